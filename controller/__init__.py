@@ -1,0 +1,1 @@
+"""The controller: it turns Autoscalers into HPAs and carries out ScaleProxies."""

@@ -1,0 +1,1 @@
+"""The server for the external and custom metrics APIs."""

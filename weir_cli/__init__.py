@@ -1,0 +1,1 @@
+"""The `weir` command, the sandbox and the demo."""

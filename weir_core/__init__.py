@@ -1,0 +1,1 @@
+"""What both servers need: resource models, quantities, selectors and clients."""
