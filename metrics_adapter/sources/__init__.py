@@ -1,0 +1,1 @@
+"""Where values come from: one module a source, behind the interface in `base`."""

@@ -1,0 +1,87 @@
+"""The interface between the adapter and every source.
+
+A Driver stands for a kind of system. It opens one Source for each identity, and the Source keeps delivering a Result
+for each query that is watched. The adapter merges identical queries, ages the results and rejects impossible numbers,
+so a source does none of that. A source that answers one query at a time only implements `polling.PolledSource.read`.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from weir_core.endpoint import Endpoint
+from weir_core.net.addresses import AddressPolicy
+
+QueryT = TypeVar("QueryT", bound=Hashable)
+
+
+class Series(NamedTuple):
+    labels: Mapping[str, str]
+    value: float
+
+
+class Note(NamedTuple):
+    """Something that a person should know about a value, under a stable reason."""
+
+    reason: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    value: float
+    """The total, in the source's own unit."""
+    time: float
+    """When the read began, by `time.monotonic()`."""
+    series: tuple[Series, ...] = ()
+    """The parts that add up to `value`, where it has labelled parts."""
+    awake: bool = False
+    """The workload must run even if `value` is 0."""
+    flowing: bool = False
+    """Work has arrived since the previous sample, even if none is waiting."""
+    partitions: int | None = None
+    """How many consumers can be given work at once, where the system limits that."""
+    notes: tuple[Note, ...] = ()
+    details: Mapping[str, float] = field(default_factory=dict)
+    """Further numbers for the Reading, by their public camelCase names."""
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    reason: str
+    message: str
+    awake: bool = False
+    """The value can only become known once the workload runs."""
+
+
+Result = Sample | Failure
+
+
+class Source(ABC, Generic[QueryT]):
+    """One client of one system, under one identity. Called only from the event loop, which it must never block."""
+
+    @abstractmethod
+    def watch(self, query: QueryT, interval: float, deliver: Callable[[Result], None]) -> Callable[[], None]:
+        """Read `query` at once and then every `interval` seconds, until the returned function is called."""
+
+    async def inspect(self, query: QueryT) -> dict[str, Any]:
+        """Bulky detail about a watched query, for a single Reading. May raise WeirError."""
+        return {}
+
+    @abstractmethod
+    async def close(self) -> None: ...
+
+
+class Driver(ABC, Generic[QueryT]):
+    unit = ""
+
+    def __init__(self, policy: AddressPolicy) -> None:
+        self.policy = policy
+
+    @abstractmethod
+    def open(self, endpoint: Endpoint) -> Source[QueryT]:
+        """Make a Source without any I/O. Raises WeirError if the endpoint's settings cannot be used."""
+
+    async def close(self) -> None:  # noqa: B027 - most drivers hold nothing of their own
+        """Release what its Sources share, after they are closed."""

@@ -1,0 +1,49 @@
+"""A Connection with every Secret and ConfigMap in it read."""
+
+import hashlib
+import json
+import ssl
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from weir_core.net.tls import client_context
+from weir_core.resources.base import Model
+from weir_core.resources.connection import ConnectionSpec, Tls
+from weir_core.resources.values import SecretValue, Value
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    spec: ConnectionSpec
+    texts: Mapping[Value | SecretValue, str] = field(default_factory=dict, repr=False)
+    """What each reference in `spec` holds."""
+    shared: bool = False
+    """Whether it comes from a ClusterConnection, and so may use the pod's own cloud identity."""
+
+    def text(self, value: Value | SecretValue) -> str:
+        return value.value if isinstance(value, Value) and value.value is not None else self.texts[value]
+
+    def optional_text(self, value: Value | SecretValue | None) -> str | None:
+        return None if value is None else self.text(value)
+
+    def tls_context(self, tls: Tls | None) -> ssl.SSLContext | None:
+        return None if tls is None else client_context(*map(self.optional_text, (tls.ca, tls.cert, tls.key)))
+
+    @property
+    def refresh_interval(self) -> float:
+        return self.spec.refresh_interval or (2.0 if self.spec.kafka else 10.0)
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for two endpoints exactly when they may share a client and its cached values."""
+        system = getattr(self.spec, self.spec.system)
+        flat = json.dumps([self.spec.system, self.shared, self._inline(system)], sort_keys=True)
+        return hashlib.sha256(flat.encode()).hexdigest()
+
+    def _inline(self, node: object) -> object:
+        if isinstance(node, Value | SecretValue):
+            return [getattr(node, "name", None), self.text(node)]
+        if isinstance(node, Model):
+            return {name: self._inline(child) for name, child in node}
+        return [self._inline(child) for child in node] if isinstance(node, tuple) else node

@@ -1,0 +1,1 @@
+"""Outbound connections to the systems that Connections name."""

@@ -1,0 +1,46 @@
+"""Which addresses Weir may connect to on behalf of a Connection."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+Network = IPv4Network | IPv6Network
+
+# Loopback (connecting to an unspecified address reaches it too), link-local, and EC2's IPv6 metadata address.
+DENIED_BY_DEFAULT = ("127.0.0.0/8", "0.0.0.0/8", "::1/128", "::/128", "169.254.0.0/16", "fe80::/10", "fd00:ec2::/32")
+
+
+@dataclass(frozen=True)
+class AddressPolicy:
+    """The most specific matching range decides; `deny` beats `allow`, which beats the defaults, at equal length."""
+
+    allow: tuple[Network, ...] = ()
+    deny: tuple[Network, ...] = ()
+
+    @classmethod
+    def parse(cls, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> "AddressPolicy":
+        return cls(_networks(allow), _networks(deny))
+
+    def permits(self, resolved: str) -> bool:
+        """Judge an IP address. Always pass the very address that will be connected to, never a name."""
+        address = ip_address(resolved.partition("%")[0])
+        if isinstance(address, IPv6Address) and address.ipv4_mapped:
+            address = address.ipv4_mapped
+        verdicts = [
+            (network.prefixlen, rank, permitted)
+            for rank, (networks, permitted) in enumerate(((_DEFAULTS, False), (self.allow, True), (self.deny, False)))
+            for network in networks
+            if address in network
+        ]
+        return max(verdicts)[2] if verdicts else True
+
+
+def denial_message(resolved: str) -> str:
+    return f"the address {resolved} is on Weir's deny list; an administrator can open it with --allow-cidr"
+
+
+def _networks(ranges: Iterable[str]) -> tuple[Network, ...]:
+    return tuple(ip_network(text, strict=False) for text in ranges)
+
+
+_DEFAULTS = _networks(DENIED_BY_DEFAULT)

@@ -1,0 +1,182 @@
+"""What every resource model is made of. The only module that imports pydantic for them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+
+from weir_core.duration import DURATION_PATTERN, parse_duration
+from weir_core.errors import InvalidError
+from weir_core.quantity import LARGEST_VALUE, SUFFIX_PATTERN, format_quantity, parse_quantity
+
+__all__ = [
+    "GROUP",
+    "VERSION",
+    "Count",
+    "DnsLabel",
+    "Duration",
+    "Field",
+    "Model",
+    "ObjectName",
+    "PositiveCount",
+    "PositiveQuantity",
+    "Quantity",
+    "Rule",
+    "at_most_one_of",
+    "exactly_one_of",
+]
+
+GROUP = "weir.dev"
+VERSION = "v1alpha1"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A check across fields, stated for the API server (`cel`) and for Python (`holds`) side by side.
+
+    `cel` is None where the API server cannot make the check; an object that breaks it gets a condition.
+    """
+
+    message: str
+    cel: str | None
+    holds: Callable[[Any], bool]
+    field: str = ""
+
+
+def _count_rule(wording: str, operator: str, names: tuple[str, ...], holds: Callable[[int], bool]) -> Rule:
+    keys = [to_camel(name) for name in names]
+    return Rule(
+        f"set {wording} of {', '.join(keys[:-1])} and {keys[-1]}",
+        " + ".join(f"(has(self.{key}) ? 1 : 0)" for key in keys) + f" {operator} 1",
+        lambda model: holds(sum(getattr(model, name) is not None for name in names)),
+    )
+
+
+def exactly_one_of(*names: str) -> Rule:
+    return _count_rule("exactly one", "==", names, lambda count: count == 1)
+
+
+def at_most_one_of(*names: str) -> Rule:
+    return _count_rule("at most one", "<=", names, lambda count: count <= 1)
+
+
+class _BrokenRuleError(ValueError):
+    def __init__(self, rule: Rule) -> None:
+        super().__init__(rule.message)
+        self.field = rule.field
+
+
+def _extend_schema(schema: dict[str, Any], model: type["Model"]) -> None:
+    validations = [
+        {"rule": rule.cel, "message": rule.message} | ({"fieldPath": f".{rule.field}"} if rule.field else {})
+        for rule in model.rules
+        if rule.cel
+    ]
+    if validations:
+        schema["x-kubernetes-validations"] = validations
+    schema.update(model.schema_extra)
+
+
+class Model(BaseModel):
+    """Immutable, and hashable where it holds no mapping. A field's docstring is its description in the CRD."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        alias_generator=to_camel,
+        validate_by_name=True,
+        use_attribute_docstrings=True,
+        json_schema_extra=_extend_schema,
+        defer_build=True,
+    )
+    rules: ClassVar[tuple[Rule, ...]] = ()
+    schema_extra: ClassVar[dict[str, Any]] = {}
+
+    @model_validator(mode="after")
+    def _check_rules(self) -> Self:
+        for rule in self.rules:
+            if not rule.holds(self):
+                raise _BrokenRuleError(rule)
+        return self
+
+    @classmethod
+    def parse(cls, data: object, path: str = "spec") -> Self:
+        """Read JSON data, or raise InvalidError naming each bad field under `path`. No input is quoted from secrets."""
+        try:
+            return cls.model_validate(data, by_name=False)
+        except ValidationError as error:
+            faults = [_describe(path, dict(fault)) for fault in error.errors(include_input=False)[:5]]
+            raise InvalidError("InvalidSpec", "; ".join(faults)) from None
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+def _describe(path: str, fault: dict[str, Any]) -> str:
+    cause = fault.get("ctx", {}).get("error")
+    steps = [*fault["loc"], *([cause.field] if isinstance(cause, _BrokenRuleError) and cause.field else [])]
+    where = path + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
+    return f"{where}: {cause or fault['msg'][0].lower() + fault['msg'][1:]}"
+
+
+def _quantity(value: object) -> Decimal:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError("must be a number or a quantity, like 100, 0.5, 500m or 10k")
+    number = parse_quantity(value)
+    if not 0 <= number <= LARGEST_VALUE:
+        raise ValueError(f"must be between 0 and {LARGEST_VALUE}")
+    return number
+
+
+def _positive_quantity(value: object) -> Decimal:
+    number = _quantity(value)
+    if number < Decimal("0.001"):
+        raise ValueError("must be at least 0.001 (1m), the smallest number that the HPA tells from zero")
+    return number
+
+
+def _quantity_schema(digits: str, **bounds: object) -> WithJsonSchema:
+    # Left untyped, because Kubernetes' int-or-string refuses a plain 0.5.
+    pattern = rf"^\+?({digits}){SUFFIX_PATTERN}$"
+    return WithJsonSchema({"x-kubernetes-preserve-unknown-fields": True, "pattern": pattern, "minimum": 0, **bounds})
+
+
+def _duration(value: object) -> float:
+    if not isinstance(value, str):
+        raise ValueError("must be a duration with a unit, like 90s or 5m")
+    return parse_duration(value)
+
+
+Quantity = Annotated[
+    Decimal,
+    BeforeValidator(_quantity),
+    PlainSerializer(format_quantity),
+    _quantity_schema(r"[0-9]+\.?[0-9]*|\.[0-9]+"),
+]
+PositiveQuantity = Annotated[
+    Decimal,
+    BeforeValidator(_positive_quantity),
+    PlainSerializer(format_quantity),
+    _quantity_schema(r"0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*", exclusiveMinimum=True),
+]
+Duration = Annotated[
+    float,
+    BeforeValidator(_duration),
+    WithJsonSchema({"type": "string", "pattern": DURATION_PATTERN, "maxLength": 32}),
+]
+Count = Annotated[int, Field(ge=0, le=2**31 - 1, strict=True)]
+PositiveCount = Annotated[int, Field(ge=1, le=2**31 - 1, strict=True)]
+DnsLabel = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=63)]
+ObjectName = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)]

@@ -1,0 +1,217 @@
+"""Connection and ClusterConnection: where a system is, and how to log in."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from weir_core.resources.base import Duration, Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.selector import LabelSelector
+from weir_core.resources.values import SecretValue, Value
+
+URL_PATTERN = r"^https?://[^\s/?#@]+(/[^\s?#]*)?$"
+HOST_PORT_PATTERN = r"^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$"
+
+Url = Annotated[str, Field(pattern=URL_PATTERN, max_length=2048)]
+HostPort = Annotated[str, Field(pattern=HOST_PORT_PATTERN, max_length=262)]
+ShortText = Annotated[str, Field(min_length=1, max_length=2048)]
+
+
+class ConnectionRef(Model):
+    name: ObjectName
+    """The name of a Connection in this namespace, or of a ClusterConnection."""
+    kind: Literal["Connection", "ClusterConnection"] = "Connection"
+    """Which of the two it is."""
+
+
+class Tls(Model):
+    ca: Value | None = None
+    """PEM certificates to trust in place of the system's roots."""
+    cert: Value | None = None
+    """A PEM client certificate."""
+    key: SecretValue | None = None
+    """Its unencrypted PEM private key."""
+
+    rules = (
+        Rule(
+            "cert and key go together",
+            "has(self.cert) == has(self.key)",
+            lambda tls: (tls.cert is None) == (tls.key is None),
+        ),
+    )
+
+
+class OAuth(Model):
+    token_url: Url
+    """The token endpoint, asked with the client-credentials grant."""
+    client_id: Value
+    """The client's id."""
+    client_secret: SecretValue
+    """The client's secret."""
+    scopes: Annotated[tuple[ShortText, ...], Field(max_length=64)] = ()
+    """The scopes to ask for."""
+    tls: Tls | None = None
+    """TLS settings for the token endpoint; the system's roots by default."""
+
+
+class KafkaOAuth(OAuth):
+    extensions: dict[str, str] | None = None
+    """SASL extensions, such as Confluent's `logicalCluster` and `identityPoolId`."""
+
+
+class Aws(Model):
+    region: Annotated[str, Field(pattern=r"^[a-z0-9-]+$", max_length=63)]
+    """The AWS region."""
+    role_arn: ShortText | None = None
+    """A role to assume."""
+    external_id: ShortText | None = None
+    """The external id that the role asks for."""
+    access_key_id: Value | None = None
+    """Without it Weir uses its pod's own identity, which only a ClusterConnection may do."""
+    secret_access_key: SecretValue | None = None
+    """The secret of `accessKeyId`."""
+
+    rules = (
+        Rule(
+            "accessKeyId and secretAccessKey go together",
+            "has(self.accessKeyId) == has(self.secretAccessKey)",
+            lambda aws: (aws.access_key_id is None) == (aws.secret_access_key is None),
+        ),
+    )
+
+
+def _needed_by(key: str, *mechanisms: str) -> Rule:
+    return Rule(
+        f"{key} is needed by, and only by, mechanism {' or '.join(mechanisms)}",
+        f"has(self.{key}) == (self.mechanism in {list(mechanisms)})",
+        lambda sasl: (getattr(sasl, key) is not None) == (sasl.mechanism in mechanisms),
+        key,
+    )
+
+
+class Sasl(Model):
+    mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"]
+    """The SASL mechanism."""
+    username: Value | None = None
+    """For PLAIN and SCRAM."""
+    password: SecretValue | None = None
+    """For PLAIN and SCRAM."""
+    oauth: KafkaOAuth | None = None
+    """For OAUTHBEARER."""
+    aws: Aws | None = None
+    """For AWS_MSK_IAM."""
+
+    rules = (
+        _needed_by("username", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"),
+        _needed_by("password", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"),
+        _needed_by("oauth", "OAUTHBEARER"),
+        _needed_by("aws", "AWS_MSK_IAM"),
+    )
+
+
+class KafkaSystem(Model):
+    bootstrap_servers: Annotated[tuple[HostPort, ...], Field(min_length=1, max_length=64)] | None = None
+    """Brokers, as HOST:PORT."""
+    bootstrap_servers_from: Value | None = None
+    """The same, separated by commas, from a Secret or a ConfigMap."""
+    tls: Tls | None = None
+    """Turns TLS on; `{}` trusts the system's roots."""
+    sasl: Sasl | None = None
+    """How to log in."""
+
+    rules = (exactly_one_of("bootstrap_servers", "bootstrap_servers_from"),)
+
+
+class BasicAuth(Model):
+    username: Value
+    """The user's name."""
+    password: SecretValue
+    """The user's password."""
+
+
+class Header(Value):
+    name: Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+$", max_length=128)]
+    """The header's name."""
+
+
+class HttpSystem(Model):
+    url: Url | None = None
+    """The base URL, with no credentials or query in it."""
+    url_from: Value | None = None
+    """The same, from a Secret or a ConfigMap."""
+    tls: Tls | None = None
+    """TLS settings for an https URL; the system's roots by default."""
+    bearer_token: SecretValue | None = None
+    """A token for the Authorization header."""
+    basic_auth: BasicAuth | None = None
+    """A user and password for the Authorization header."""
+    oauth: OAuth | None = None
+    """A client whose token, renewed as needed, goes in the Authorization header."""
+    headers: Annotated[tuple[Header, ...], Field(max_length=32)] = ()
+    """Further headers, such as a tenant id."""
+
+    rules = (exactly_one_of("url", "url_from"), at_most_one_of("bearer_token", "basic_auth", "oauth"))
+
+
+class PrometheusSystem(HttpSystem):
+    pass
+
+
+class ConnectSystem(HttpSystem):
+    kafka_ref: ConnectionRef | None = None
+    """The Kafka cluster that its sinks read, for signals that name none."""
+
+
+SYSTEMS = ("kafka", "prometheus", "kafka_connect")
+
+
+class ConnectionSpec(Model):
+    kafka: KafkaSystem | None = None
+    """An Apache Kafka cluster."""
+    prometheus: PrometheusSystem | None = None
+    """A server with Prometheus' query API."""
+    kafka_connect: ConnectSystem | None = None
+    """A Kafka Connect cluster's REST API."""
+    refresh_interval: Duration | None = None
+    """How often values are read: by default 2s for Kafka, 10s for the rest. A value's maximum age follows it."""
+
+    rules = (
+        exactly_one_of(*SYSTEMS),
+        Rule(
+            "must be between 1s and 1h",
+            "!has(self.refreshInterval) || "
+            "(duration(self.refreshInterval) >= duration('1s') && duration(self.refreshInterval) <= duration('1h'))",
+            lambda spec: spec.refresh_interval is None or 1 <= spec.refresh_interval <= 3600,
+            "refreshInterval",
+        ),
+    )
+
+    @property
+    def system(self) -> str:
+        """The name of the one system field that is set."""
+        return next(name for name in SYSTEMS if getattr(self, name) is not None)
+
+
+class Grant(Model):
+    namespace_selector: LabelSelector
+    """The namespaces that may use it, and read all that its login can; `{}` is all of them."""
+    connectors: Annotated[tuple[ShortText, ...], Field(max_length=256)] = ()
+    """The connectors that they may scale, by name; `*` stands for any text. None by default."""
+
+
+class ClusterConnectionSpec(ConnectionSpec):
+    allow: Annotated[tuple[Grant, ...], Field(max_length=64)] = ()
+    """Who may use it. Nobody by default."""
+
+
+def values_in(model: Model, path: str) -> Iterator[tuple[str, Value | SecretValue]]:
+    """Every Value and SecretValue under `model`, with its field's path."""
+    if isinstance(model, Value | SecretValue):
+        yield path, model
+        return
+    for name, info in type(model).model_fields.items():
+        child = getattr(model, name)
+        if isinstance(child, Model):
+            yield from values_in(child, f"{path}.{info.alias}")
+        elif isinstance(child, tuple):
+            for index, item in enumerate(child):
+                if isinstance(item, Model):
+                    yield from values_in(item, f"{path}.{info.alias}[{index}]")
