@@ -1,0 +1,1 @@
+"""Real Kubernetes, Kafka, Connect and Prometheus servers on loopback, with no root and no containers."""
