@@ -34,7 +34,7 @@ def format_quantity(value: float | Decimal) -> str:
 
     Rounds to the nearest thousandth, so that float dust on a whole number cannot ask for one more replica.
     """
-    if not math.isfinite(value) or abs(value) > LARGEST_VALUE:
+    if not math.isfinite(value) or not -LARGEST_VALUE <= value <= LARGEST_VALUE:
         raise ValueError(f"{value} is outside the range that the HPA can hold")
     if value == int(value):
         return str(int(value))

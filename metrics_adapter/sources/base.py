@@ -83,5 +83,5 @@ class Driver(ABC, Generic[QueryT]):
     def open(self, endpoint: Endpoint) -> Source[QueryT]:
         """Make a Source without any I/O. Raises WeirError if the endpoint's settings cannot be used."""
 
-    async def close(self) -> None:  # noqa: B027 - most drivers hold nothing of their own
+    async def close(self) -> None:
         """Release what its Sources share, after they are closed."""

@@ -18,6 +18,11 @@ MAX_RESPONSE_BYTES = 4 << 20
 ClientError = aiohttp.ClientError
 
 
+def stream_timeout(total: float, silence: float | None = None) -> aiohttp.ClientTimeout:
+    """A deadline for a whole request, and optionally for the gaps in its answer."""
+    return aiohttp.ClientTimeout(total=total, sock_connect=10, sock_read=silence, ceil_threshold=total + 1)
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int
@@ -76,7 +81,7 @@ class HttpClient:
                 url,
                 headers=headers,
                 data=body,
-                timeout=aiohttp.ClientTimeout(total=timeout, ceil_threshold=timeout + 1),
+                timeout=stream_timeout(timeout),
                 # A redirected write can turn into a GET, whose success would pass for the write's.
                 allow_redirects=method == "GET",
                 max_redirects=4,

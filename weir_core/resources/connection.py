@@ -1,6 +1,7 @@
 """Connection and ClusterConnection: where a system is, and how to log in."""
 
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
 from weir_core.resources.base import Duration, Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
@@ -195,6 +196,11 @@ class Grant(Model):
     """The namespaces that may use it, and read all that its login can; `{}` is all of them."""
     connectors: Annotated[tuple[ShortText, ...], Field(max_length=256)] = ()
     """The connectors that they may scale, by name; `*` stands for any text. None by default."""
+
+    def covers(self, connector: str) -> bool:
+        # Only `*` is special: connector names may hold `?` and `[`.
+        patterns = (pattern.replace("[", "[[]").replace("?", "[?]") for pattern in self.connectors)
+        return any(fnmatchcase(connector, pattern) for pattern in patterns)
 
 
 class ClusterConnectionSpec(ConnectionSpec):

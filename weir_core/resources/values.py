@@ -18,6 +18,10 @@ class SecretValue(Model):
     secret_key_ref: KeyRef
     """A key of a Secret labelled `weir.dev/readable: "true"`."""
 
+    @property
+    def reference(self) -> KeyRef:
+        return self.secret_key_ref
+
 
 class Value(Model):
     value: Annotated[str, Field(max_length=262_144)] | None = None
@@ -28,3 +32,7 @@ class Value(Model):
     """A key of a ConfigMap."""
 
     rules = (exactly_one_of("value", "secret_key_ref", "config_map_key_ref"),)
+
+    @property
+    def reference(self) -> KeyRef | None:
+        return self.secret_key_ref or self.config_map_key_ref

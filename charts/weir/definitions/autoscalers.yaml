@@ -1,0 +1,910 @@
+# Generated from weir_core/resources by `make generate`; do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: autoscalers.weir.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: weir.dev
+  names:
+    kind: Autoscaler
+    plural: autoscalers
+    singular: autoscaler
+    categories:
+    - weir
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Target
+      type: string
+      jsonPath: .status.target
+    - name: Min
+      type: integer
+      jsonPath: .spec.minReplicas
+    - name: Max
+      type: integer
+      jsonPath: .spec.maxReplicas
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Signals
+      type: string
+      jsonPath: .status.conditions[?(@.type=="SignalsHealthy")].reason
+    - name: Active
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Active")].status
+    - name: Limit
+      type: string
+      jsonPath: .status.conditions[?(@.type=="ScalingLimited")].reason
+      priority: 1
+    - name: HPA
+      type: string
+      jsonPath: .status.hpaName
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: Scales a workload or a Kafka Connect connector on signals, through a native HPA.
+        required:
+        - spec
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              scaleTargetRef:
+                properties:
+                  apiVersion:
+                    description: Its group and version.
+                    maxLength: 317
+                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9]+$
+                    type: string
+                  kind:
+                    description: Any kind with a `/scale` subresource.
+                    maxLength: 253
+                    pattern: ^[^/%]*[^/%.][^/%]*$
+                    type: string
+                  name:
+                    description: Its name, in this namespace.
+                    maxLength: 253
+                    pattern: ^[^/%]*[^/%.][^/%]*$
+                    type: string
+                required:
+                - name
+                type: object
+                description: The workload to scale.
+              connector:
+                properties:
+                  connectionRef:
+                    properties:
+                      name:
+                        description: The name of a Connection in this namespace, or of a ClusterConnection.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                      kind:
+                        description: Which of the two it is.
+                        enum:
+                        - Connection
+                        - ClusterConnection
+                        type: string
+                    required:
+                    - name
+                    type: object
+                    description: A `kafkaConnect` Connection.
+                  name:
+                    description: The connector's name.
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                required:
+                - connectionRef
+                - name
+                type: object
+                description: A Kafka Connect connector to scale, in place of `scaleTargetRef`. A replica is then a task.
+              minReplicas:
+                description: The fewest replicas.
+                maximum: 2147483647
+                minimum: 1
+                type: integer
+              maxReplicas:
+                description: The most replicas.
+                maximum: 2147483647
+                minimum: 1
+                type: integer
+              signals:
+                description: What to measure. The largest wish wins.
+                items:
+                  properties:
+                    kafka:
+                      properties:
+                        consumerGroup:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The group whose lag is measured. A connector's own group by default.
+                        topics:
+                          items:
+                            maxLength: 249
+                            pattern: ^[-A-Za-z0-9_.]+$
+                            type: string
+                          maxItems: 1024
+                          minItems: 1
+                          type: array
+                          description: The topics to count. By default the group's live subscription, else the topics that
+                            it has commits on.
+                        topicPattern:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: A regular expression that a topic's whole name must match, in place of `topics`.
+                        partitions:
+                          maxLength: 1024
+                          pattern: ^ *[0-9]{1,9}(-[0-9]{1,9})?( *, *[0-9]{1,9}(-[0-9]{1,9})?)* *$
+                          type: string
+                          description: The partitions to count in each topic, like `0,3,8-11`. All by default.
+                        offsetResetPolicy:
+                          enum:
+                          - earliest
+                          - latest
+                          type: string
+                          description: 'Where the consumer starts without a commit: by default `latest`, or `earliest` for
+                            a connector.'
+                        isolationLevel:
+                          enum:
+                          - read_committed
+                          - read_uncommitted
+                          type: string
+                          description: 'The consumer''s isolation level: by default `read_uncommitted`, as in Kafka''s own
+                            consumer.'
+                        consumersPerReplica:
+                          description: How many members of the group one replica runs.
+                          maximum: 2147483647
+                          minimum: 1
+                          type: integer
+                        allowIdleConsumers:
+                          description: Let this signal ask for more consumers than there are partitions.
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of topics and topicPattern
+                        rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
+                      description: The lag of a consumer group, in records.
+                    prometheus:
+                      properties:
+                        query:
+                          description: An instant query that gives a vector or a scalar.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What a result with no series means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                        onNaN:
+                          description: What NaN means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                      description: The result of an instant query.
+                    name:
+                      description: Unique in this Autoscaler.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    connectionRef:
+                      properties:
+                        name:
+                          description: The name of a Connection in this namespace, or of a ClusterConnection.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        kind:
+                          description: Which of the two it is.
+                          enum:
+                          - Connection
+                          - ClusterConnection
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      description: The system to ask. For a connector's Kafka signal, the `kafkaRef` of its Connection by
+                        default.
+                    target:
+                      maxProperties: 1
+                      minProperties: 1
+                      properties:
+                        averageValue:
+                          exclusiveMinimum: true
+                          minimum: 0
+                          pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: 'How much one replica should carry: the wish is the value divided by this.'
+                        value:
+                          exclusiveMinimum: true
+                          minimum: 0
+                          pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: What the value itself should be, for one that falls as replicas are added, like a latency.
+                      type: object
+                      description: What turns the value into a wish for replicas.
+                    activation:
+                      description: The signal is awake above this value, in the source's own unit.
+                      minimum: 0
+                      pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - name
+                  - target
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of kafka and prometheus
+                    rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) == 1'
+                  - fieldPath: .name
+                    message: kafka-consumer-lag, status and finalize are reserved names
+                    rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              metrics:
+                description: Native autoscaling/v2 metrics, beside the signals.
+                items:
+                  properties:
+                    type:
+                      description: Which of the other fields is set.
+                      enum:
+                      - Resource
+                      - ContainerResource
+                      - Pods
+                      - Object
+                      - External
+                      type: string
+                    resource:
+                      properties:
+                        name:
+                          description: '`cpu` or `memory`.'
+                          maxLength: 253
+                          pattern: ^[^/%]*[^/%.][^/%]*$
+                          type: string
+                        target:
+                          properties:
+                            type:
+                              description: Which of the other fields is set.
+                              enum:
+                              - Utilization
+                              - Value
+                              - AverageValue
+                              type: string
+                            value:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for the total.
+                            averageValue:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for each replica.
+                            averageUtilization:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: The target as a percentage of the pods' requests.
+                          required:
+                          - type
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .averageUtilization
+                            message: averageUtilization is needed by, and only by, type Utilization
+                            rule: has(self.averageUtilization) == (self.type == 'Utilization')
+                          description: Utilization or AverageValue.
+                      required:
+                      - name
+                      - target
+                      type: object
+                      description: A resource of the pods.
+                    containerResource:
+                      properties:
+                        name:
+                          description: '`cpu` or `memory`.'
+                          maxLength: 253
+                          pattern: ^[^/%]*[^/%.][^/%]*$
+                          type: string
+                        target:
+                          properties:
+                            type:
+                              description: Which of the other fields is set.
+                              enum:
+                              - Utilization
+                              - Value
+                              - AverageValue
+                              type: string
+                            value:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for the total.
+                            averageValue:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for each replica.
+                            averageUtilization:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: The target as a percentage of the pods' requests.
+                          required:
+                          - type
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .averageUtilization
+                            message: averageUtilization is needed by, and only by, type Utilization
+                            rule: has(self.averageUtilization) == (self.type == 'Utilization')
+                          description: Utilization or AverageValue.
+                        container:
+                          description: The container's name.
+                          maxLength: 253
+                          pattern: ^[^/%]*[^/%.][^/%]*$
+                          type: string
+                      required:
+                      - name
+                      - target
+                      - container
+                      type: object
+                      description: A resource of one container of the pods.
+                    pods:
+                      properties:
+                        metric:
+                          properties:
+                            name:
+                              description: The metric's name.
+                              maxLength: 253
+                              pattern: ^[^/%]*[^/%.][^/%]*$
+                              type: string
+                            selector:
+                              properties:
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  description: Labels that must have these values.
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        description: The label's key.
+                                        maxLength: 317
+                                        minLength: 1
+                                        type: string
+                                      operator:
+                                        description: How the label relates to `values`.
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        type: string
+                                      values:
+                                        description: Needed by In and NotIn.
+                                        items:
+                                          maxLength: 63
+                                          type: string
+                                        maxItems: 256
+                                        type: array
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - fieldPath: .values
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                      rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                                        0)
+                                  maxItems: 64
+                                  type: array
+                                  description: Further requirements, all of which must hold.
+                              type: object
+                              description: Narrows the metric's series.
+                          required:
+                          - name
+                          type: object
+                          description: Which metric.
+                        target:
+                          properties:
+                            type:
+                              description: Which of the other fields is set.
+                              enum:
+                              - Utilization
+                              - Value
+                              - AverageValue
+                              type: string
+                            value:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for the total.
+                            averageValue:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for each replica.
+                            averageUtilization:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: The target as a percentage of the pods' requests.
+                          required:
+                          - type
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .averageUtilization
+                            message: averageUtilization is needed by, and only by, type Utilization
+                            rule: has(self.averageUtilization) == (self.type == 'Utilization')
+                          description: Its target.
+                      required:
+                      - metric
+                      - target
+                      type: object
+                      description: A custom metric of each pod.
+                    object:
+                      properties:
+                        metric:
+                          properties:
+                            name:
+                              description: The metric's name.
+                              maxLength: 253
+                              pattern: ^[^/%]*[^/%.][^/%]*$
+                              type: string
+                            selector:
+                              properties:
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  description: Labels that must have these values.
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        description: The label's key.
+                                        maxLength: 317
+                                        minLength: 1
+                                        type: string
+                                      operator:
+                                        description: How the label relates to `values`.
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        type: string
+                                      values:
+                                        description: Needed by In and NotIn.
+                                        items:
+                                          maxLength: 63
+                                          type: string
+                                        maxItems: 256
+                                        type: array
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - fieldPath: .values
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                      rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                                        0)
+                                  maxItems: 64
+                                  type: array
+                                  description: Further requirements, all of which must hold.
+                              type: object
+                              description: Narrows the metric's series.
+                          required:
+                          - name
+                          type: object
+                          description: Which metric.
+                        target:
+                          properties:
+                            type:
+                              description: Which of the other fields is set.
+                              enum:
+                              - Utilization
+                              - Value
+                              - AverageValue
+                              type: string
+                            value:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for the total.
+                            averageValue:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for each replica.
+                            averageUtilization:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: The target as a percentage of the pods' requests.
+                          required:
+                          - type
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .averageUtilization
+                            message: averageUtilization is needed by, and only by, type Utilization
+                            rule: has(self.averageUtilization) == (self.type == 'Utilization')
+                          description: Its target.
+                        describedObject:
+                          properties:
+                            apiVersion:
+                              maxLength: 317
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z0-9]+$
+                              type: string
+                              description: Its group and version.
+                            kind:
+                              description: Its kind.
+                              maxLength: 253
+                              pattern: ^[^/%]*[^/%.][^/%]*$
+                              type: string
+                            name:
+                              description: Its name.
+                              maxLength: 253
+                              pattern: ^[^/%]*[^/%.][^/%]*$
+                              type: string
+                          required:
+                          - kind
+                          - name
+                          type: object
+                          description: The object that the metric describes.
+                      required:
+                      - metric
+                      - target
+                      - describedObject
+                      type: object
+                      description: A custom metric of one object.
+                    external:
+                      properties:
+                        metric:
+                          properties:
+                            name:
+                              description: The metric's name.
+                              maxLength: 253
+                              pattern: ^[^/%]*[^/%.][^/%]*$
+                              type: string
+                            selector:
+                              properties:
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                                  description: Labels that must have these values.
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        description: The label's key.
+                                        maxLength: 317
+                                        minLength: 1
+                                        type: string
+                                      operator:
+                                        description: How the label relates to `values`.
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        type: string
+                                      values:
+                                        description: Needed by In and NotIn.
+                                        items:
+                                          maxLength: 63
+                                          type: string
+                                        maxItems: 256
+                                        type: array
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - fieldPath: .values
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                      rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                                        0)
+                                  maxItems: 64
+                                  type: array
+                                  description: Further requirements, all of which must hold.
+                              type: object
+                              description: Narrows the metric's series.
+                          required:
+                          - name
+                          type: object
+                          description: Which metric.
+                        target:
+                          properties:
+                            type:
+                              description: Which of the other fields is set.
+                              enum:
+                              - Utilization
+                              - Value
+                              - AverageValue
+                              type: string
+                            value:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for the total.
+                            averageValue:
+                              exclusiveMinimum: true
+                              minimum: 0
+                              pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: The target for each replica.
+                            averageUtilization:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: The target as a percentage of the pods' requests.
+                          required:
+                          - type
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .averageUtilization
+                            message: averageUtilization is needed by, and only by, type Utilization
+                            rule: has(self.averageUtilization) == (self.type == 'Utilization')
+                          description: Its target.
+                      required:
+                      - metric
+                      - target
+                      type: object
+                      description: An external metric.
+                  required:
+                  - type
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of resource, containerResource, pods, object and external
+                    rule: '(has(self.resource) ? 1 : 0) + (has(self.containerResource) ? 1 : 0) + (has(self.pods) ? 1 : 0)
+                      + (has(self.object) ? 1 : 0) + (has(self.external) ? 1 : 0) == 1'
+                  - fieldPath: .resource
+                    message: resource is needed by, and only by, type Resource
+                    rule: has(self.resource) == (self.type == 'Resource')
+                  - fieldPath: .containerResource
+                    message: containerResource is needed by, and only by, type ContainerResource
+                    rule: has(self.containerResource) == (self.type == 'ContainerResource')
+                  - fieldPath: .pods
+                    message: pods is needed by, and only by, type Pods
+                    rule: has(self.pods) == (self.type == 'Pods')
+                  - fieldPath: .object
+                    message: object is needed by, and only by, type Object
+                    rule: has(self.object) == (self.type == 'Object')
+                  - fieldPath: .external
+                    message: external is needed by, and only by, type External
+                    rule: has(self.external) == (self.type == 'External')
+                maxItems: 32
+                type: array
+              behavior:
+                properties:
+                  scaleUp:
+                    properties:
+                      stabilizationWindowSeconds:
+                        maximum: 3600
+                        minimum: 0
+                        type: integer
+                        description: How far back the HPA looks for a wish that speaks against the change.
+                      selectPolicy:
+                        enum:
+                        - Max
+                        - Min
+                        - Disabled
+                        type: string
+                        description: Which policy wins.
+                      policies:
+                        items:
+                          properties:
+                            type:
+                              description: The unit of `value`.
+                              enum:
+                              - Pods
+                              - Percent
+                              type: string
+                            value:
+                              description: The largest change in one period.
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            periodSeconds:
+                              description: The period.
+                              maximum: 1800
+                              minimum: 1
+                              type: integer
+                          required:
+                          - type
+                          - value
+                          - periodSeconds
+                          type: object
+                        maxItems: 16
+                        minItems: 1
+                        type: array
+                        description: Limits on the rate of change.
+                      tolerance:
+                        minimum: 0
+                        pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The relative change to ignore. Clusters without the HPAConfigurableTolerance gate drop
+                          it.
+                    type: object
+                    description: Rules for adding replicas.
+                  scaleDown:
+                    properties:
+                      stabilizationWindowSeconds:
+                        maximum: 3600
+                        minimum: 0
+                        type: integer
+                        description: How far back the HPA looks for a wish that speaks against the change.
+                      selectPolicy:
+                        enum:
+                        - Max
+                        - Min
+                        - Disabled
+                        type: string
+                        description: Which policy wins.
+                      policies:
+                        items:
+                          properties:
+                            type:
+                              description: The unit of `value`.
+                              enum:
+                              - Pods
+                              - Percent
+                              type: string
+                            value:
+                              description: The largest change in one period.
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            periodSeconds:
+                              description: The period.
+                              maximum: 1800
+                              minimum: 1
+                              type: integer
+                          required:
+                          - type
+                          - value
+                          - periodSeconds
+                          type: object
+                        maxItems: 16
+                        minItems: 1
+                        type: array
+                        description: Limits on the rate of change.
+                      tolerance:
+                        minimum: 0
+                        pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: The relative change to ignore. Clusters without the HPAConfigurableTolerance gate drop
+                          it.
+                    type: object
+                    description: Rules for removing replicas.
+                type: object
+                description: The HPA's native `behavior`.
+              hpa:
+                properties:
+                  name:
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                    type: string
+                    description: The HPA's name; the Autoscaler's by default.
+                  labels:
+                    additionalProperties:
+                      type: string
+                    type: object
+                    description: Labels for the HPA. The Autoscaler's own are not copied.
+                  annotations:
+                    additionalProperties:
+                      type: string
+                    type: object
+                    description: Annotations for the HPA.
+                type: object
+                description: Options for the HPA that Weir makes.
+            required:
+            - maxReplicas
+            type: object
+            x-kubernetes-validations:
+            - message: set exactly one of scaleTargetRef and connector
+              rule: '(has(self.scaleTargetRef) ? 1 : 0) + (has(self.connector) ? 1 : 0) == 1'
+            - fieldPath: .minReplicas
+              message: minReplicas must not be above maxReplicas
+              rule: '!has(self.minReplicas) || self.minReplicas <= self.maxReplicas'
+            - fieldPath: .signals
+              message: give at least one signal or metric
+              rule: (has(self.signals) && size(self.signals) > 0) || (has(self.metrics) && size(self.metrics) > 0)
+            - fieldPath: .signals
+              message: each signal needs a connectionRef, except a connector's Kafka signal
+              rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.kafka) && has(self.connector)))'
+            - fieldPath: .signals
+              message: each Kafka signal of a workload needs kafka.consumerGroup
+              rule: '!has(self.signals) || has(self.connector) || self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))'
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation of the spec that was last looked at.
+              target:
+                type: string
+                description: What is scaled, as KIND/NAME.
+              hpaName:
+                type: string
+                description: The HPA that Weir made.
+              conditions:
+                description: How it is doing. Live values are in its Reading.
+                items:
+                  properties:
+                    type:
+                      description: Ready, SignalsHealthy, Active or ScalingLimited.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: A stable word for the cause.
+                      type: string
+                    message:
+                      description: The cause and the cure.
+                      type: string
+                    lastTransitionTime:
+                      description: Since when `status` has had this value.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that it speaks of.
+                      type: integer
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+            type: object

@@ -1,0 +1,159 @@
+"""From a reference to an Endpoint. This is where one namespace is kept from what belongs to another."""
+
+import asyncio
+import base64
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from weir_core.endpoint import Endpoint
+from weir_core.errors import WaitingError
+from weir_core.kube import kinds
+from weir_core.kube.client import Kube
+from weir_core.kube.configmaps import ConfigMaps
+from weir_core.kube.informer import Informer
+from weir_core.kube.kinds import Key
+from weir_core.resources.connection import ClusterConnectionSpec, ConnectionRef, ConnectionSpec, Grant, values_in
+from weir_core.resources.stored import Stored
+from weir_core.resources.values import KeyRef, SecretValue, Value
+
+READABLE_LABEL = "weir.dev/readable"
+
+
+class Connections:
+    """`on_change(namespace)` says that references there may now resolve otherwise; None stands for everywhere.
+
+    The methods answer from memory, and raise WaitingError with the cause and the cure.
+    """
+
+    def __init__(
+        self, kube: Kube, on_change: Callable[[str | None], None], *, weir_namespace: str, namespaces: Sequence[str]
+    ) -> None:
+        self._on_change = on_change
+        self._home = weir_namespace
+        self._endpoints: dict[Key, Endpoint] = {}
+        self._local = Informer(
+            kube, kinds.CONNECTION, partial(Stored.read, ConnectionSpec), self._changed, namespaces=namespaces
+        )
+        self._shared = Informer(
+            kube, kinds.CLUSTER_CONNECTION, partial(Stored.read, ClusterConnectionSpec), self._changed
+        )
+        self._secrets: Informer[dict[str, str]] = Informer(
+            kube,
+            kinds.SECRET,
+            lambda secret: secret.get("data") or {},
+            self._material_changed,
+            namespaces=[*namespaces, weir_namespace] if namespaces else (),
+            params={"labelSelector": f"{READABLE_LABEL}=true"},
+        )
+        self._namespaces: Informer[dict[str, str]] = Informer(
+            kube,
+            kinds.NAMESPACE,
+            lambda namespace: namespace["metadata"].get("labels") or {},
+            lambda key, *_: on_change(key.name),
+        )
+        self._config_maps = ConfigMaps(kube, self._config_maps_in_use, self._material_changed)
+        self.synced = self._config_maps.synced
+
+    async def run(self) -> None:
+        informers = (self._local, self._shared, self._secrets, self._namespaces)
+        async with asyncio.TaskGroup() as group:
+            for informer in informers:
+                group.create_task(informer.run())
+            for informer in informers:
+                await informer.synced.wait()
+            await self._config_maps.run()
+
+    def resolve(self, namespace: str, ref: ConnectionRef, system: str) -> Endpoint:
+        """The endpoint that `ref` names for an object in `namespace`. It must be for `system`."""
+        key, spec = self._find(namespace, ref)
+        if spec.system != system:
+            wanted, found = (ConnectionSpec.model_fields[name].alias for name in (system, spec.system))
+            raise WaitingError("WrongConnection", f"{ref.kind} {ref.name} is for {found}; name one for {wanted}")
+        if key not in self._endpoints:
+            texts = {
+                value: self._read(key, value, value.reference, f"{ref.kind} {ref.name}, {path}")
+                for path, value in values_in(spec, "spec")
+                if value.reference
+            }
+            self._endpoints[key] = Endpoint(spec, texts, shared=not key.namespace)
+        return self._endpoints[key]
+
+    def resolve_connector(self, namespace: str, ref: ConnectionRef, connector: str) -> Endpoint:
+        """The Connect cluster of `ref`, if `namespace` may scale this connector through it."""
+        _, spec = self._find(namespace, ref)
+        if isinstance(spec, ClusterConnectionSpec) and not any(
+            grant.covers(connector) for grant in self._grants(namespace, spec)
+        ):
+            raise WaitingError(
+                "ConnectorNotAllowed",
+                f"ClusterConnection {ref.name} does not grant connector {connector!r} to namespace {namespace}; "
+                "its owner can add the name to spec.allow[].connectors",
+            )
+        return self.resolve(namespace, ref, "kafka_connect")
+
+    def _find(self, namespace: str, ref: ConnectionRef) -> tuple[Key, ConnectionSpec]:
+        shared = ref.kind == "ClusterConnection"
+        key = Key("" if shared else namespace, ref.name)
+        stored = self._shared.items.get(key) if shared else self._local.items.get(key)
+        if stored is None:
+            raise WaitingError("ConnectionNotFound", f"{ref.kind} {key} does not exist; create it or mend the name")
+        spec = stored.parsed
+        if isinstance(spec, str):
+            raise WaitingError("InvalidConnection", f"{ref.kind} {key} is invalid: {spec}")
+        if isinstance(spec, ClusterConnectionSpec) and not self._grants(namespace, spec):
+            raise WaitingError(
+                "ConnectionNotAllowed",
+                f"ClusterConnection {key} does not allow namespace {namespace}; its owner can add it to spec.allow",
+            )
+        return key, spec
+
+    def _grants(self, namespace: str, spec: ClusterConnectionSpec) -> list[Grant]:
+        labels = self._namespaces.items.get(Key("", namespace))
+        return [] if labels is None else [g for g in spec.allow if g.namespace_selector.compile().matches(labels)]
+
+    def _place(self, connection: Key, ref: KeyRef) -> Key:
+        """Only a ClusterConnection, which has no namespace of its own, reaches into another."""
+        return Key(connection.namespace or ref.namespace or self._home, ref.name)
+
+    def _read(self, connection: Key, value: Value | SecretValue, ref: KeyRef, where: str) -> str:
+        place = self._place(connection, ref)
+        kind = "Secret" if value.secret_key_ref else "ConfigMap"
+        data = self._secrets.items.get(place) if value.secret_key_ref else self._config_maps.data(place)
+        if data is None:
+            raise WaitingError(
+                "SecretNotReadable",
+                f"{where}: Secret {place} does not exist or is not labelled; run: "
+                f"kubectl -n {place.namespace} label secret {place.name} {READABLE_LABEL}=true",
+            )
+        if ref.key not in data:
+            raise WaitingError("KeyNotFound", f"{where}: {kind} {place} has no key {ref.key!r}")
+        try:
+            return base64.b64decode(data[ref.key]).decode() if value.secret_key_ref else data[ref.key]
+        except UnicodeDecodeError:
+            raise WaitingError("InvalidConnection", f"{where}: key {ref.key!r} of Secret {place} is not text") from None
+
+    def _config_maps_in_use(self) -> set[Key]:
+        return {
+            self._place(key, value.config_map_key_ref)
+            for informer in (self._local, self._shared)
+            for key, stored in informer.items.items()
+            if not isinstance(stored.parsed, str)
+            for _, value in values_in(stored.parsed, "spec")
+            if isinstance(value, Value) and value.config_map_key_ref
+        }
+
+    def _changed(self, key: Key, *_: object) -> None:
+        self._endpoints.pop(key, None)
+        self._on_change(key.namespace or None)
+
+    def _material_changed(self, key: Key, *_: object) -> None:
+        """A Secret or a ConfigMap changed. A ClusterConnection may use it, wherever it is."""
+        self._endpoints = {k: known for k, known in self._endpoints.items() if k.namespace not in ("", key.namespace)}
+        used_by_shared = any(
+            self._place(connection, ref) == key
+            for connection, stored in self._shared.items.items()
+            if not isinstance(stored.parsed, str)
+            for _, value in values_in(stored.parsed, "spec")
+            if (ref := value.reference)
+        )
+        self._on_change(None if used_by_shared else key.namespace)

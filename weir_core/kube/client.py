@@ -1,0 +1,193 @@
+"""Requests to the API server. The kubernetes library gives the configuration, the credentials and the transport."""
+
+import asyncio
+import json
+import logging
+import os
+import random
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from kubernetes.aio import config as kube_config
+from kubernetes.aio.client import Configuration
+from kubernetes.aio.client.rest import RESTClientObject
+
+from weir_core.errors import InvalidError, TransientError
+from weir_core.kube.kinds import Document
+from weir_core.net.http import ClientError, explain_failure, stream_timeout
+from weir_core.ratelimit import TokenBucket
+
+FIELD_MANAGER = "weir"
+
+_TIMEOUT = 10.0
+# The server sends a bookmark each minute, so a longer silence means a dead connection.
+_WATCH_SILENCE = 90.0
+_CREDENTIALS_MAX_AGE = 60.0
+
+log = logging.getLogger(__name__)
+
+Params = Mapping[str, str]
+
+
+class ApiError(TransientError):
+    """The API server refused. Its message is passed on: it speaks only of Weir's own request."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__("APIError", f"the API server answered {status}: {message[:600]}")
+        self.status = status
+
+
+class Kube:
+    """Every method raises TransientError, or ApiError where the server answered."""
+
+    def __init__(self, configuration: Any, loader: Any, agent: str, bucket: TokenBucket | None) -> None:
+        self._configuration = configuration
+        self._loader = loader
+        self._loaded = time.monotonic()
+        self._agent = agent
+        self._bucket = bucket
+        self._transport = RESTClientObject(configuration)
+
+    @classmethod
+    async def connect(
+        cls, kubeconfig: Path | None, context: str | None = None, *, agent: str, bucket: TokenBucket | None = None
+    ) -> "Kube":
+        """Use `kubeconfig`, else the pod's ServiceAccount, else kubectl's default. Raises InvalidError."""
+        configuration, loader = Configuration(), None
+        # Callers bound their own concurrency, and watches must never keep a request from its connection.
+        configuration.connection_pool_maxsize = 0
+        try:
+            if kubeconfig is None and "KUBERNETES_SERVICE_HOST" in os.environ:
+                kube_config.load_incluster_config(configuration)
+            else:
+                path = kubeconfig and str(kubeconfig)
+                loader = await kube_config.load_kube_config(path, context, configuration, persist_config=False)
+            return cls(configuration, loader, agent, bucket)
+        except Exception as error:  # the loader lets YAML, file and key errors through, and their texts may hold keys
+            cause = str(error) if isinstance(error, kube_config.ConfigException) else type(error).__name__
+            message = f"cannot load {kubeconfig or 'a Kubernetes configuration'} ({cause}); see --kubeconfig"
+            raise InvalidError("InvalidKubeconfig", message) from None
+
+    async def get(self, path: str, params: Params | None = None, *, timeout: float = _TIMEOUT) -> Document:
+        return await self._call("GET", path, params, timeout=timeout)
+
+    async def find(self, path: str) -> Document | None:
+        """Like `get`, but None for 404."""
+        try:
+            return await self.get(path)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    async def create(self, path: str, document: Document) -> Document:
+        return await self._call("POST", path, {"fieldManager": FIELD_MANAGER}, document)
+
+    async def replace(self, path: str, document: Document) -> Document:
+        return await self._call("PUT", path, {"fieldManager": FIELD_MANAGER}, document)
+
+    async def apply(self, path: str, document: Document, *, force: bool) -> Document:
+        params = {"fieldManager": FIELD_MANAGER, "force": str(force).lower()}
+        return await self._call("PATCH", path, params, document, "application/apply-patch+yaml")
+
+    async def patch(self, path: str, patch: Document | list[Document]) -> Document:
+        """Send a dict as a merge patch, or a list as a JSON patch."""
+        kind = "application/json-patch+json" if isinstance(patch, list) else "application/merge-patch+json"
+        return await self._call("PATCH", path, {"fieldManager": FIELD_MANAGER}, patch, kind)
+
+    async def delete(self, path: str, uid: str) -> None:
+        """Delete the object with this UID, if it is still there."""
+        try:
+            await self._call("DELETE", path, None, {"preconditions": {"uid": uid}})
+        except ApiError as error:
+            if error.status not in (404, 409):
+                raise
+
+    async def watch(self, path: str, params: Params) -> AsyncIterator[Document]:
+        """Yield events until the server ends the watch, as it does every few minutes."""
+        seconds = random.randint(300, 600)
+        params = {**params, "watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": str(seconds)}
+        with _translated():
+            async with await self._send("GET", path, params, stream_timeout(seconds + 30, _WATCH_SILENCE)) as response:
+                if response.status != 200:
+                    raise _refusal(response.status, await response.read())
+                rest = b""
+                async for chunk in response.content.iter_any():
+                    *lines, rest = (rest + chunk).split(b"\n")
+                    for line in lines:
+                        event = json.loads(line)
+                        if event["type"] == "ERROR":
+                            raise ApiError(event["object"].get("code", 500), event["object"].get("message", ""))
+                        yield event
+
+    async def _call(
+        self,
+        method: str,
+        path: str,
+        params: Params | None,
+        body: object = None,
+        content_type: str = "application/json",
+        timeout: float = _TIMEOUT,
+    ) -> Document:
+        if self._bucket and (delay := self._bucket.reserve(time.monotonic())):
+            await asyncio.sleep(delay)
+        with _translated():
+            async with await self._send(method, path, params, stream_timeout(timeout), body, content_type) as response:
+                content = await response.read()
+            if not 200 <= response.status < 300:
+                raise _refusal(response.status, content)
+            document: Document = json.loads(content)
+            return document
+
+    async def _send(
+        self,
+        method: str,
+        path: str,
+        params: Params | None,
+        timeout: object,
+        body: object = None,
+        content_type: str = "application/json",
+    ) -> Any:
+        headers = {"Accept": "application/json", "Content-Type": content_type, "User-Agent": self._agent}
+        if token := await self._token():
+            headers["Authorization"] = token
+        url = self._configuration.host.rstrip("/") + path + (f"?{urlencode(params)}" if params else "")
+        return (await self._transport.request(method, url, headers, body, _request_timeout=timeout)).response
+
+    async def _token(self) -> str | None:
+        # The library renews a pod's token by itself, but not one from a kubeconfig's plug-in or token file.
+        if self._loader and time.monotonic() - self._loaded > _CREDENTIALS_MAX_AGE:
+            self._loaded = time.monotonic()
+            try:
+                async with asyncio.timeout(_TIMEOUT):
+                    await self._loader.load_and_set(self._configuration)
+            except Exception as error:  # as in `connect`; the old token may well still work
+                log.warning("cannot renew the kubeconfig's credentials: %s", type(error).__name__)
+        token: str | None = await self._configuration.get_api_key_with_prefix("BearerToken")
+        return token and token.strip()
+
+    async def close(self) -> None:
+        await self._transport.close()
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except TimeoutError:
+        raise TransientError("APIError", "the API server gave no answer in time") from None
+    except json.JSONDecodeError:
+        raise TransientError("APIError", "the API server's answer is not JSON") from None
+    except (ClientError, OSError) as error:
+        raise TransientError("APIError", f"API server: {explain_failure(error).message}") from None
+
+
+def _refusal(status: int, content: bytes) -> ApiError:
+    try:
+        return ApiError(status, str(json.loads(content)["message"]))
+    except (ValueError, KeyError, TypeError):
+        return ApiError(status, "no reason was given")

@@ -1,0 +1,125 @@
+"""A cache of one kind, kept current by list and watch."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+from weir_core.backoff import backoff_delay
+from weir_core.errors import TransientError
+from weir_core.kube.client import ApiError, Kube, Params
+from weir_core.kube.kinds import Document, Key, Kind
+from weir_core.pacing import paced
+
+T = TypeVar("T")
+
+_PAGE_SIZE = 200
+_HEALTHY_WATCH = 5.0
+
+log = logging.getLogger(__name__)
+
+
+class Informer(Generic[T]):
+    """Holds `convert(object)` for each object, and tells `on_change(key, old, new)` when that differs.
+
+    So `convert` decides both what is kept in memory and which changes matter.
+    """
+
+    def __init__(
+        self,
+        kube: Kube,
+        kind: Kind,
+        convert: Callable[[Document], T],
+        on_change: Callable[[Key, T | None, T | None], None],
+        *,
+        namespaces: Sequence[str] = (),
+        params: Params | None = None,
+    ) -> None:
+        self.items: dict[Key, T] = {}
+        self.synced = asyncio.Event()
+        self._kube = kube
+        self._kind = kind
+        self._convert = convert
+        self._on_change = on_change
+        self._params = params or {}
+        self._scopes = sorted(set(namespaces)) if namespaces and kind.namespaced else [""]
+        self._versions: dict[str, str] = {}
+        self._written: dict[Key, int] = {}
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for scope in self._scopes:
+                group.create_task(self._follow(scope))
+
+    def remember(self, document: Document) -> T:
+        """Take in the answer to our own write, so that the next reader does not act on what was there before."""
+        key, item = Key.of(document), self._convert(document)
+        version = _number(document["metadata"]["resourceVersion"])
+        if version > _number(self._versions.get(key.namespace) or self._versions.get("", "")):
+            self._written[key] = version
+            self._set(key, item)
+        return item
+
+    async def _follow(self, scope: str) -> None:
+        failures, must_list = 0, True
+        while True:
+            started = time.monotonic()
+            try:
+                if must_list:
+                    await self._list(scope)
+                    must_list = False
+                await self._watch(scope)
+            except TransientError as error:
+                # 410: the version is too old. 504: it is too new, as after a restore of etcd.
+                expired = isinstance(error, ApiError) and error.status in (410, 504)
+                must_list = must_list or expired
+                log.log(logging.INFO if expired else logging.WARNING, "watching %s: %s", self._kind.plural, error)
+            failures = 0 if time.monotonic() - started > _HEALTHY_WATCH else failures + 1
+            await asyncio.sleep(backoff_delay(failures, longest=5))
+
+    async def _list(self, scope: str) -> None:
+        gone = {key for key in self.items if scope in ("", key.namespace)}
+        params = {**self._params, "limit": str(_PAGE_SIZE)}
+        while True:
+            page = await self._kube.get(self._kind.path(scope), params, timeout=60)
+            async for document in paced(page["items"] or ()):
+                key = Key.of(document)
+                gone.discard(key)
+                self._set(key, self._convert(document))
+            if not page["metadata"].get("continue"):
+                break
+            params["continue"] = page["metadata"]["continue"]
+        for key in gone:
+            self._set(key, None)
+        self._written = {key: version for key, version in self._written.items() if scope not in ("", key.namespace)}
+        self._versions[scope] = page["metadata"]["resourceVersion"]
+        if len(self._versions) == len(self._scopes):
+            self.synced.set()
+
+    async def _watch(self, scope: str) -> None:
+        params = {**self._params, "resourceVersion": self._versions[scope]}
+        async for event in self._kube.watch(self._kind.path(scope), params):
+            document = event["object"]
+            version = self._versions[scope] = document["metadata"]["resourceVersion"]
+            if event["type"] == "BOOKMARK":
+                continue
+            key = Key.of(document)
+            if _number(version) >= self._written.get(key, 0):
+                self._written.pop(key, None)
+                self._set(key, None if event["type"] == "DELETED" else self._convert(document))
+            await asyncio.sleep(0)
+
+    def _set(self, key: Key, item: T | None) -> None:
+        old = self.items.get(key)
+        if item == old:
+            return
+        if item is None:
+            del self.items[key]
+        else:
+            self.items[key] = item
+        self._on_change(key, old, item)
+
+
+def _number(version: str) -> int:
+    return int(version) if version.isdecimal() else 0

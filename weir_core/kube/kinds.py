@@ -1,0 +1,61 @@
+"""The kinds that Weir reads and writes, and their URLs."""
+
+import sys
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+Document = dict[str, Any]
+
+
+class Key(NamedTuple):
+    namespace: str
+    """Empty for a cluster-scoped object."""
+    name: str
+
+    @classmethod
+    def of(cls, document: Document) -> "Key":
+        metadata = document["metadata"]
+        return cls(sys.intern(metadata.get("namespace", "")), metadata["name"])
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}" if self.namespace else self.name
+
+
+@dataclass(frozen=True)
+class Kind:
+    api_version: str
+    name: str
+    plural: str
+    namespaced: bool = True
+
+    def path(self, namespace: str = "", name: str = "", subresource: str = "") -> str:
+        scope = ("namespaces", namespace) if namespace else ()
+        segments = [quote(segment, safe="") for segment in (*scope, self.plural, name, subresource) if segment]
+        return "/".join((discovery_path(self.api_version), *segments))
+
+    def document(self, key: Key, **metadata: Any) -> Document:
+        """The start of an object of this kind."""
+        identity = {"name": key.name, "namespace": key.namespace}
+        return {"apiVersion": self.api_version, "kind": self.name, "metadata": identity | metadata}
+
+
+def discovery_path(api_version: str) -> str:
+    return f"/apis/{api_version}" if "/" in api_version else f"/api/{api_version}"
+
+
+AUTOSCALER = Kind("weir.dev/v1alpha1", "Autoscaler", "autoscalers")
+CLUSTER_CONNECTION = Kind("weir.dev/v1alpha1", "ClusterConnection", "clusterconnections", namespaced=False)
+CONNECTION = Kind("weir.dev/v1alpha1", "Connection", "connections")
+METRIC = Kind("weir.dev/v1alpha1", "Metric", "metrics")
+SCALE_PROXY = Kind("weir.dev/v1alpha1", "ScaleProxy", "scaleproxies")
+READING = Kind("metrics.weir.dev/v1alpha1", "Reading", "readings")
+
+CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")
+EVENT = Kind("v1", "Event", "events")
+NAMESPACE = Kind("v1", "Namespace", "namespaces", namespaced=False)
+SECRET = Kind("v1", "Secret", "secrets")
+HPA = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
+LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases")
+TOKEN_REVIEW = Kind("authentication.k8s.io/v1", "TokenReview", "tokenreviews", namespaced=False)
+ACCESS_REVIEW = Kind("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews", namespaced=False)

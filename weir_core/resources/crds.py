@@ -1,0 +1,177 @@
+"""CustomResourceDefinitions, generated from the models."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from weir_core.kube import kinds
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.base import GROUP, VERSION, Model
+from weir_core.resources.connection import ClusterConnectionSpec, ConnectionSpec
+from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES, MetricSpec
+from weir_core.resources.status import AutoscalerStatus, ScaleProxySpec, ScaleProxyStatus
+
+Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Definition:
+    kind: kinds.Kind
+    summary: str
+    spec: type[Model]
+    status: type[Model] | None = None
+    columns: tuple[Schema, ...] = ()
+    subresources: Schema = field(default_factory=dict)
+    validations: tuple[Schema, ...] = ()
+
+
+def _column(name: str, path: str, kind: str = "string", *, wide: bool = False) -> Schema:
+    return {"name": name, "type": kind, "jsonPath": path} | ({"priority": 1} if wide else {})
+
+
+def _condition(kind: str, part: str = "status") -> str:
+    return f'.status.conditions[?(@.type=="{kind}")].{part}'
+
+
+_CONNECTION_COLUMNS = (
+    _column("Kafka", ".spec.kafka.bootstrapServers[0]"),
+    _column("Prometheus", ".spec.prometheus.url"),
+    _column("Connect", ".spec.kafkaConnect.url"),
+)
+
+DEFINITIONS = (
+    Definition(
+        kinds.AUTOSCALER,
+        "Scales a workload or a Kafka Connect connector on signals, through a native HPA.",
+        AutoscalerSpec,
+        AutoscalerStatus,
+        (
+            _column("Target", ".status.target"),
+            _column("Min", ".spec.minReplicas", "integer"),
+            _column("Max", ".spec.maxReplicas", "integer"),
+            _column("Ready", _condition("Ready")),
+            _column("Reason", _condition("Ready", "reason")),
+            _column("Signals", _condition("SignalsHealthy", "reason")),
+            _column("Active", _condition("Active")),
+            _column("Limit", _condition("ScalingLimited", "reason"), wide=True),
+            _column("HPA", ".status.hpaName", wide=True),
+        ),
+    ),
+    Definition(kinds.CONNECTION, "Where a system is, and how to log in.", ConnectionSpec, None, _CONNECTION_COLUMNS),
+    Definition(
+        kinds.CLUSTER_CONNECTION,
+        "A Connection that a platform team shares with the namespaces that it allows.",
+        ClusterConnectionSpec,
+        None,
+        _CONNECTION_COLUMNS,
+    ),
+    Definition(
+        kinds.METRIC,
+        "One signal alone, served as an external metric of the same name for a hand-written HPA.",
+        MetricSpec,
+        columns=(_column("Connection", ".spec.connectionRef.name"),),
+        validations=(
+            {
+                "rule": "size(self.metadata.name) <= 63 && !self.metadata.name.contains('.')",
+                "message": "metadata.name must be a DNS label: at most 63 characters, and no dot",
+            },
+            {"rule": f"!(self.metadata.name in {RESERVED_NAMES})", "message": f"metadata.name: {RESERVED_MESSAGE}"},
+        ),
+    ),
+    Definition(
+        kinds.SCALE_PROXY,
+        "Gives the HPA a /scale to write where the real target has none. It belongs to the controller.",
+        ScaleProxySpec,
+        ScaleProxyStatus,
+        (
+            _column("Wanted", ".spec.replicas", "integer"),
+            _column("Configured", ".status.tasks.configured", "integer"),
+            _column("Created", ".status.tasks.created", "integer"),
+            _column("Running", ".status.tasks.running", "integer"),
+        ),
+        {
+            "scale": {
+                "specReplicasPath": ".spec.replicas",
+                "statusReplicasPath": ".status.replicas",
+                "labelSelectorPath": ".status.selector",
+            }
+        },
+    ),
+)
+
+
+def structural_schema(model: type[Model], *, namespaced: bool = True) -> Schema:
+    """The model's schema as Kubernetes wants it: no references, titles or unions with null.
+
+    Defaults stay in, for the field reference; `custom_resource_definition` takes them out.
+    """
+    document = model.model_json_schema(by_alias=True)
+    named = document.pop("$defs", {})
+
+    def flatten(node: Schema) -> Schema:
+        node = dict(node)
+        if "anyOf" in node:
+            (choice,) = [option for option in node.pop("anyOf") if option != {"type": "null"}]
+            return flatten(choice | node)
+        if "$ref" in node:
+            return flatten(named[node.pop("$ref").rpartition("/")[2]] | node)
+        node = {key: value for key, value in node.items() if key not in ("title", "clusterOnly") and value is not None}
+        if node.get("additionalProperties") is False:
+            del node["additionalProperties"]
+        if "items" in node:
+            node["items"] = flatten(node["items"])
+        if "properties" in node:
+            node["properties"] = {
+                name: flatten(child)
+                for name, child in node["properties"].items()
+                if not (namespaced and child.get("clusterOnly"))
+            }
+        return node
+
+    return flatten(document)
+
+
+def _without_defaults(node: Schema) -> Schema:
+    """A stored object then holds only what its author wrote, so GitOps tools see no difference."""
+    node = {key: value for key, value in node.items() if key != "default"}
+    if "items" in node:
+        node["items"] = _without_defaults(node["items"])
+    if "properties" in node:
+        node["properties"] = {name: _without_defaults(child) for name, child in node["properties"].items()}
+    return node
+
+
+def custom_resource_definition(definition: Definition) -> Schema:
+    kind = definition.kind
+    properties = {
+        "apiVersion": {"type": "string"},
+        "kind": {"type": "string"},
+        "metadata": {"type": "object"},
+        "spec": structural_schema(definition.spec, namespaced=kind.namespaced),
+    }
+    subresources = dict(definition.subresources)
+    if definition.status:
+        properties["status"] = structural_schema(definition.status)
+        subresources["status"] = {}
+    schema: Schema = {"type": "object", "description": definition.summary, "required": ["spec"]}
+    if definition.validations:
+        schema["x-kubernetes-validations"] = list(definition.validations)
+    version = {
+        "name": VERSION,
+        "served": True,
+        "storage": True,
+        "additionalPrinterColumns": [*definition.columns, _column("Age", ".metadata.creationTimestamp", "date")],
+        "subresources": subresources,
+        "schema": {"openAPIV3Schema": _without_defaults(schema | {"properties": properties})},
+    }
+    names = {"kind": kind.name, "plural": kind.plural, "singular": kind.name.lower(), "categories": ["weir"]}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": f"{kind.plural}.{GROUP}", "annotations": {"helm.sh/resource-policy": "keep"}},
+        "spec": {
+            "group": GROUP,
+            "names": names,
+            "scope": "Namespaced" if kind.namespaced else "Cluster",
+            "versions": [version],
+        },
+    }

@@ -1,0 +1,88 @@
+"""A signal: one question to one system, and what its answer means for the replica count."""
+
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from weir_core.resources.base import DnsLabel, Field, Model, PositiveQuantity, Quantity, Rule, exactly_one_of
+from weir_core.resources.connection import ConnectionRef
+from weir_core.resources.queries import KafkaQuery, PrometheusQuery
+
+# The first is Weir's own metric; Kubernetes reads the others as subresources of the namespace.
+RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]
+RESERVED_MESSAGE = "kafka-consumer-lag, status and finalize are reserved names"
+
+SOURCES = ("kafka", "prometheus")
+
+
+class Question(Model):
+    """The fields that a signal and a Metric share. Each source's key is also its Connection's key."""
+
+    kafka: KafkaQuery | None = None
+    """The lag of a consumer group, in records."""
+    prometheus: PrometheusQuery | None = None
+    """The result of an instant query."""
+
+    rules = (exactly_one_of(*SOURCES),)
+
+    @property
+    def source(self) -> str:
+        """The name of the one source field that is set."""
+        return next(name for name in SOURCES if getattr(self, name) is not None)
+
+    @property
+    def query(self) -> Model:
+        query: Model = getattr(self, self.source)
+        return query
+
+
+class Target(Model):
+    average_value: PositiveQuantity | None = None
+    """How much one replica should carry: the wish is the value divided by this."""
+    value: PositiveQuantity | None = None
+    """What the value itself should be, for one that falls as replicas are added, like a latency."""
+
+    # CEL cannot see untyped fields, so the schema itself says what the rule says.
+    schema_extra: ClassVar[dict[str, Any]] = {"minProperties": 1, "maxProperties": 1}
+    rules = (
+        Rule(
+            "set exactly one of averageValue and value",
+            None,
+            lambda target: (target.average_value is None) != (target.value is None),
+        ),
+    )
+
+
+class Signal(Question):
+    name: DnsLabel
+    """Unique in this Autoscaler."""
+    connection_ref: ConnectionRef | None = None
+    """The system to ask. For a connector's Kafka signal, the `kafkaRef` of its Connection by default."""
+    target: Target
+    """What turns the value into a wish for replicas."""
+    activation: Quantity = Field(Decimal(0))
+    """The signal is awake above this value, in the source's own unit."""
+
+    rules = (
+        *Question.rules,
+        Rule(
+            RESERVED_MESSAGE,
+            f"!(self.name in {RESERVED_NAMES})",
+            lambda signal: signal.name not in RESERVED_NAMES,
+            "name",
+        ),
+    )
+
+
+class MetricSpec(Question):
+    connection_ref: ConnectionRef
+    """The system to ask."""
+
+    rules = (
+        *Question.rules,
+        Rule(
+            "a Metric must name the consumer group",
+            "!has(self.kafka) || has(self.kafka.consumerGroup)",
+            lambda metric: metric.kafka is None or metric.kafka.consumer_group is not None,
+            "kafka.consumerGroup",
+        ),
+    )
