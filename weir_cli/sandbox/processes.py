@@ -45,6 +45,12 @@ class Processes:
     def log(self, name: str) -> Path:
         return self.directory / "logs" / f"{name}.log"
 
+    def will_log(self, name: str, text: str) -> Callable[[], bool]:
+        """A check of whether the server has logged `text` since now."""
+        log = self.log(name)
+        start = log.stat().st_size if log.exists() else 0
+        return lambda: text.encode() in log.read_bytes()[start:]
+
     def pids(self) -> dict[str, int]:
         """The servers that are running."""
         names = sorted(record.stem for record in (self.directory / "run").glob("*.json"))

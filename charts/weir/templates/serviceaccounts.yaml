@@ -1,0 +1,7 @@
+{{- range list "adapter" "controller" }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "weir.metadata" (list $ .) | nindent 2 }}
+{{- end }}

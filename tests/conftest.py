@@ -1,0 +1,4 @@
+import pytest
+
+# So that an assert in a helper shows its values.
+pytest.register_assert_rewrite("tests.support")

@@ -1,0 +1,68 @@
+"""`weir sandbox up` and `weir sandbox down`."""
+
+import shlex
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from weir_cli.sandbox.interrupts import tidy_exit
+from weir_cli.sandbox.options import Component, MetricsApi, SandboxOptions
+from weir_core.duration import parse_duration
+
+app = typer.Typer(
+    help="Run Weir with real Kubernetes, Kafka, Connect and Prometheus on loopback.", no_args_is_help=True
+)
+
+Directory = Annotated[Path, typer.Option("--dir", file_okay=False, help="The folder for env.json, logs and data.")]
+
+
+def _positive_duration(text: str) -> str:
+    try:
+        if parse_duration(text) > 0:
+            return text
+    except ValueError:
+        pass
+    raise typer.BadParameter("give a duration above zero, such as 2s")
+
+
+@app.command()
+def up(
+    directory: Directory,
+    sync_period: Annotated[
+        str, typer.Option(callback=_positive_duration, help="How often the HPA controller looks at each HPA.")
+    ] = "2s",
+    metrics_api: Annotated[MetricsApi, typer.Option(help="The API that Weir's HPAs read.")] = MetricsApi.EXTERNAL,
+    brokers: Annotated[int, typer.Option(min=1, max=9, help="Kafka brokers. With 3, any one can fail.")] = 1,
+    without: Annotated[list[Component] | None, typer.Option(help="Leave this out. Repeatable.")] = None,
+    controller_manager_flag: Annotated[
+        list[str] | None, typer.Option(help="One more flag for kube-controller-manager. Repeatable.")
+    ] = None,
+) -> None:
+    """Start the servers, install Weir from its chart, and return when all is ready."""
+    with tidy_exit():
+        from weir_cli.sandbox.sandbox import Sandbox
+
+        options = SandboxOptions(sync_period, metrics_api, without or (), brokers, controller_manager_flag or ())
+        sandbox, started = Sandbox(directory, options), time.monotonic()
+        typer.echo(f"Starting a sandbox in {sandbox.folder.path}", err=True)
+        sandbox.up()
+    env = sandbox.env
+    typer.echo(f"Ready in {time.monotonic() - started:.0f} s. These and more are in {sandbox.folder.env_file}:\n")
+    for key in ("apiserver", "kafka", "connect", "prometheus", "adapter", "logs"):
+        if env[key]:
+            typer.echo(f"  {key:<12}{env[key]}")
+    typer.echo(f'\nUse it:   export KUBECONFIG={shlex.quote(env["kubeconfig"])} PATH={shlex.quote(env["bin"])}:"$PATH"')
+    typer.echo(f"Stop it:  weir sandbox down --dir {shlex.quote(str(sandbox.folder.path))}")
+
+
+@app.command()
+def down(directory: Directory) -> None:
+    """Stop the servers. Their logs stay in the folder."""
+    with tidy_exit():
+        from weir_cli.sandbox.sandbox import Sandbox
+
+        sandbox = Sandbox(directory)
+        names = sandbox.down()
+    typer.echo(f"Stopped {', '.join(names)}." if names else f"No sandbox is running in {sandbox.folder.path}.")
