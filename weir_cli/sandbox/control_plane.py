@@ -19,6 +19,7 @@ _MANAGER = "kube-controller-manager"
 
 class ControlPlane:
     def __init__(self, processes: Processes) -> None:
+        self._processes = processes
         self._home = processes.directory
         self._ports = Ports(self._home)
         self.kubeconfig = self._home / "admin.kubeconfig"
@@ -155,8 +156,10 @@ class ControlPlane:
                 "kube-api-burst": 2000,
             },
         )
-        client = self.client()
-        return Server(_MANAGER, [*command, *flags], lambda: bool(client.get("ServiceAccount", "default", "default")))
+        client, synced = self.client(), self._processes.will_log(_MANAGER, "Caches are synced")
+        return Server(
+            _MANAGER, [*command, *flags], lambda: synced() and bool(client.get("ServiceAccount", "default", "default"))
+        )
 
 
 # Those that work without nodes.

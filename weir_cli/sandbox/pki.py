@@ -1,6 +1,7 @@
 """Throw-away certificate authorities, kept as PEM files."""
 
 import ipaddress
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -9,6 +10,7 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import pkcs12
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -69,6 +71,16 @@ class Authority:
         if hosts:
             builder = builder.add_extension(x509.SubjectAlternativeName(map(_host, hosts)), critical=False)
         return _write(self.files(name), builder.sign(signer, hashes.SHA256()), key)
+
+
+def write_java_truststore(bundle: Path, store: Path, password: str) -> None:
+    """Convert a PEM bundle of CAs to the form that Java reads."""
+    with warnings.catch_warnings(action="ignore"):  # some public roots have a serial number of 0
+        authorities = x509.load_pem_x509_certificates(bundle.read_bytes())
+    entries = [pkcs12.PKCS12Certificate(ca, f"ca-{number}".encode()) for number, ca in enumerate(authorities)]
+    store.write_bytes(
+        pkcs12.serialize_java_truststore(entries, serialization.BestAvailableEncryption(password.encode()))
+    )
 
 
 def _new_key() -> ec.EllipticCurvePrivateKey:

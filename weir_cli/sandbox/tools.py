@@ -11,6 +11,7 @@ from pathlib import Path
 from weir_cli.sandbox import conda
 from weir_cli.sandbox.cache import DOWNLOAD_TIMEOUT, cache_directory, cached, progress
 from weir_cli.sandbox.errors import SandboxError, failure_with_log
+from weir_cli.sandbox.pki import write_java_truststore
 
 KUBERNETES = ("kubernetes-server==1.34.3", "kubernetes-client==1.34.3", "kubernetes-helm==4.2.0", "etcd==3.4.16")
 PROMETHEUS = ("prometheus==2.34.0",)
@@ -92,12 +93,23 @@ def _pom() -> str:
     )
 
 
+def _maven_environment(folder: Path) -> dict[str, str]:
+    environment = {**os.environ, "JAVA_HOME": str(java_home())}
+    bundle = Path(os.environ.get("SSL_CERT_FILE", ""))
+    # A downloaded JDK knows nothing of the machine's own CAs. Give it those that pip and rattler use.
+    if bundle.is_file() and java_home().is_relative_to(cache_directory()):
+        write_java_truststore(bundle, folder / "trust.p12", "changeit")
+        trust = "-Djavax.net.ssl.trustStore=trust.p12 -Djavax.net.ssl.trustStorePassword=changeit"
+        environment["MAVEN_OPTS"] = f"{trust} {os.environ.get('MAVEN_OPTS', '')}"
+    return environment
+
+
 def _download_jars(folder: Path) -> None:
     (folder / "pom.xml").write_text(_pom())
     repository, log = cache_directory() / "downloads" / "maven", folder / "maven.log"
     # -U: a failed download must not be remembered as a missing file.
     command = [str(_maven()), "-B", "-U", "-C", f"-Dmaven.repo.local={repository}", "-DoutputDirectory=libs"]
-    environment = {**os.environ, "JAVA_HOME": str(java_home())}
+    environment = _maven_environment(folder)
     progress(f"Downloading Apache Kafka from Maven Central into {folder.parent} (once, about 60 MB)")
     with (
         log.open("w") as output,

@@ -1,0 +1,127 @@
+"""Kafka Connect's REST API. A connector's config holds passwords, so none of it goes into an error or a log."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from weir_core.endpoint import Endpoint
+from weir_core.errors import InvalidError, TransientError, WaitingError
+from weir_core.net.addresses import AddressPolicy
+from weir_core.net.http import Reply
+from weir_core.net.http_system import HttpSystemClient
+
+_READ_TIMEOUT = 5.0
+_WRITE_TIMEOUT = 20.0
+_MASKED = re.compile(r"\*{2,}|\[hidden\]")
+
+Config = dict[str, str | None]
+
+
+@dataclass(frozen=True)
+class ConnectorStatus:
+    state: str
+    worker: str
+    tasks: tuple[str, ...]
+    """Each task's state."""
+
+
+class ConnectClient:
+    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
+        assert endpoint.spec.kafka_connect is not None
+        self._http = HttpSystemClient(endpoint, endpoint.spec.kafka_connect, policy)
+
+    async def config(self, name: str) -> Config:
+        config = _checked(name, await self._http.request("GET", _path(name, "config"), timeout=_READ_TIMEOUT)).json()
+        if not isinstance(config, dict) or not all(isinstance(value, str | None) for value in config.values()):
+            raise _not_connect()
+        return config
+
+    async def status(self, name: str) -> ConnectorStatus:
+        reply = await self._http.request("GET", _path(name, "status"), timeout=_READ_TIMEOUT)
+        if reply.status == 404:  # a connector has no status until it first starts; only its config shows if it exists
+            return ConnectorStatus("UNASSIGNED", "", ())
+        return parse_status(_checked(name, reply).json())
+
+    async def set_tasks(self, name: str, count: int) -> None:
+        """Set `tasks.max` and nothing else. Never creates the connector."""
+        change: Config = {"tasks.max": str(count)}
+        reply = await self._write("PATCH", name, change)
+        if reply.status == 405:  # before Kafka 3.8
+            reply = await self._replace_config(name, change)
+        if reply.status == 400:
+            raise WaitingError(
+                "ConnectorConfigRejected",
+                f"Connect refuses to change connector {name!r} (HTTP 400), because its config as a whole does not "
+                "validate; check it with PUT /connector-plugins/CLASS/config/validate",
+            )
+        _checked(name, reply)
+
+    async def _replace_config(self, name: str, change: Config) -> Reply:
+        """PUT has no precondition, so read at the last moment, and undo it if it made the connector anew."""
+        config = await self.config(name)
+        if any(value and _MASKED.fullmatch(value) for value in config.values()):
+            raise WaitingError(
+                "ConnectorConfigMasked",
+                f"this Connect cluster has no PATCH and masks secrets, so a PUT of connector {name!r} would "
+                "overwrite them; upgrade to Kafka 3.8, or use config-provider placeholders",
+            )
+        reply = await self._write("PUT", name, config | change)
+        if reply.status == 201:
+            undo = await self._http.request("DELETE", _path(name), timeout=_WRITE_TIMEOUT)
+            if undo.status not in (204, 404):
+                message = f"connector {name!r} was deleted during a write, which made it anew; delete it again"
+                raise WaitingError("ConnectorRecreated", message)
+            raise _not_found(name)
+        return reply
+
+    async def _write(self, method: str, name: str, config: Config) -> Reply:
+        body = json.dumps(config).encode()
+        return await self._http.request(
+            method, _path(name, "config"), timeout=_WRITE_TIMEOUT, body=body, content_type="application/json"
+        )
+
+    async def close(self) -> None:
+        await self._http.close()
+
+
+_STATES = frozenset({"RUNNING", "UNASSIGNED", "RESTARTING", "PAUSED", "STOPPED", "FAILED"})
+
+
+def parse_status(document: Any) -> ConnectorStatus:
+    def state(part: Any) -> str:
+        return str(part["state"]) if part["state"] in _STATES else "UNASSIGNED"
+
+    try:
+        worker = str(document["connector"].get("worker_id") or "")[:300]
+        return ConnectorStatus(state(document["connector"]), worker, tuple(map(state, document["tasks"])))
+    except (KeyError, TypeError, AttributeError):
+        raise _not_connect() from None
+
+
+def _path(name: str, part: str = "") -> str:
+    if re.search(r"[/%{}\\\x00-\x1f]", name) or name in (".", ".."):
+        raise InvalidError(
+            "ConnectorNameUnaddressable",
+            f"Connect's REST API cannot address a connector named {name!r}; "
+            "recreate it under a name without /, %, \\ or braces",
+        )
+    return f"/connectors/{quote(name, safe='')}" + (f"/{part}" if part else "")
+
+
+def _checked(name: str, reply: Reply) -> Reply:
+    if reply.status == 404:
+        raise _not_found(name)
+    if reply.status == 409:
+        raise TransientError("Rebalancing", "the Connect cluster is rebalancing (HTTP 409)")
+    reply.raise_for_status()
+    return reply
+
+
+def _not_found(name: str) -> WaitingError:
+    return WaitingError("ConnectorNotFound", f"connector {name!r} does not exist; create it or mend the name")
+
+
+def _not_connect() -> TransientError:
+    return TransientError("BadResponse", "the answer is not Kafka Connect's; check the URL")
