@@ -42,6 +42,8 @@ class Sample:
     """Work has arrived since the previous sample, even if none is waiting."""
     partitions: int | None = None
     """How many consumers can be given work at once, where the system limits that."""
+    after_commit: float | None = None
+    """`value` without the sawtooth of periodic commits: what the last commits left. None until that is known."""
     notes: tuple[Note, ...] = ()
     details: Mapping[str, float] = field(default_factory=dict)
     """Further numbers for the Reading, by their public camelCase names."""
