@@ -26,6 +26,16 @@ class ConnectorStatus:
     tasks: tuple[str, ...]
     """Each task's state."""
 
+    @property
+    def settled(self) -> bool:
+        return self.state == "RUNNING" and all(task == "RUNNING" for task in self.tasks)
+
+
+def configured_tasks(config: Config) -> int | None:
+    """None if `tasks.max` is a placeholder, which only Connect can resolve."""
+    text = str(config.get("tasks.max") or "1").strip()
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 10 else None
+
 
 class ConnectClient:
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
@@ -43,6 +53,16 @@ class ConnectClient:
         if reply.status == 404:  # a connector has no status until it first starts; only its config shows if it exists
             return ConnectorStatus("UNASSIGNED", "", ())
         return parse_status(_checked(name, reply).json())
+
+    async def connectors(self, timeout: float) -> dict[str, tuple[Config, ConnectorStatus]]:
+        """Every connector that has started at least once."""
+        reply = await self._http.request("GET", "/connectors?expand=status&expand=info", timeout=timeout)
+        reply.raise_for_status()
+        try:
+            listing = reply.json().items()
+            return {name: (dict(both["info"]["config"]), parse_status(both["status"])) for name, both in listing}
+        except (KeyError, TypeError, AttributeError, ValueError):
+            raise _not_connect() from None
 
     async def set_tasks(self, name: str, count: int) -> None:
         """Set `tasks.max` and nothing else. Never creates the connector."""

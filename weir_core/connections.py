@@ -91,6 +91,17 @@ class Connections:
             )
         return self.resolve(namespace, ref, "kafka_connect")
 
+    def kafka_of(self, namespace: str, connect: Endpoint) -> Endpoint:
+        """The Kafka cluster that a Connect cluster's sinks read. `namespace` must be allowed to use it too."""
+        assert connect.spec.kafka_connect is not None
+        ref = connect.spec.kafka_connect.kafka_ref
+        if ref is None:
+            message = "the connector's Connection has no kafkaRef; add one, or give a Kafka signal a connectionRef"
+            raise WaitingError("KafkaRefMissing", message)
+        if connect.shared and "kind" not in ref.model_fields_set:
+            ref = ConnectionRef(name=ref.name, kind="ClusterConnection")
+        return self.resolve(namespace, ref, "kafka")
+
     def _find(self, namespace: str, ref: ConnectionRef) -> tuple[Key, ConnectionSpec]:
         shared = ref.kind == "ClusterConnection"
         key = Key("" if shared else namespace, ref.name)

@@ -9,6 +9,7 @@ from weir_core.net.addresses import AddressPolicy
 # By the source's field in a signal. Imported on first use, so that an unused client library costs no memory.
 _DRIVERS = {
     "kafka": ("metrics_adapter.sources.kafka.driver", "KafkaDriver"),
+    "kafka_connect": ("metrics_adapter.sources.connect", "ConnectDriver"),
     "prometheus": ("metrics_adapter.sources.prometheus", "PrometheusDriver"),
 }
 

@@ -75,6 +75,12 @@ class Kube:
     async def get(self, path: str, params: Params | None = None, *, timeout: float = _TIMEOUT) -> Document:
         return await self._call("GET", path, params, timeout=timeout)
 
+    async def metadata(self, path: str) -> Document:
+        """An object's metadata, without the rest of it."""
+        accept = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
+        metadata: Document = (await self._call("GET", path, None, accept=accept))["metadata"]
+        return metadata
+
     async def find(self, path: str) -> Document | None:
         """Like `get`, but None for 404."""
         try:
@@ -132,11 +138,13 @@ class Kube:
         body: object = None,
         content_type: str = "application/json",
         timeout: float = _TIMEOUT,
+        accept: str = "application/json",
     ) -> Document:
         if self._bucket and (delay := self._bucket.reserve(time.monotonic())):
             await asyncio.sleep(delay)
         with _translated():
-            async with await self._send(method, path, params, stream_timeout(timeout), body, content_type) as response:
+            headers = {"Accept": accept, "Content-Type": content_type}
+            async with await self._send(method, path, params, stream_timeout(timeout), body, headers) as response:
                 content = await response.read()
             if not 200 <= response.status < 300:
                 raise _refusal(response.status, content)
@@ -150,9 +158,9 @@ class Kube:
         params: Params | None,
         timeout: object,
         body: object = None,
-        content_type: str = "application/json",
+        headers: Mapping[str, str] | None = None,
     ) -> Any:
-        headers = {"Accept": "application/json", "Content-Type": content_type, "User-Agent": self._agent}
+        headers = {"Accept": "application/json", "User-Agent": self._agent, **(headers or {})}
         if token := await self._token():
             headers["Authorization"] = token
         url = self._configuration.host.rstrip("/") + path + (f"?{urlencode(params)}" if params else "")

@@ -1,13 +1,33 @@
 """Autoscaler: what to scale, on which signals, within which bounds."""
 
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
-from weir_core.resources.base import Field, Model, ObjectName, PositiveCount, Rule, exactly_one_of
+from weir_core.formula import CompiledFormula, compile_formula
+from weir_core.resources.base import (
+    Count,
+    Duration,
+    Field,
+    FieldError,
+    Model,
+    ObjectName,
+    PositiveCount,
+    Rule,
+    exactly_one_of,
+)
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import ApiVersion, Behavior, NativeMetric, PathSegment
+from weir_core.resources.policies import Fallback, Formula, Idle, Schedule
 from weir_core.resources.signal import Signal
 
 MAX_SIGNALS = 32
+MAX_SCHEDULES = 64
+FORMULA = "formula"
+"""The signal name that a formula is served under."""
+
+_BY_NAME: dict[str, Any] = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
+_HAS_SIGNALS = "(has(self.signals) && size(self.signals) > 0)"
+_HAS_SCHEDULES = "(has(self.schedules) && size(self.schedules) > 0)"
+_NO_ZERO_TASKS = "a connector always has at least one task"
 
 
 class ScaleTargetRef(Model):
@@ -19,20 +39,54 @@ class ScaleTargetRef(Model):
     """Its name, in this namespace."""
 
 
+class StrimziRef(Model):
+    name: ObjectName
+    """The name of a KafkaConnector in this namespace."""
+
+
 class ConnectorRef(Model):
-    connection_ref: ConnectionRef
+    connection_ref: ConnectionRef | None = None
     """A `kafkaConnect` Connection."""
-    name: Annotated[str, Field(min_length=1, max_length=1024)]
+    name: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
     """The connector's name."""
+    strimzi: StrimziRef | None = None
+    """A connector that Strimzi manages, in place of the two above. Connect's REST API is then never called."""
+    worker_wait: Duration = Field(120.0, json_schema_extra={"default": "2m"})
+    """The longest that new tasks wait for new workers, where an Autoscaler scales those."""
+
+    rules = (
+        exactly_one_of("name", "strimzi"),
+        Rule(
+            "connectionRef is needed by, and only by, name",
+            "has(self.connectionRef) == has(self.name)",
+            lambda ref: (ref.connection_ref is None) == (ref.name is None),
+            "connectionRef",
+        ),
+    )
+
+    @property
+    def connector_name(self) -> str:
+        return self.strimzi.name if self.strimzi else self.name or ""
 
 
 class HpaOptions(Model):
     name: ObjectName | None = None
     """The HPA's name; the Autoscaler's by default."""
+    adopt: bool = False
+    """Take over the HPA that already scales the target."""
     labels: dict[str, str] | None = None
     """Labels for the HPA. The Autoscaler's own are not copied."""
     annotations: dict[str, str] | None = None
     """Annotations for the HPA."""
+
+
+def _unique(field: str) -> Rule:
+    return Rule(
+        f"two {field} have the same name",
+        None,  # the list's map key says so
+        lambda spec: len({item.name for item in getattr(spec, field)}) == len(getattr(spec, field)),
+        field,
+    )
 
 
 class AutoscalerSpec(Model):
@@ -40,24 +94,30 @@ class AutoscalerSpec(Model):
     """The workload to scale."""
     connector: ConnectorRef | None = None
     """A Kafka Connect connector to scale, in place of `scaleTargetRef`. A replica is then a task."""
-    min_replicas: PositiveCount = 1
-    """The fewest replicas."""
+    min_replicas: Count = 1
+    """The fewest replicas while awake. 0 is short for 1, with `idle.replicas` 0."""
     max_replicas: PositiveCount
     """The most replicas."""
-    signals: Annotated[
-        tuple[Signal, ...],
-        Field(
-            max_length=MAX_SIGNALS,
-            json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]},
-        ),
-    ] = ()
+    idle: Idle | None = None
+    """The count after a while with no signal awake."""
+    signals: Annotated[tuple[Signal, ...], Field(max_length=MAX_SIGNALS, json_schema_extra=_BY_NAME)] = ()
     """What to measure. The largest wish wins."""
+    formula: Formula | None = None
+    """One value worked out from signals. It stands in for those that it names."""
     metrics: Annotated[tuple[NativeMetric, ...], Field(max_length=MAX_SIGNALS)] = ()
     """Native autoscaling/v2 metrics, beside the signals."""
     behavior: Behavior | None = None
-    """The HPA's native `behavior`."""
+    """The HPA's native `behavior`. Connectors and Connect workers have slower defaults."""
+    schedules: Annotated[tuple[Schedule, ...], Field(max_length=MAX_SCHEDULES, json_schema_extra=_BY_NAME)] = ()
+    """Windows of time that set a floor, a ceiling or both."""
+    fallback: Fallback | None = None
+    """A floor while a signal is unknown. It also wakes the workload from zero."""
+    mode: Literal["Auto", "Preview"] = "Auto"
+    """Preview only recommends a count."""
     hpa: HpaOptions | None = None
     """Options for the HPA that Weir makes."""
+    restore_on_delete: bool = False
+    """When the Autoscaler is deleted, put back the count that it found."""
 
     rules = (
         exactly_one_of("scale_target_ref", "connector"),
@@ -68,22 +128,20 @@ class AutoscalerSpec(Model):
             "minReplicas",
         ),
         Rule(
-            "give at least one signal or metric",
-            "(has(self.signals) && size(self.signals) > 0) || (has(self.metrics) && size(self.metrics) > 0)",
-            lambda spec: bool(spec.signals or spec.metrics),
+            "give at least one signal, metric or schedule",
+            f"{_HAS_SIGNALS} || {_HAS_SCHEDULES} || (has(self.metrics) && size(self.metrics) > 0)",
+            lambda spec: bool(spec.signals or spec.metrics or spec.schedules),
             "signals",
         ),
+        _unique("signals"),
+        _unique("schedules"),
         Rule(
-            "two signals have the same name",
-            None,  # the list's map key says so
-            lambda spec: len({signal.name for signal in spec.signals}) == len(spec.signals),
-            "signals",
-        ),
-        Rule(
-            "each signal needs a connectionRef, except a connector's Kafka signal",
-            "!has(self.signals) || "
-            "self.signals.all(s, has(s.connectionRef) || (has(s.kafka) && has(self.connector)))",
-            lambda spec: all(s.connection_ref or (s.kafka and spec.connector) for s in spec.signals),
+            "each signal needs a connectionRef, except the Kafka signal of a connector that has one",
+            "!has(self.signals) || self.signals.all(s, has(s.connectionRef) || "
+            "(has(s.kafka) && has(self.connector) && has(self.connector.connectionRef)))",
+            lambda spec: all(
+                s.connection_ref or (s.kafka and spec.connector and spec.connector.connection_ref) for s in spec.signals
+            ),
             "signals",
         ),
         Rule(
@@ -93,4 +151,64 @@ class AutoscalerSpec(Model):
             lambda spec: bool(spec.connector) or all(not s.kafka or s.kafka.consumer_group for s in spec.signals),
             "signals",
         ),
+        Rule(
+            "each signal needs a target, unless a formula stands in for it",
+            "!has(self.signals) || has(self.formula) || self.signals.all(s, has(s.target))",
+            lambda spec: bool(spec.formula) or all(signal.target for signal in spec.signals),
+            "signals",
+        ),
+        Rule(
+            "idle.replicas must not be above minReplicas",
+            "!has(self.idle) || !has(self.idle.replicas) || self.idle.replicas <= 1 || "
+            "(has(self.minReplicas) && self.idle.replicas <= self.minReplicas)",
+            lambda spec: not spec.idle or spec.idle.replicas <= max(1, spec.min_replicas),
+            "idle.replicas",
+        ),
+        Rule(
+            "idling needs a signal or a schedule to wake the workload; native metrics cannot",
+            f"{_HAS_SIGNALS} || {_HAS_SCHEDULES} || "
+            "!(has(self.idle) || (has(self.minReplicas) && self.minReplicas == 0))",
+            lambda spec: bool(spec.signals or spec.schedules or not (spec.idle or spec.min_replicas == 0)),
+            "minReplicas",
+        ),
+        Rule(
+            _NO_ZERO_TASKS,
+            "!has(self.connector) || !has(self.minReplicas) || self.minReplicas > 0",
+            lambda spec: not spec.connector or spec.min_replicas > 0,
+            "minReplicas",
+        ),
+        Rule(
+            _NO_ZERO_TASKS,
+            "!has(self.connector) || !has(self.idle) || (has(self.idle.replicas) && self.idle.replicas > 0)",
+            lambda spec: not spec.connector or not spec.idle or spec.idle.replicas > 0,
+            "idle.replicas",
+        ),
+        Rule(
+            _NO_ZERO_TASKS,
+            "!has(self.connector) || !has(self.schedules) || self.schedules.all(s, "
+            "(!has(s.minReplicas) || s.minReplicas > 0) && (!has(s.maxReplicas) || s.maxReplicas > 0))",
+            lambda spec: not spec.connector or all(0 not in (s.min_replicas, s.max_replicas) for s in spec.schedules),
+            "schedules",
+        ),
     )
+
+    def check(self) -> None:
+        try:
+            formula = self.compiled_formula
+        except ValueError as error:
+            raise FieldError("formula.expression", str(error)) from None
+        for index, signal in enumerate(self.signals if formula else ()):
+            if signal.name == FORMULA:
+                raise FieldError(f"signals[{index}].name", "beside a formula, no signal can be named formula")
+            if formula and signal.name not in formula.signals and not signal.target:
+                raise FieldError(f"signals[{index}].target", "it is needed, since the formula does not name this signal")
+
+    @property
+    def compiled_formula(self) -> CompiledFormula | None:
+        names = tuple(signal.name for signal in self.signals)
+        return compile_formula(self.formula.expression, names) if self.formula else None
+
+    @property
+    def proxied(self) -> bool:
+        """Whether the HPA drives a ScaleProxy."""
+        return self.connector is not None or self.mode == "Preview"

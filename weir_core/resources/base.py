@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -17,23 +18,26 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
-from weir_core.duration import DURATION_PATTERN, parse_duration
+from weir_core.duration import DURATION_PATTERN, format_time, parse_duration, parse_time
 from weir_core.errors import InvalidError
 from weir_core.quantity import LARGEST_VALUE, SUFFIX_PATTERN, format_quantity, parse_quantity
 
 __all__ = [
     "GROUP",
     "VERSION",
+    "AfterValidator",
     "Count",
     "DnsLabel",
     "Duration",
     "Field",
+    "FieldError",
     "Model",
     "ObjectName",
     "PositiveCount",
     "PositiveQuantity",
     "Quantity",
     "Rule",
+    "Time",
     "at_most_one_of",
     "exactly_one_of",
 ]
@@ -72,10 +76,12 @@ def at_most_one_of(*names: str) -> Rule:
     return _count_rule("at most one", "<=", names, lambda count: count <= 1)
 
 
-class _BrokenRuleError(ValueError):
-    def __init__(self, rule: Rule) -> None:
-        super().__init__(rule.message)
-        self.field = rule.field
+class FieldError(ValueError):
+    """For a model's own check to blame one of its fields."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
 
 
 def _extend_schema(schema: dict[str, Any], model: type["Model"]) -> None:
@@ -108,8 +114,12 @@ class Model(BaseModel):
     def _check_rules(self) -> Self:
         for rule in self.rules:
             if not rule.holds(self):
-                raise _BrokenRuleError(rule)
+                raise FieldError(rule.field, rule.message)
+        self.check()
         return self
+
+    def check(self) -> None:
+        """Raise FieldError for what no Rule can say. The rules hold by now."""
 
     @classmethod
     def parse(cls, data: object, path: str = "spec") -> Self:
@@ -126,7 +136,7 @@ class Model(BaseModel):
 
 def _describe(path: str, fault: dict[str, Any]) -> str:
     cause = fault.get("ctx", {}).get("error")
-    steps = [*fault["loc"], *([cause.field] if isinstance(cause, _BrokenRuleError) and cause.field else [])]
+    steps = [*fault["loc"], *([cause.field] if isinstance(cause, FieldError) and cause.field else [])]
     where = path + "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
     return f"{where}: {cause or fault['msg'][0].lower() + fault['msg'][1:]}"
 
@@ -176,6 +186,13 @@ Duration = Annotated[
     BeforeValidator(_duration),
     WithJsonSchema({"type": "string", "pattern": DURATION_PATTERN, "maxLength": 32}),
 ]
+Time = Annotated[
+    float,
+    BeforeValidator(lambda value: parse_time(value) if isinstance(value, str) else value),
+    PlainSerializer(format_time),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+"""Seconds since the epoch, written as RFC 3339 in whole seconds."""
 Count = Annotated[int, Field(ge=0, le=2**31 - 1, strict=True)]
 PositiveCount = Annotated[int, Field(ge=1, le=2**31 - 1, strict=True)]
 DnsLabel = Annotated[str, Field(pattern=r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$", max_length=63)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Annotated, Literal
 
-from weir_core.resources.base import Duration, Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.base import DnsLabel, Duration, Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
 from weir_core.resources.selector import LabelSelector
 from weir_core.resources.values import SecretValue, Value
 
@@ -153,12 +153,19 @@ class HttpSystem(Model):
 
 
 class PrometheusSystem(HttpSystem):
-    pass
+    aws: Aws | None = None
+    """Sign requests with SigV4, for Amazon Managed Service for Prometheus."""
+
+    rules = (exactly_one_of("url", "url_from"), at_most_one_of("bearer_token", "basic_auth", "oauth", "aws"))
 
 
 class ConnectSystem(HttpSystem):
     kafka_ref: ConnectionRef | None = None
-    """The Kafka cluster that its sinks read, for signals that name none."""
+    """The Kafka cluster that its sinks read, for signals that name none. Its `kind` is this object's by default."""
+    worker_selector: LabelSelector | None = None
+    """The workers' pods, on which a connector's Resource, ContainerResource and Pods metrics are measured."""
+    worker_namespace: DnsLabel | None = Field(None, json_schema_extra={"clusterOnly": True})
+    """Their namespace; Weir's own by default. Only in a ClusterConnection."""
 
 
 SYSTEMS = ("kafka", "prometheus", "kafka_connect")

@@ -40,3 +40,7 @@ class PrometheusQuery(Model):
     """What a result with no series means."""
     on_nan: Literal["Error", "Zero"] = Field("Error", alias="onNaN")
     """What NaN means."""
+
+
+class ConnectQuery(Model):
+    """It has no settings."""

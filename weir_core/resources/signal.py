@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 
 from weir_core.resources.base import DnsLabel, Field, Model, PositiveQuantity, Quantity, Rule, exactly_one_of
 from weir_core.resources.connection import ConnectionRef
-from weir_core.resources.queries import KafkaQuery, PrometheusQuery
+from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
 
 # The first is Weir's own metric; Kubernetes reads the others as subresources of the namespace.
 RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]
 RESERVED_MESSAGE = "kafka-consumer-lag, status and finalize are reserved names"
 
-SOURCES = ("kafka", "prometheus")
+SOURCES = ("kafka", "prometheus", "kafka_connect")
 
 
 class Question(Model):
@@ -21,6 +21,8 @@ class Question(Model):
     """The lag of a consumer group, in records."""
     prometheus: PrometheusQuery | None = None
     """The result of an instant query."""
+    kafka_connect: ConnectQuery | None = None
+    """The tasks wanted of a Connect cluster, over all its connectors. It scales the workers."""
 
     rules = (exactly_one_of(*SOURCES),)
 
@@ -57,8 +59,8 @@ class Signal(Question):
     """Unique in this Autoscaler."""
     connection_ref: ConnectionRef | None = None
     """The system to ask. For a connector's Kafka signal, the `kafkaRef` of its Connection by default."""
-    target: Target
-    """What turns the value into a wish for replicas."""
+    target: Target | None = None
+    """What turns the value into a wish for replicas. Needed unless the formula stands in for this signal."""
     activation: Quantity = Field(Decimal(0))
     """The signal is awake above this value, in the source's own unit."""
 

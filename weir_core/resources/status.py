@@ -2,9 +2,7 @@
 
 from typing import Annotated, Literal
 
-from weir_core.resources.base import Count, Field, Model
-
-Timestamp = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
+from weir_core.resources.base import Count, Field, Model, Time
 
 
 class Condition(Model):
@@ -16,10 +14,44 @@ class Condition(Model):
     """A stable word for the cause."""
     message: str
     """The cause and the cure."""
-    last_transition_time: Timestamp
+    last_transition_time: Time
     """Since when `status` has had this value."""
     observed_generation: int
     """The generation of the spec that it speaks of."""
+
+
+class Bounds(Model):
+    min: Count
+    """The floor in force."""
+    max: Count
+    """The ceiling in force."""
+    min_reason: str
+    """What sets the floor."""
+    max_reason: str
+    """What sets the ceiling."""
+
+
+class Timers(Model):
+    quiet_since: Time | None = None
+    """Since when no signal has been awake."""
+    idle: bool | None = None
+    """Whether `idle.after` has passed since."""
+    unknown_since: Time | None = None
+    """Since when a signal has had no value, Warming included."""
+    failing_since: Time | None = None
+    """Since when a signal has been failing."""
+    fallback: bool | None = None
+    """Whether the fallback is in force."""
+    hold_replicas: Count | None = None
+    """A floor that stands in for the HPA's empty scale-down window."""
+    hold_until: Time | None = None
+    """When it is lifted. Unset while its cause lasts."""
+    partition_limit: Count | None = None
+    """The ceiling that the partitions set."""
+    fewer_partitions_since: Time | None = None
+    """Since when they have called for a lower one."""
+    hpa_deleted: Time | None = None
+    """When the HPA was deleted for a new target. The next is made once the HPA controller has forgotten it."""
 
 
 class AutoscalerStatus(Model):
@@ -29,6 +61,16 @@ class AutoscalerStatus(Model):
     """What is scaled, as KIND/NAME."""
     hpa_name: str | None = None
     """The HPA that Weir made."""
+    replicas: Count | None = None
+    """The target's count."""
+    recommendation: Count | None = None
+    """In Preview, the count that Weir would set."""
+    original_replicas: Count | None = None
+    """The count that Weir found when it took the target over."""
+    bounds: Bounds | None = None
+    """The bounds in force."""
+    timers: Timers | None = None
+    """What the controller must not forget over a restart."""
     conditions: Annotated[
         tuple[Condition, ...],
         Field(json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}),
@@ -55,7 +97,11 @@ class ScaleProxyStatus(Model):
     """The real count."""
     selector: str | None = None
     """A selector that matches no pod; the HPA insists on one."""
+    pod_selector: str | None = None
+    """In Preview, the selector of the workload's real pods."""
     tasks: TaskCounts | None = None
     """A connector's tasks."""
+    connector: str | None = None
+    """The connector's name, unless this is a preview."""
     worker: str | None = None
     """The worker that runs the connector itself. It tells when two URLs lead to one connector."""

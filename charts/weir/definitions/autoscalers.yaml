@@ -28,6 +28,9 @@ spec:
     - name: Max
       type: integer
       jsonPath: .spec.maxReplicas
+    - name: Replicas
+      type: integer
+      jsonPath: .status.replicas
     - name: Ready
       type: string
       jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -43,6 +46,14 @@ spec:
     - name: Limit
       type: string
       jsonPath: .status.conditions[?(@.type=="ScalingLimited")].reason
+      priority: 1
+    - name: Mode
+      type: string
+      jsonPath: .spec.mode
+      priority: 1
+    - name: Recommended
+      type: integer
+      jsonPath: .status.recommendation
       priority: 1
     - name: HPA
       type: string
@@ -109,25 +120,65 @@ spec:
                     type: object
                     description: A `kafkaConnect` Connection.
                   name:
-                    description: The connector's name.
                     maxLength: 1024
                     minLength: 1
                     type: string
-                required:
-                - connectionRef
-                - name
+                    description: The connector's name.
+                  strimzi:
+                    properties:
+                      name:
+                        description: The name of a KafkaConnector in this namespace.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                    description: A connector that Strimzi manages, in place of the two above. Connect's REST API is then never
+                      called.
+                  workerWait:
+                    description: The longest that new tasks wait for new workers, where an Autoscaler scales those.
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
                 type: object
+                x-kubernetes-validations:
+                - message: set exactly one of name and strimzi
+                  rule: '(has(self.name) ? 1 : 0) + (has(self.strimzi) ? 1 : 0) == 1'
+                - fieldPath: .connectionRef
+                  message: connectionRef is needed by, and only by, name
+                  rule: has(self.connectionRef) == has(self.name)
                 description: A Kafka Connect connector to scale, in place of `scaleTargetRef`. A replica is then a task.
               minReplicas:
-                description: The fewest replicas.
+                description: The fewest replicas while awake. 0 is short for 1, with `idle.replicas` 0.
                 maximum: 2147483647
-                minimum: 1
+                minimum: 0
                 type: integer
               maxReplicas:
                 description: The most replicas.
                 maximum: 2147483647
                 minimum: 1
                 type: integer
+              idle:
+                properties:
+                  replicas:
+                    description: The count while idle.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  after:
+                    description: How long no signal must have been awake.
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                  gracePeriod:
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                    description: How long after its creation the Autoscaler leaves a running workload up, even if `after`
+                      has passed.
+                type: object
+                description: The count after a while with no signal awake.
               signals:
                 description: What to measure. The largest wish wins.
                 items:
@@ -209,6 +260,10 @@ spec:
                       - query
                       type: object
                       description: The result of an instant query.
+                    kafkaConnect:
+                      description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
+                      properties: {}
+                      type: object
                     name:
                       description: Unique in this Autoscaler.
                       maxLength: 63
@@ -249,7 +304,8 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                           description: What the value itself should be, for one that falls as replicas are added, like a latency.
                       type: object
-                      description: What turns the value into a wish for replicas.
+                      description: What turns the value into a wish for replicas. Needed unless the formula stands in for
+                        this signal.
                     activation:
                       description: The signal is awake above this value, in the source's own unit.
                       minimum: 0
@@ -257,11 +313,11 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                   required:
                   - name
-                  - target
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of kafka and prometheus
-                    rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) == 1'
+                  - message: set exactly one of kafka, prometheus and kafkaConnect
+                    rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) ==
+                      1'
                   - fieldPath: .name
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
@@ -270,6 +326,42 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              formula:
+                properties:
+                  expression:
+                    description: 'Arithmetic in CEL over the signals'' names, with `_` for `-`: `math.greatest(backlog / 10,
+                      requests)`.'
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                  target:
+                    maxProperties: 1
+                    minProperties: 1
+                    properties:
+                      averageValue:
+                        exclusiveMinimum: true
+                        minimum: 0
+                        pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: 'How much one replica should carry: the wish is the value divided by this.'
+                      value:
+                        exclusiveMinimum: true
+                        minimum: 0
+                        pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                        x-kubernetes-preserve-unknown-fields: true
+                        description: What the value itself should be, for one that falls as replicas are added, like a latency.
+                    type: object
+                    description: What turns its value into a wish for replicas.
+                  activation:
+                    description: It is awake above this value.
+                    minimum: 0
+                    pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - expression
+                - target
+                type: object
+                description: One value worked out from signals. It stands in for those that it names.
               metrics:
                 description: Native autoscaling/v2 metrics, beside the signals.
                 items:
@@ -819,7 +911,88 @@ spec:
                     type: object
                     description: Rules for removing replicas.
                 type: object
-                description: The HPA's native `behavior`.
+                description: The HPA's native `behavior`. Connectors and Connect workers have slower defaults.
+              schedules:
+                description: Windows of time that set a floor, a ceiling or both.
+                items:
+                  properties:
+                    name:
+                      description: Unique in this Autoscaler.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    start:
+                      description: When the window opens, as a cron expression of five fields, or six with seconds first.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    end:
+                      description: When it closes.
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    timeZone:
+                      description: The IANA time zone of both.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    minReplicas:
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                      description: The floor while it is open, in place of the spec's. Above 0 it also keeps the workload
+                        awake.
+                    maxReplicas:
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                      description: The ceiling while it is open, in place of the spec's. 0 turns the workload off.
+                    priority:
+                      description: Where open windows disagree, the higher wins.
+                      maximum: 2147483647
+                      minimum: -2147483648
+                      type: integer
+                  required:
+                  - name
+                  - start
+                  - end
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set minReplicas, maxReplicas or both
+                    rule: has(self.minReplicas) || has(self.maxReplicas)
+                  - fieldPath: .minReplicas
+                    message: minReplicas must not be above maxReplicas
+                    rule: '!has(self.minReplicas) || !has(self.maxReplicas) || self.minReplicas <= self.maxReplicas'
+                  - fieldPath: .end
+                    message: start and end must differ
+                    rule: self.start != self.end
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              fallback:
+                properties:
+                  replicas:
+                    description: The floor while a signal is unknown.
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                  after:
+                    description: How long it must have been unknown.
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                required:
+                - replicas
+                type: object
+                description: A floor while a signal is unknown. It also wakes the workload from zero.
+              mode:
+                description: Preview only recommends a count.
+                enum:
+                - Auto
+                - Preview
+                type: string
               hpa:
                 properties:
                   name:
@@ -827,6 +1000,9 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                     type: string
                     description: The HPA's name; the Autoscaler's by default.
+                  adopt:
+                    description: Take over the HPA that already scales the target.
+                    type: boolean
                   labels:
                     additionalProperties:
                       type: string
@@ -839,6 +1015,9 @@ spec:
                     description: Annotations for the HPA.
                 type: object
                 description: Options for the HPA that Weir makes.
+              restoreOnDelete:
+                description: When the Autoscaler is deleted, put back the count that it found.
+                type: boolean
             required:
             - maxReplicas
             type: object
@@ -849,14 +1028,37 @@ spec:
               message: minReplicas must not be above maxReplicas
               rule: '!has(self.minReplicas) || self.minReplicas <= self.maxReplicas'
             - fieldPath: .signals
-              message: give at least one signal or metric
-              rule: (has(self.signals) && size(self.signals) > 0) || (has(self.metrics) && size(self.metrics) > 0)
+              message: give at least one signal, metric or schedule
+              rule: (has(self.signals) && size(self.signals) > 0) || (has(self.schedules) && size(self.schedules) > 0) ||
+                (has(self.metrics) && size(self.metrics) > 0)
             - fieldPath: .signals
-              message: each signal needs a connectionRef, except a connector's Kafka signal
-              rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.kafka) && has(self.connector)))'
+              message: each signal needs a connectionRef, except the Kafka signal of a connector that has one
+              rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.kafka) && has(self.connector)
+                && has(self.connector.connectionRef)))'
             - fieldPath: .signals
               message: each Kafka signal of a workload needs kafka.consumerGroup
               rule: '!has(self.signals) || has(self.connector) || self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))'
+            - fieldPath: .signals
+              message: each signal needs a target, unless a formula stands in for it
+              rule: '!has(self.signals) || has(self.formula) || self.signals.all(s, has(s.target))'
+            - fieldPath: .idle.replicas
+              message: idle.replicas must not be above minReplicas
+              rule: '!has(self.idle) || !has(self.idle.replicas) || self.idle.replicas <= 1 || (has(self.minReplicas) && self.idle.replicas
+                <= self.minReplicas)'
+            - fieldPath: .minReplicas
+              message: idling needs a signal or a schedule to wake the workload; native metrics cannot
+              rule: (has(self.signals) && size(self.signals) > 0) || (has(self.schedules) && size(self.schedules) > 0) ||
+                !(has(self.idle) || (has(self.minReplicas) && self.minReplicas == 0))
+            - fieldPath: .minReplicas
+              message: a connector always has at least one task
+              rule: '!has(self.connector) || !has(self.minReplicas) || self.minReplicas > 0'
+            - fieldPath: .idle.replicas
+              message: a connector always has at least one task
+              rule: '!has(self.connector) || !has(self.idle) || (has(self.idle.replicas) && self.idle.replicas > 0)'
+            - fieldPath: .schedules
+              message: a connector always has at least one task
+              rule: '!has(self.connector) || !has(self.schedules) || self.schedules.all(s, (!has(s.minReplicas) || s.minReplicas
+                > 0) && (!has(s.maxReplicas) || s.maxReplicas > 0))'
           status:
             properties:
               observedGeneration:
@@ -868,6 +1070,91 @@ spec:
               hpaName:
                 type: string
                 description: The HPA that Weir made.
+              replicas:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: The target's count.
+              recommendation:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: In Preview, the count that Weir would set.
+              originalReplicas:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: The count that Weir found when it took the target over.
+              bounds:
+                properties:
+                  min:
+                    description: The floor in force.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  max:
+                    description: The ceiling in force.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  minReason:
+                    description: What sets the floor.
+                    type: string
+                  maxReason:
+                    description: What sets the ceiling.
+                    type: string
+                required:
+                - min
+                - max
+                - minReason
+                - maxReason
+                type: object
+                description: The bounds in force.
+              timers:
+                properties:
+                  quietSince:
+                    format: date-time
+                    type: string
+                    description: Since when no signal has been awake.
+                  idle:
+                    type: boolean
+                    description: Whether `idle.after` has passed since.
+                  unknownSince:
+                    format: date-time
+                    type: string
+                    description: Since when a signal has had no value, Warming included.
+                  failingSince:
+                    format: date-time
+                    type: string
+                    description: Since when a signal has been failing.
+                  fallback:
+                    type: boolean
+                    description: Whether the fallback is in force.
+                  holdReplicas:
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    description: A floor that stands in for the HPA's empty scale-down window.
+                  holdUntil:
+                    format: date-time
+                    type: string
+                    description: When it is lifted. Unset while its cause lasts.
+                  partitionLimit:
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    description: The ceiling that the partitions set.
+                  fewerPartitionsSince:
+                    format: date-time
+                    type: string
+                    description: Since when they have called for a lower one.
+                  hpaDeleted:
+                    format: date-time
+                    type: string
+                    description: When the HPA was deleted for a new target. The next is made once the HPA controller has forgotten
+                      it.
+                type: object
+                description: What the controller must not forget over a restart.
               conditions:
                 description: How it is doing. Live values are in its Reading.
                 items:

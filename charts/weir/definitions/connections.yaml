@@ -1180,12 +1180,106 @@ spec:
                           1 : 0) == 1'
                     maxItems: 32
                     type: array
+                  aws:
+                    properties:
+                      region:
+                        description: The AWS region.
+                        maxLength: 63
+                        pattern: ^[a-z0-9-]+$
+                        type: string
+                      roleArn:
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                        description: A role to assume.
+                      externalId:
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                        description: The external id that the role asks for.
+                      accessKeyId:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: Without it Weir uses its pod's own identity, which only a ClusterConnection may do.
+                      secretAccessKey:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: The secret of `accessKeyId`.
+                    required:
+                    - region
+                    type: object
+                    x-kubernetes-validations:
+                    - message: accessKeyId and secretAccessKey go together
+                      rule: has(self.accessKeyId) == has(self.secretAccessKey)
+                    description: Sign requests with SigV4, for Amazon Managed Service for Prometheus.
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of url and urlFrom
                   rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
-                - message: set at most one of bearerToken, basicAuth and oauth
-                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+                - message: set at most one of bearerToken, basicAuth, oauth and aws
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) + (has(self.aws)
+                    ? 1 : 0) <= 1'
                 description: A server with Prometheus' query API.
               kafkaConnect:
                 properties:
@@ -1745,7 +1839,52 @@ spec:
                     required:
                     - name
                     type: object
-                    description: The Kafka cluster that its sinks read, for signals that name none.
+                    description: The Kafka cluster that its sinks read, for signals that name none. Its `kind` is this object's
+                      by default.
+                  workerSelector:
+                    properties:
+                      matchLabels:
+                        additionalProperties:
+                          type: string
+                        type: object
+                        description: Labels that must have these values.
+                      matchExpressions:
+                        items:
+                          properties:
+                            key:
+                              description: The label's key.
+                              maxLength: 317
+                              minLength: 1
+                              type: string
+                            operator:
+                              description: How the label relates to `values`.
+                              enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                              type: string
+                            values:
+                              description: Needed by In and NotIn.
+                              items:
+                                maxLength: 63
+                                type: string
+                              maxItems: 256
+                              type: array
+                          required:
+                          - key
+                          - operator
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .values
+                            message: In and NotIn need values; Exists and DoesNotExist take none
+                            rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                        maxItems: 64
+                        type: array
+                        description: Further requirements, all of which must hold.
+                    type: object
+                    description: The workers' pods, on which a connector's Resource, ContainerResource and Pods metrics are
+                      measured.
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of url and urlFrom

@@ -121,6 +121,10 @@ spec:
                 - query
                 type: object
                 description: The result of an instant query.
+              kafkaConnect:
+                description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
+                properties: {}
+                type: object
               connectionRef:
                 properties:
                   name:
@@ -142,8 +146,8 @@ spec:
             - connectionRef
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of kafka and prometheus
-              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) == 1'
+            - message: set exactly one of kafka, prometheus and kafkaConnect
+              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) == 1'
             - fieldPath: .kafka.consumerGroup
               message: a Metric must name the consumer group
               rule: '!has(self.kafka) || has(self.kafka.consumerGroup)'

@@ -22,6 +22,9 @@ spec:
     - name: Wanted
       type: integer
       jsonPath: .spec.replicas
+    - name: Actual
+      type: integer
+      jsonPath: .status.replicas
     - name: Configured
       type: integer
       jsonPath: .status.tasks.configured
@@ -73,6 +76,9 @@ spec:
               selector:
                 type: string
                 description: A selector that matches no pod; the HPA insists on one.
+              podSelector:
+                type: string
+                description: In Preview, the selector of the workload's real pods.
               tasks:
                 properties:
                   configured:
@@ -96,6 +102,9 @@ spec:
                 - running
                 type: object
                 description: A connector's tasks.
+              connector:
+                type: string
+                description: The connector's name, unless this is a preview.
               worker:
                 type: string
                 description: The worker that runs the connector itself. It tells when two URLs lead to one connector.

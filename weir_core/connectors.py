@@ -1,0 +1,117 @@
+"""One connector, reached through Connect's REST API or through Strimzi's KafkaConnector."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+from weir_core.connect import Config, ConnectClient, ConnectorStatus, configured_tasks, parse_status
+from weir_core.endpoint import Endpoint
+from weir_core.errors import WaitingError
+from weir_core.kube.client import Kube
+from weir_core.kube.discovery import Discovery
+from weir_core.kube.kinds import Document, Key
+from weir_core.net.addresses import AddressPolicy
+
+STRIMZI_CLUSTER_LABEL = "strimzi.io/cluster"
+
+_OVERRIDES = ("group.id", "bootstrap.servers", "auto.offset.reset", "isolation.level")
+_KEPT = ("topics", "topics.regex", *(f"consumer.override.{key}" for key in _OVERRIDES))
+
+
+@dataclass(frozen=True)
+class ConnectorConfig:
+    """All that Weir keeps of a config, so that no password stays in memory."""
+
+    tasks_max: int | None
+    """None if it is a placeholder."""
+    consuming: dict[str, str] = field(default_factory=dict, repr=False)
+    """The keys that say what a sink reads."""
+    strimzi_cluster: str = ""
+
+    @property
+    def is_sink(self) -> bool:
+        return "topics" in self.consuming or "topics.regex" in self.consuming
+
+
+def _consuming(config: Config) -> dict[str, str]:
+    return {key: text for key in _KEPT if (text := str(config.get(key) or "").strip())}
+
+
+class Connector(ABC):
+    """Every method raises WeirError."""
+
+    @abstractmethod
+    async def config(self) -> ConnectorConfig: ...
+
+    @abstractmethod
+    async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]: ...
+
+    @abstractmethod
+    async def set_tasks(self, count: int) -> None: ...
+
+    async def metadata(self) -> Document:
+        """The Kubernetes metadata, where it has any."""
+        return {}
+
+    async def close(self) -> None:  # noqa: B027
+        pass
+
+
+class RestConnector(Connector):
+    def __init__(self, endpoint: Endpoint, name: str, policy: AddressPolicy) -> None:
+        self._client = ConnectClient(endpoint, policy)
+        self._name = name
+
+    async def config(self) -> ConnectorConfig:
+        config = await self._client.config(self._name)
+        return ConnectorConfig(configured_tasks(config), _consuming(config))
+
+    async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]:
+        return await self.config(), await self._client.status(self._name)
+
+    async def set_tasks(self, count: int) -> None:
+        await self._client.set_tasks(self._name, count)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+class StrimziConnector(Connector):
+    def __init__(self, kube: Kube, discovery: Discovery, key: Key) -> None:
+        self._kube = kube
+        self._discovery = discovery
+        self._key = key
+
+    async def config(self) -> ConnectorConfig:
+        return (await self.read())[0]
+
+    async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]:
+        document = await self._kube.find(await self._path())
+        if document is None:
+            message = f"KafkaConnector {self._key} does not exist; create it or mend the name"
+            raise WaitingError("ConnectorNotFound", message)
+        return interpret_kafka_connector(document)
+
+    async def set_tasks(self, count: int) -> None:
+        await self._kube.patch(await self._path("scale"), {"spec": {"replicas": count}})
+
+    async def metadata(self) -> Document:
+        return await self._kube.metadata(await self._path())
+
+    async def _path(self, subresource: str = "") -> str:
+        kind = await self._discovery.kind("kafka.strimzi.io/", "KafkaConnector", "scale")
+        return kind.path(*self._key, subresource)
+
+
+def interpret_kafka_connector(document: Document) -> tuple[ConnectorConfig, ConnectorStatus]:
+    metadata, spec, status = document["metadata"], document.get("spec") or {}, document.get("status") or {}
+    config = spec.get("config") or {}
+    cluster = (metadata.get("labels") or {}).get(STRIMZI_CLUSTER_LABEL, "")
+    reported = status.get("connectorStatus")
+    seen = parse_status(reported) if reported else ConnectorStatus("UNASSIGNED", "", ())
+    state = seen.state
+    if asked := {"paused": "PAUSED", "stopped": "STOPPED"}.get(spec.get("state") or ("paused" * spec.get("pause", 0))):
+        state = asked
+    elif state == "RUNNING" and status.get("observedGeneration") != metadata.get("generation"):
+        state = "RESTARTING"  # the operator has not yet carried out the last change
+    tasks_max = spec.get("tasksMax") or configured_tasks(config)
+    return ConnectorConfig(tasks_max, _consuming(config), cluster), ConnectorStatus(state, seen.worker, seen.tasks)

@@ -1,0 +1,49 @@
+"""Arithmetic over named signals, in CEL. A signal is a double, and a dash in its name is written as an underscore."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+_NAME = re.compile(r"(?<![\w.])[a-z_]\w*(?!\w|\s*[.(])")
+_WHOLE_NUMBER = re.compile(r"(?<![\w.])(?<![0-9.][eE][+-])[0-9]+(?![\w.])")
+# With no lists, maps or strings there are no loops, so the time to evaluate is bounded by the length.
+_NOT_ARITHMETIC = re.compile(r"""[\[\]{}"']""")
+
+
+class CompiledFormula:
+    def __init__(self, expression: str, signals: tuple[str, ...]) -> None:
+        """Raises ValueError."""
+        from cel_expr_python import cel  # 11 MiB, which only users of formulas pay
+        from cel_expr_python.ext import ext_math
+
+        if _NOT_ARITHMETIC.search(expression):
+            raise ValueError("a formula is arithmetic: it takes no lists, maps or strings")
+        words = set(_NAME.findall(expression))
+        self.signals = tuple(name for name in signals if _variable(name) in words)
+        """The signals that it names."""
+        variables = {_variable(name): cel.Type.DOUBLE for name in self.signals}
+        self._environment = cel.NewEnv(variables=variables, extensions=[ext_math.ExtMath()])
+        try:
+            # CEL does not mix integers with doubles, and `backlog / 2` is what people write.
+            self._program = self._environment.compile(_WHOLE_NUMBER.sub(r"\g<0>.0", expression))
+        except RuntimeError as error:
+            cause = re.sub(r"^.*?<input>:[-\d]+:[-\d]+: | \(in container ''\)", "", str(error).splitlines()[0])
+            raise ValueError(f"{cause}; the signals are {', '.join(map(_variable, signals))}") from None
+        if self._program.return_type() not in (cel.Type.DOUBLE, cel.Type.INT):
+            raise ValueError("it must give a number; write a condition as `a > b ? 1 : 0`")
+        if not self.signals:
+            raise ValueError("it must name at least one signal")
+
+    def evaluate(self, values: Mapping[str, float]) -> float:
+        """NaN if it has no value, as after an integer division by zero."""
+        result = self._program.eval(data={_variable(name): float(values[name]) for name in self.signals}).value()
+        return float(result) if isinstance(result, int | float) else float("nan")
+
+
+@lru_cache(maxsize=1024)
+def compile_formula(expression: str, signals: tuple[str, ...]) -> CompiledFormula:
+    return CompiledFormula(expression, signals)
+
+
+def _variable(signal: str) -> str:
+    return ("_" if signal[0].isdecimal() else "") + signal.replace("-", "_")

@@ -1,0 +1,46 @@
+"""From a kind's name to its URL."""
+
+import asyncio
+
+from cachetools import TTLCache
+
+from weir_core.errors import WaitingError
+from weir_core.kube.client import Kube
+from weir_core.kube.kinds import Document, Kind, discovery_path
+
+_FOUND_SECONDS = 300
+_MISSING_SECONDS = 5
+
+
+class Discovery:
+    """Its methods raise WaitingError for what the cluster does not serve, and TransientError."""
+
+    def __init__(self, kube: Kube) -> None:
+        self._kube = kube
+        self._kinds: TTLCache[tuple[str, str, str], Kind] = TTLCache(1024, _FOUND_SECONDS)
+        self._pages: TTLCache[str, Document] = TTLCache(256, _MISSING_SECONDS)
+        self._lock = asyncio.Lock()
+
+    async def kind(self, api_version: str, name: str, subresource: str = "") -> Kind:
+        """An `api_version` that ends in a slash stands for the group's preferred version."""
+        key = (api_version, name, subresource)
+        if known := self._kinds.get(key):
+            return known
+        if api_version.endswith("/"):
+            group = await self._page(f"/apis/{api_version[:-1]}")
+            api_version = group.get("preferredVersion", {}).get("groupVersion", api_version)
+        resources = (await self._page(discovery_path(api_version.rstrip("/")))).get("resources") or ()
+        found = next((entry for entry in resources if entry["kind"] == name and "/" not in entry["name"]), None)
+        if found is None:
+            message = f"the cluster has no kind {name} in {api_version.rstrip('/')}; install it or mend the name"
+            raise WaitingError("KindNotFound", message)
+        if subresource and not any(entry["name"] == f"{found['name']}/{subresource}" for entry in resources):
+            raise WaitingError("TargetNotScalable", f"{name} has no /{subresource} subresource")
+        kind = self._kinds[key] = Kind(api_version, name, found["name"], found["namespaced"])
+        return kind
+
+    async def _page(self, path: str) -> Document:
+        async with self._lock:  # so that a thousand new Autoscalers ask once
+            if (page := self._pages.get(path)) is None:
+                page = self._pages[path] = await self._kube.find(path) or {}
+            return page

@@ -1,0 +1,33 @@
+"""The compact form of a Reading, which the adapter lists for the controller on every tick.
+
+It holds nothing that changes with each sample, so an unchanged list need not be sent again.
+"""
+
+from typing import Any, NamedTuple
+
+WARMING = "Warming"
+
+
+class Summary(NamedTuple):
+    generation: int
+    awake: bool = False
+    """Some signal is awake."""
+    last_awake: int = 0
+    """While none is, when one last was as far as this adapter saw, in seconds since the epoch."""
+    reason: str = ""
+    """Why some signal is unknown. It is Warming only if none is failing."""
+    message: str = ""
+    wish: int | None = None
+    """The largest known wish, before any limit on the whole Autoscaler."""
+    partition_limit: int | None = None
+    """The most replicas that can be given work, if every input is Kafka and all are known."""
+    capped: str = ""
+    """A Kafka signal whose wish is cut down to its own partitions."""
+
+    @classmethod
+    def from_json(cls, item: dict[str, Any]) -> "Summary":
+        """Fields that a newer adapter adds are left out."""
+        return cls(**{name: item[name] for name in cls._fields if name in item})
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in self._asdict().items() if value != self._field_defaults.get(name, ...)}
