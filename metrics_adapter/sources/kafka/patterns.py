@@ -1,0 +1,93 @@
+"""Topic patterns in Java's syntax, matched under a time limit."""
+
+import re
+import signal
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from weir_core.errors import InvalidError
+
+_CLASSES = {
+    "Lower": "a-z",
+    "Ll": "a-z",
+    "Upper": "A-Z",
+    "Lu": "A-Z",
+    "Alpha": "a-zA-Z",
+    "L": "a-zA-Z",
+    "Digit": "0-9",
+    "N": "0-9",
+    "Nd": "0-9",
+    "Alnum": "a-zA-Z0-9",
+    "XDigit": "0-9a-fA-F",
+    "Punct": r"._\-",
+    "Graph": "!-~",
+    "Print": " -~",
+    "ASCII": r"\x00-\x7f",
+}
+"""Java's named classes, as far as a topic's name can hold their characters."""
+_TOKEN = re.compile(r"\\Q.*?(?:\\E|\Z)|\\[pP](?:\{\w+\}|\w)|\\k<\w+>|\\.|\(\?<(?![=!])|\[\^?|&&|.", re.DOTALL)
+
+
+def translate(pattern: str) -> str:
+    """Rewrite what Python spells differently. Raises ValueError for what it would silently read otherwise."""
+    parts, in_class = [], False
+    for token in _TOKEN.findall(pattern):
+        if token.startswith(r"\Q"):
+            token = re.escape(token[2:].removesuffix(r"\E"))
+        elif token[:2] in (r"\p", r"\P"):
+            members = _CLASSES.get(token[2:].strip("{}").removeprefix("Is"))
+            if members is None or (in_class and token[1] == "P"):
+                raise ValueError(f"{token} is not supported")
+            token = members if in_class else f"[{'^' * (token[1] == 'P')}{members}]"
+        elif in_class:
+            if token[0] == "[" or token == "&&":
+                raise ValueError("nested and intersected character classes are not supported")
+            in_class = token != "]"
+        elif token.startswith(r"\k<"):
+            token = f"(?P={token[3:-1]})"
+        else:
+            in_class = token[0] == "["
+            token = {"(?<": "(?P<", r"\z": r"\Z"}.get(token, token)
+        parts.append(token)
+    return "".join(parts)
+
+
+class TopicPattern:
+    """Only for the main thread, where a signal can interrupt `re`."""
+
+    def __init__(self, pattern: str) -> None:
+        """Raises InvalidError."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self._compiled = re.compile(translate(pattern), re.ASCII)
+        except (re.error, ValueError, OverflowError, RecursionError) as error:
+            raise InvalidError("InvalidPattern", f"topicPattern cannot be used ({error}); correct it") from None
+        self._too_slow = False
+
+    def matches(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Raises InvalidError for a pattern that takes too long, then and ever after."""
+        listed = list(names)
+        if not self._too_slow:
+            try:
+                with _cpu_limit(0.05 + 2e-5 * len(listed)):
+                    return tuple(filter(self._compiled.fullmatch, listed))
+            except TimeoutError:
+                self._too_slow = True
+        raise InvalidError("InvalidPattern", "topicPattern takes too long to match; remove its nested repetitions")
+
+
+@contextmanager
+def _cpu_limit(seconds: float) -> Iterator[None]:
+    def expire(*_: object) -> None:
+        if armed:
+            raise TimeoutError
+
+    armed = True
+    signal.signal(signal.SIGVTALRM, expire)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        armed = False
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)

@@ -1,0 +1,338 @@
+"""Kafka's requests and logins as plain data. The only module that imports kafka-python.
+
+The library is the codec and the SASL mechanisms. Its clients are not used: they keep a dead coordinator for ever, fail
+a batch for one group, ask brokers in turn, hide a wrong password, and connect to whatever a broker advertises.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from kafka.net.sasl import get_sasl_mechanism
+from kafka.net.sasl.msk import AwsMskIamClient
+from kafka.net.sasl.oauth import AbstractTokenProvider
+from kafka.protocol import admin, consumer, metadata, sasl
+from kafka.protocol.api_message import ApiMessage
+from kafka.protocol.consumer.metadata import ConsumerProtocolSubscription
+
+from metrics_adapter.sources.kafka import faults, schemas
+from metrics_adapter.sources.kafka.model import Access, Address
+from weir_core.errors import TransientError
+
+# Below this level the library logs credentials, and warns on each login without TLS.
+logging.getLogger("kafka").setLevel(logging.ERROR)
+
+T = TypeVar("T")
+Versions = Mapping[int, tuple[int, int]]
+Commits = dict[str, dict[int, int]]
+"""By topic and partition."""
+
+OFFSET_FETCH, FIND_COORDINATOR = 9, 10
+BATCHED_SINCE = {OFFSET_FETCH: 8, FIND_COORDINATOR: 4}
+LOG_END, LOG_START = -1, -2
+
+
+class ConsumerGroupDescribeRequest(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class ConsumerGroupDescribeResponse(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class Call(Generic[T]):
+    """One request, and how to read its answer. `versions` are those that `build` and `read` are right for."""
+
+    def __init__(
+        self, request: Any, response: Any, versions: range, build: Callable[[int], Any], read: Callable[[Any], T]
+    ) -> None:
+        self._request, self._response, self._versions, self._build, self._read = (
+            request,
+            response,
+            versions,
+            build,
+            read,
+        )
+
+    def offered(self, versions: Versions) -> bool:
+        return self._request.API_KEY in versions
+
+    def version(self, offered: Versions) -> int:
+        low, high = offered.get(self._request.API_KEY, (0, -1))
+        version = min(high, self._versions[-1])
+        if version < max(low, self._versions[0]):
+            message = f"the broker has no version of {self._request.name} that Weir speaks; it needs Kafka 2.1 or later"
+            raise TransientError("UnsupportedBroker", message)
+        return version
+
+    def encode(self, version: int, correlation: int) -> bytes:
+        request = self._request(version=version, **self._build(version))
+        request.with_header(correlation_id=correlation, client_id="weir")
+        return bytes(request.encode(header=True, framed=True))
+
+    def decode(self, version: int, frame: bytes) -> T:
+        try:
+            return self._read(self._response.decode(frame, version=version, header=True))
+        except Exception:  # The codec raises whatever malformed bytes happen to cause.
+            raise faults.bad_response() from None
+
+
+def _call(
+    module: Any, name: str, low: int, high: int, build: Callable[[int], Any], read: Callable[[Any], T]
+) -> Call[T]:
+    return Call(
+        getattr(module, f"{name}Request"), getattr(module, f"{name}Response"), range(low, high + 1), build, read
+    )
+
+
+def api_versions() -> Call[Versions]:
+    def read(answer: Any) -> Versions:
+        return {api.api_key: (api.min_version, api.max_version) for api in answer.api_keys}
+
+    return _call(metadata, "ApiVersions", 0, 0, lambda _: {}, read)
+
+
+class TopicInfo(NamedTuple):
+    error: int
+    identity: object
+    internal: bool
+    leaders: list[int]
+
+
+def topic_metadata(topics: Sequence[str] | None) -> Call[tuple[dict[int, Address], dict[str, TopicInfo]]]:
+    """The brokers, and the named topics or all of them."""
+
+    def build(version: int) -> dict[str, Any]:
+        entry = metadata.MetadataRequest.MetadataRequestTopic
+        named = None if topics is None else [entry(version=version, name=name) for name in topics]
+        return {"topics": named, "allow_auto_topic_creation": False}
+
+    def info(topic: Any) -> TopicInfo:
+        leaders = {part.partition_index: part.leader_id for part in topic.partitions}
+        ordered = [leaders.get(index, -1) for index in range(len(leaders))]
+        return TopicInfo(topic.error_code, topic.topic_id, topic.is_internal, ordered)
+
+    def read(answer: Any) -> tuple[dict[int, Address], dict[str, TopicInfo]]:
+        brokers = {broker.node_id: (broker.host, broker.port) for broker in answer.brokers}
+        return brokers, {topic.name: info(topic) for topic in answer.topics if topic.name}
+
+    return _call(metadata, "Metadata", 4, 12, build, read)
+
+
+def compacted_topics(topics: Sequence[str]) -> Call[set[str]]:
+    """Those of `topics` that are compacted, as far as the login may read their settings."""
+
+    def build(version: int) -> dict[str, Any]:
+        entry = admin.DescribeConfigsRequest.DescribeConfigsResource
+        keys = ["cleanup.policy"]
+        return {
+            "resources": [
+                entry(version=version, resource_type=2, resource_name=name, configuration_keys=keys) for name in topics
+            ]
+        }
+
+    def read(answer: Any) -> set[str]:
+        return {it.resource_name for it in answer.results if any("compact" in (c.value or "") for c in it.configs)}
+
+    return _call(admin, "DescribeConfigs", 1, 4, build, read)
+
+
+def coordinators(groups: Sequence[str]) -> Call[dict[str, tuple[int, Address]]]:
+    """An error code and an address for each group. Before `BATCHED_SINCE`, only for the first."""
+
+    def read(answer: Any) -> dict[str, tuple[int, Address]]:
+        found = {it.key: it for it in answer.coordinators} if answer.version >= 4 else {groups[0]: answer}
+        return {group: (it.error_code, (it.host, it.port)) for group, it in found.items()}
+
+    def build(version: int) -> dict[str, Any]:
+        return {"coordinator_keys": groups} if version >= 4 else {"key": groups[0]}
+
+    return _call(metadata, "FindCoordinator", 1, 4, build, read)
+
+
+def commits(groups: Sequence[str]) -> Call[dict[str, Commits | int]]:
+    """All commits, or an error code, for each group. Before `BATCHED_SINCE`, only for the first."""
+
+    def build(version: int) -> dict[str, Any]:
+        if version < 8:
+            return {"group_id": groups[0], "topics": None}
+        entry = consumer.OffsetFetchRequest.OffsetFetchRequestGroup
+        return {"groups": [entry(version=version, group_id=group, topics=None) for group in groups]}
+
+    def of(group: Any) -> Commits | int:
+        found: Commits = {}
+        for topic in group.topics:
+            offsets = {}
+            for part in topic.partitions:
+                if part.error_code:
+                    return int(part.error_code)
+                if part.committed_offset >= 0:
+                    offsets[part.partition_index] = part.committed_offset
+            if offsets:
+                found[topic.name] = offsets
+        return int(group.error_code) or found
+
+    def read(answer: Any) -> dict[str, Commits | int]:
+        return {it.group_id: of(it) for it in answer.groups} if answer.version >= 8 else {groups[0]: of(answer)}
+
+    return _call(consumer, "OffsetFetch", 2, 8, build, read)
+
+
+class Membership(NamedTuple):
+    error: int
+    members: int = 0
+    topics: frozenset[str] = frozenset()
+    assignor: str = ""
+
+
+def classic_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
+    def of(group: Any) -> Membership:
+        if group.error_code or group.group_state == "Dead":  # A live KIP-848 group looks dead too.
+            return Membership(group.error_code or faults.GROUP_NOT_FOUND)
+        blobs = {bytes(it.member_metadata) for it in group.members} if group.protocol_type == "consumer" else set()
+        return Membership(0, len(group.members), frozenset().union(*map(_subscription, blobs)), group.protocol_data)
+
+    def read(answer: Any) -> dict[str, Membership]:
+        return {group.group_id: of(group) for group in answer.groups}
+
+    return _call(admin, "DescribeGroups", 0, 5, lambda _: {"groups": groups}, read)
+
+
+def _subscription(blob: bytes) -> Iterable[str]:
+    """Each version begins as version 0 does. A member chooses these bytes, and has none during a rebalance."""
+    try:
+        return [name for name in ConsumerProtocolSubscription.decode(b"\0\0" + blob[2:]).topics if name]
+    except Exception:
+        return ()
+
+
+def consumer_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
+    """Describes KIP-848 groups. What a member's pattern matches shows only in its assignment."""
+
+    def of(group: Any) -> Membership:
+        topics = {name for member in group.members for name in member.subscribed_topic_names}
+        topics.update(it.topic_name for member in group.members for it in member.target_assignment.topic_partitions)
+        return Membership(group.error_code, len(group.members), frozenset(topics), group.assignor_name)
+
+    def read(answer: Any) -> dict[str, Membership]:
+        return {group.group_id: of(group) for group in answer.groups}
+
+    messages = ConsumerGroupDescribeRequest, ConsumerGroupDescribeResponse
+    return Call(*messages, range(1), lambda _: {"group_ids": groups}, read)
+
+
+def offsets(
+    wanted: Mapping[str, Sequence[int]], which: int, stable: bool = False
+) -> Call[dict[str, dict[int, tuple[int, int]]]]:
+    """An error code and an offset for each partition. With `stable`, the end is the last stable offset."""
+
+    def build(version: int) -> dict[str, Any]:
+        topic = consumer.ListOffsetsRequest.ListOffsetsTopic
+        indexes = set().union(*wanted.values())
+        parts = {index: topic.ListOffsetsPartition(partition_index=index, timestamp=which) for index in indexes}
+        topics = [topic(name=name, partitions=[parts[index] for index in wanted[name]]) for name in wanted]
+        return {"replica_id": -1, "isolation_level": int(stable), "topics": topics}
+
+    def read(answer: Any) -> dict[str, dict[int, tuple[int, int]]]:
+        return {it.name: {p.partition_index: (p.error_code, p.offset) for p in it.partitions} for it in answer.topics}
+
+    # Later versions add a quarter more bytes, and nothing that lag needs.
+    return _call(consumer, "ListOffsets", 2, 3, build, read)
+
+
+class Fetched(NamedTuple):
+    error: int
+    data: bytes
+    aborted: list[tuple[int, int]]
+    """The first offset and the producer of each aborted transaction."""
+
+
+def fetch(
+    wanted: Mapping[tuple[str, int], tuple[int, int]], stable: bool, limit: int
+) -> Call[dict[tuple[str, int], Fetched]]:
+    """Raw batches from each partition's (offset, most bytes). It opens no fetch session and never waits for data."""
+
+    def build(version: int) -> dict[str, Any]:
+        topic = consumer.FetchRequest.FetchTopic
+        parts: dict[str, list[Any]] = {}
+        for (name, index), (offset, size) in wanted.items():
+            part = topic.FetchPartition(version=version, partition=index, fetch_offset=offset, partition_max_bytes=size)
+            parts.setdefault(name, []).append(part)
+        topics = [topic(version=version, topic=name, partitions=listed) for name, listed in parts.items()]
+        return {"replica_id": -1, "max_bytes": limit, "isolation_level": int(stable), "topics": topics}
+
+    def of(part: Any) -> Fetched:
+        aborted = [(it.first_offset, it.producer_id) for it in part.aborted_transactions or ()]
+        return Fetched(part.error_code, bytes(part.records or b""), aborted)
+
+    def read(answer: Any) -> dict[tuple[str, int], Fetched]:
+        return {(it.topic, part.partition_index): of(part) for it in answer.responses for part in it.partitions}
+
+    return _call(consumer, "Fetch", 4, 11, build, read)
+
+
+def sasl_handshake(mechanism: str) -> Call[tuple[int, list[str]]]:
+    """An error code, and the mechanisms that the listener takes."""
+    return _call(
+        sasl, "SaslHandshake", 1, 1, lambda _: {"mechanism": mechanism}, lambda a: (a.error_code, a.mechanisms)
+    )
+
+
+def sasl_authenticate(token: bytes) -> Call[tuple[int, bytes, float]]:
+    """An error code, the broker's token, and the session's life in seconds (0 is for ever)."""
+
+    def read(answer: Any) -> tuple[int, bytes, float]:
+        return answer.error_code, bytes(answer.auth_bytes), answer.session_lifetime_ms / 1000
+
+    return _call(sasl, "SaslAuthenticate", 0, 1, lambda _: {"auth_bytes": token}, read)
+
+
+class Mechanism(Protocol):
+    def auth_bytes(self) -> bytes: ...
+    def receive(self, auth_bytes: bytes) -> object: ...
+    def is_done(self) -> bool: ...
+    def is_authenticated(self) -> bool: ...
+
+
+class _Token(AbstractTokenProvider):  # type: ignore[misc]
+    def __init__(self, token: str, extensions: Mapping[str, str]) -> None:
+        self.token, self.extensions = lambda: token, lambda: extensions
+
+
+class _MskIam:
+    """The library's signer with given keys. Its own mechanism would always use the process's identity."""
+
+    def __init__(self, host: str, login: Mapping[str, str]) -> None:
+        self._signer = AwsMskIamClient(host, login["key"], login["secret"], login["region"], login.get("token"))
+        self._answer: bytes | None = None
+
+    def auth_bytes(self) -> bytes:
+        return bytes(self._signer.first_message())
+
+    def receive(self, auth_bytes: bytes) -> None:
+        self._answer = auth_bytes
+
+    def is_done(self) -> bool:
+        return self._answer is not None
+
+    def is_authenticated(self) -> bool:
+        return bool(self._answer)
+
+
+def mechanism(access: Access, host: str, credentials: Mapping[str, str]) -> Mechanism:
+    """A fresh login. This and its methods may block: SCRAM hashes, and Kerberos asks its KDC."""
+    login = {**access.login, **credentials}
+    if access.mechanism == "AWS_MSK_IAM":
+        return _MskIam(host, login)
+    user = login.get("username", "")
+    if str(access.mechanism).startswith("SCRAM"):
+        user = user.replace("=", "=3D").replace(",", "=2C")  # RFC 5802's escapes, which the library leaves out.
+    made: Mechanism = get_sasl_mechanism(access.mechanism)(
+        host=host,
+        sasl_mechanism=access.mechanism,
+        sasl_plain_username=user,
+        sasl_plain_password=login.get("password"),
+        sasl_oauth_token_provider=_Token(login.get("token", ""), access.extensions),
+        sasl_kerberos_service_name=login.get("service"),
+    )
+    return made

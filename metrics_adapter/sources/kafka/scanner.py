@@ -1,0 +1,136 @@
+"""Fetches just enough of the unread records to tell work from markers, and to date the oldest.
+
+What lies at an offset does not change, so a position is fetched once and nothing is fetched at rest. A budget of bytes
+bounds the rest. Offsets that it does not reach count as records, which can only overstate the lag.
+"""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from metrics_adapter.sources.kafka import faults, protocol
+from metrics_adapter.sources.kafka.batches import Scan, extend
+from metrics_adapter.sources.kafka.cluster import Cluster, Topic
+from metrics_adapter.sources.kafka.lag import Row
+from metrics_adapter.sources.kafka.model import Address
+from metrics_adapter.sources.kafka.offsets import Logs
+from metrics_adapter.sources.kafka.tasks import PATIENCE
+from weir_core.errors import WeirError
+
+EXACT_UP_TO = 1000
+"""On a topic with transactions or compaction, a tail of this many offsets is counted record by record."""
+BYTES_A_SECOND = 64 << 10
+BURST = 64 << 20
+_RESERVE = BURST - (4 << 20)
+"""Kept for the tails that may hold no work at all, where the answer decides whether a workload runs."""
+_FIRST_BYTES, _MOST_BYTES = 4 << 10, 1 << 20
+_OVERHEAD = 80
+_PARTITIONS_A_FETCH = 2000
+_ROUNDS = 8
+_DENIED_FOR = 60.0
+
+
+class Need(NamedTuple):
+    optional: bool
+    offsets: int
+    partition: int
+    position: int
+    end: int
+    stable: bool
+    topic: Topic
+    address: Address
+
+
+def _unfinished(scan: Scan | None, end: int, topic: Topic) -> bool:
+    if scan is None:
+        return True
+    uneven = topic.transactional or topic.compacted
+    return scan.upto < end and (not scan.records or (uneven and end - scan.upto <= EXACT_UP_TO))
+
+
+class Scanner:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._budget, self._filled_at = float(BURST), time.monotonic()
+        self._busy: set[Address] = set()
+
+    def needs(self, log: Logs, rows: Iterable[Row], stable: bool, now: float) -> Iterator[Need]:
+        topic = log.topic
+        if now < topic.read_denied_until:
+            return
+        for row in rows:
+            scan = row.scan
+            if row.lag and (scan is None or scan.upto < row.end) and _unfinished(scan, row.end, topic):
+                # While records arrive, the signal is awake whatever the tail holds.
+                optional = bool(scan and scan.records) or 0 <= log.previous[row.partition] < row.end
+                if (not optional or self._budget > _RESERVE) and (address := log.addresses[row.partition]):
+                    yield Need(optional, row.lag, row.partition, row.position, row.end, stable, topic, address)
+
+    def refill(self, now: float) -> None:
+        self._budget = min(BURST, self._budget + (now - self._filled_at) * BYTES_A_SECOND)
+        self._filled_at = now
+
+    async def scan(self, needs: Iterable[Need]) -> None:
+        """Wait briefly for the scans. What takes longer goes on, for a later sweep to use."""
+        plan: dict[Address, list[Need]] = defaultdict(list)
+        for need in dict.fromkeys(needs):
+            if need.address not in self._busy:
+                plan[need.address].append(need)
+        self._busy.update(plan)
+        if tasks := [self._cluster.tasks.spawn(self._scan_leader(*entry)) for entry in plan.items()]:
+            await asyncio.wait(tasks, timeout=PATIENCE)
+
+    async def _scan_leader(self, address: Address, needs: list[Need]) -> None:
+        needs.sort(key=lambda need: need[:2])  # The shortest tails are the likeliest to be only markers.
+        size = _FIRST_BYTES
+        try:
+            for _ in range(_ROUNDS):
+                needs = [need for need in needs if self._worth(need)]
+                if not needs:
+                    break
+                done, short = await self._fetch(address, needs, size)
+                needs = [need for need in needs if need not in done]
+                size = min(_MOST_BYTES, size * 8) if short else size
+        except WeirError:
+            pass  # The offsets stand in, and the link backs off.
+        finally:
+            self._busy.discard(address)
+
+    def _worth(self, need: Need) -> bool:
+        scan = need.topic.scans[need.stable].get((need.partition, need.position))
+        optional = need.optional or bool(scan and scan.records)
+        return self._budget > (_RESERVE if optional else 0) and _unfinished(scan, need.end, need.topic)
+
+    async def _fetch(self, address: Address, needs: list[Need], size: int) -> tuple[set[Need], bool]:
+        """One request. Returns the needs not to try again, and whether `size` was too small for any."""
+        stable = needs[0].stable
+        chosen: dict[tuple[str, int], tuple[Need, Scan]] = {}
+        for need in needs:
+            if need.stable == stable and len(chosen) < _PARTITIONS_A_FETCH:
+                scan = need.topic.scans[stable].get((need.partition, need.position)) or Scan(need.position)
+                chosen.setdefault((need.topic.name, need.partition), (need, scan))
+        call = protocol.fetch({key: (scan.upto, size) for key, (_, scan) in chosen.items()}, stable, 2 * _MOST_BYTES)
+        answers = await self._cluster.link(address, bulk=True).ask(call)
+        self._budget -= sum(len(answer.data) + _OVERHEAD for answer in answers.values())
+        done, short = set(), False
+        for key, (need, before) in chosen.items():
+            topic, answer = need.topic, answers.get(key)
+            if answer is None or answer.error:
+                done.add(need)
+                if answer and answer.error == faults.TOPIC_DENIED:
+                    topic.read_denied_until = time.monotonic() + _DENIED_FOR
+                elif answer and answer.error == faults.OFFSET_OUT_OF_RANGE:
+                    topic.starts_read_at = float("-inf")
+                continue
+            scan = extend(before, answer.data, answer.aborted, need.end)
+            if scan.upto == before.upto and answer.data:
+                # Batches of a format before Kafka 0.11, which has no markers.
+                scan = scan._replace(upto=need.end, records=scan.records + need.end - scan.upto)
+            if scan.upto > before.upto:
+                topic.scans[stable][need.partition, need.position] = scan
+                topic.transactional |= scan.transactional
+                topic.compacted |= scan.gaps
+            short = short or scan.upto == before.upto or _unfinished(scan, need.end, topic)
+        return done, short

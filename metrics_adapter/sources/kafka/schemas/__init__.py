@@ -1,0 +1,1 @@
+"""Messages that kafka-python lacks, in the form that its codec reads."""

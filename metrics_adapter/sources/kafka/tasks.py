@@ -1,0 +1,77 @@
+"""Small tools for running work side by side."""
+
+import asyncio
+import contextlib
+import logging
+import threading
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Mapping
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+K = TypeVar("K")
+
+log = logging.getLogger(__name__)
+
+PATIENCE = 0.5
+"""How long the brokers that have answered wait for the rest, so as to go on in one batch."""
+
+
+class Tasks:
+    """Keeps background tasks alive, and ends them together."""
+
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._forget)
+        return task
+
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            log.error("a Kafka task failed", exc_info=error)
+
+    def cancel(self) -> None:
+        for task in self._running:
+            task.cancel()
+
+    async def close(self) -> None:
+        self.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+
+async def waves(tasks: Mapping[K, asyncio.Task[Any]], laggards: Collection[K]) -> AsyncIterator[list[K]]:
+    """Yield the keys of finished tasks in as few batches as `PATIENCE` allows. Nobody waits for `laggards`."""
+    left = dict(tasks)
+    while left:
+        await asyncio.wait(left.values(), return_when=asyncio.FIRST_COMPLETED)
+        if expected := [task for key, task in left.items() if not task.done() and key not in laggards]:
+            await asyncio.wait(expected, timeout=PATIENCE)
+        done = [key for key, task in left.items() if task.done()]
+        for key in done:
+            del left[key]
+        yield done
+
+
+async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
+    """Run in a thread of its own: in a shared pool, one cluster's hung look-ups would hold up another's."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function(*arguments))
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+async def wait_for(event: asyncio.Event, timeout: float) -> None:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(timeout):
+            await event.wait()
