@@ -79,6 +79,11 @@ class Aws(Model):
     )
 
 
+class Kerberos(Model):
+    service_name: Annotated[str, Field(pattern=r"^[-A-Za-z0-9_.]+$", max_length=128)] = "kafka"
+    """The first part of the brokers' principal."""
+
+
 def _needed_by(key: str, *mechanisms: str) -> Rule:
     return Rule(
         f"{key} is needed by, and only by, mechanism {' or '.join(mechanisms)}",
@@ -89,7 +94,7 @@ def _needed_by(key: str, *mechanisms: str) -> Rule:
 
 
 class Sasl(Model):
-    mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM"]
+    mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "AWS_MSK_IAM", "GSSAPI"]
     """The SASL mechanism."""
     username: Value | None = None
     """For PLAIN and SCRAM."""
@@ -99,12 +104,15 @@ class Sasl(Model):
     """For OAUTHBEARER."""
     aws: Aws | None = None
     """For AWS_MSK_IAM."""
+    kerberos: Kerberos | None = None
+    """For GSSAPI, which logs in with the pod's own keytab, and so only in a ClusterConnection."""
 
     rules = (
         _needed_by("username", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"),
         _needed_by("password", "PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"),
         _needed_by("oauth", "OAUTHBEARER"),
         _needed_by("aws", "AWS_MSK_IAM"),
+        _needed_by("kerberos", "GSSAPI"),
     )
 
 

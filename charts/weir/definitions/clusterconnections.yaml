@@ -271,6 +271,7 @@ spec:
                         - SCRAM-SHA-512
                         - OAUTHBEARER
                         - AWS_MSK_IAM
+                        - GSSAPI
                         type: string
                       username:
                         properties:
@@ -721,6 +722,15 @@ spec:
                         - message: accessKeyId and secretAccessKey go together
                           rule: has(self.accessKeyId) == has(self.secretAccessKey)
                         description: For AWS_MSK_IAM.
+                      kerberos:
+                        properties:
+                          serviceName:
+                            description: The first part of the brokers' principal.
+                            maxLength: 128
+                            pattern: ^[-A-Za-z0-9_.]+$
+                            type: string
+                        type: object
+                        description: For GSSAPI, which logs in with the pod's own keytab, and so only in a ClusterConnection.
                     required:
                     - mechanism
                     type: object
@@ -737,6 +747,9 @@ spec:
                     - fieldPath: .aws
                       message: aws is needed by, and only by, mechanism AWS_MSK_IAM
                       rule: has(self.aws) == (self.mechanism in ['AWS_MSK_IAM'])
+                    - fieldPath: .kerberos
+                      message: kerberos is needed by, and only by, mechanism GSSAPI
+                      rule: has(self.kerberos) == (self.mechanism in ['GSSAPI'])
                     description: How to log in.
                 type: object
                 x-kubernetes-validations:
