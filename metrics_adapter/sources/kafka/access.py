@@ -1,21 +1,24 @@
-"""From a Connection to what the child needs: addresses, certificates and a login."""
+"""From the resource models to the plain data that the child takes."""
 
 import re
 from collections.abc import Mapping
+from importlib.util import find_spec
 
-from metrics_adapter.sources.kafka.model import Access, Address
+from metrics_adapter.sources.kafka.aws import AwsKeys
+from metrics_adapter.sources.kafka.model import Access, Address, Query
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.oauth import OAuthTokens
 from weir_core.resources.connection import HOST_PORT_PATTERN
+from weir_core.resources.queries import KafkaQuery
 
 _MAX_SERVERS = 64
 
 
 def parse_servers(text: str) -> tuple[Address, ...]:
     """Read `HOST:PORT,...`, where each may have a listener's prefix. The text may be a Secret's, so is never quoted."""
-    servers = []
+    servers: list[Address] = []
     for entry in text.replace(",", " ").split():
         address = re.sub(r"^\w+://", "", entry)
         host, _, port = address.rpartition(":")
@@ -27,6 +30,12 @@ def parse_servers(text: str) -> tuple[Address, ...]:
         message = f"the bootstrap servers must be 1 to {_MAX_SERVERS} of HOST:PORT, separated by commas"
         raise WaitingError("InvalidConnection", message)
     return tuple(servers)
+
+
+def plain_query(query: KafkaQuery) -> Query:
+    topics = tuple(dict.fromkeys(query.topics)) if query.topics else None
+    earliest, stable = query.offset_reset_policy == "earliest", query.isolation_level == "read_committed"
+    return Query(query.consumer_group or "", topics, query.topic_pattern, query.partitions, earliest, stable)
 
 
 class Login:
@@ -42,6 +51,7 @@ class Login:
             endpoint.tls_context(system.tls)  # Refuses bad PEM here, where the error reaches a condition.
         sasl, login, extensions = system.sasl, {}, {}
         self._tokens: OAuthTokens | None = None
+        self._keys: AwsKeys | None = None
         if sasl and sasl.username and sasl.password:
             # A Secret made with `echo` ends in a newline.
             user, password = (endpoint.text(value).rstrip("\r\n") for value in (sasl.username, sasl.password))
@@ -49,10 +59,24 @@ class Login:
         elif sasl and sasl.oauth:
             extensions = sasl.oauth.extensions or {}
             self._tokens = OAuthTokens(endpoint, sasl.oauth, policy)
+        elif sasl and sasl.aws:
+            if not tls:
+                raise WaitingError("InvalidConnection", "AWS_MSK_IAM needs TLS; add `tls: {}`")
+            login = {"region": sasl.aws.region}
+            self._keys = AwsKeys(endpoint, sasl.aws)
+        elif sasl and sasl.kerberos:
+            if not endpoint.shared:
+                raise WaitingError("InvalidConnection", "GSSAPI uses the pod's own keytab; use a ClusterConnection")
+            if find_spec("gssapi") is None:
+                raise WaitingError("MissingLibrary", "GSSAPI needs the gssapi package; install the kerberos extra")
+            login = {"service": sasl.kerberos.service_name}
         self.access = Access(servers, tls, sasl.mechanism if sasl else None, login, extensions)
 
     async def credentials(self) -> Mapping[str, str]:
-        return {"token": await self._tokens.token()} if self._tokens else {}
+        """Raises WeirError."""
+        if self._tokens:
+            return {"token": await self._tokens.token()}
+        return await self._keys.get() if self._keys else {}
 
     async def close(self) -> None:
         if self._tokens:

@@ -8,8 +8,8 @@ from typing import Any
 
 from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample, Series, Source
 from metrics_adapter.sources.kafka import pipe
-from metrics_adapter.sources.kafka.access import Login
-from metrics_adapter.sources.kafka.model import Outcome, Query, Unknown
+from metrics_adapter.sources.kafka.access import Login, plain_query
+from metrics_adapter.sources.kafka.model import Outcome, Unknown
 from metrics_adapter.sources.kafka.supervisor import Supervisor
 from metrics_adapter.sources.kafka.tasks import Tasks
 from weir_core.endpoint import Endpoint
@@ -34,11 +34,7 @@ class _Watch:
         self.oldest: float | None = None
 
     def message(self, key: int) -> pipe.Message:
-        query = self.query
-        topics = tuple(dict.fromkeys(query.topics)) if query.topics else None
-        earliest, stable = query.offset_reset_policy == "earliest", query.isolation_level == "read_committed"
-        plain = Query(query.consumer_group or "", topics, query.topic_pattern, query.partitions, earliest, stable)
-        return ("watch", self.source, key, plain, self.interval)
+        return ("watch", self.source, key, plain_query(self.query), self.interval)
 
     def take(self, began: float, outcome: Outcome | None, unix_now: float) -> None:
         """`began` is by the monotonic clock, which all processes of a machine share."""
