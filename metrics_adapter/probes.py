@@ -17,6 +17,7 @@ from weir_core.quantity import LARGEST_VALUE
 
 WARMING = Failure("Warming", "the first value has not been read yet")
 
+_MAX_THRESHOLDS = 16
 _FIRST_READ_PATIENCE = 2.0
 """How long after a query's start a request waits for its first result. A waiting request holds up an HPA worker."""
 
@@ -35,26 +36,38 @@ def vet(result: Result) -> Result:
     return result
 
 
+def is_awake(result: Result, activation: float) -> bool:
+    if isinstance(result, Failure):
+        return result.awake
+    return result.awake or result.value > activation or (result.flowing and not activation)
+
+
 class Probe:
     """One query to one system. It is never replaced while in use, so holders keep a reference."""
 
-    __slots__ = ("_arrived", "_max_age", "_result", "_started", "flowed_at", "key", "source", "stop", "users")
+    __slots__ = ("_arrived", "_max_age", "_result", "_started", "awake_at", "key", "source", "stop", "users")
 
     def __init__(self, key: tuple[Any, ...], source: Source[Any], interval: float, now: float) -> None:
         self.key = key
         self.source = source
         self.users = 0
         self.stop: Callable[[], None]
-        self.flowed_at = -math.inf
+        self.awake_at: dict[float, float] = {}
+        """For each activation threshold in use, when a result was last awake, in seconds since the epoch."""
         self._started = now
         self._max_age = max_age(interval)
         self._result: Result | None = None
         self._arrived: asyncio.Event | None = None
 
+    def watch_activation(self, activation: float) -> None:
+        if activation not in self.awake_at and len(self.awake_at) < _MAX_THRESHOLDS:
+            self.awake_at[activation] = 0.0
+
     def deliver(self, result: Result) -> None:
-        self._result = vet(result)
-        if isinstance(result, Sample) and result.flowing:
-            self.flowed_at = result.time
+        self._result = result = vet(result)
+        for activation in self.awake_at:
+            if is_awake(result, activation):
+                self.awake_at[activation] = time.time()
         if self._arrived:
             self._arrived.set()
             self._arrived = None
@@ -103,14 +116,20 @@ class Probes:
 
     def acquire(self, endpoint: Endpoint, query: Hashable) -> Probe:
         """Start or join the reading of `query`, until `release`. Raises WeirError for an unusable endpoint."""
-        key = (endpoint.identity, query, endpoint.refresh_interval)
+        driver = self.driver(endpoint.spec.system)
+        return self.acquire_from(endpoint.identity, lambda: driver.open(endpoint), query, endpoint.refresh_interval)
+
+    def acquire_from(
+        self, identity: str, open_source: Callable[[], Source[Any]], query: Hashable, interval: float
+    ) -> Probe:
+        key = (identity, query, interval)
         probe = self._probes.get(key)
         if probe is None:
-            client = self._clients.get(endpoint.identity)
+            client = self._clients.get(identity)
             if client is None:
-                client = self._clients[endpoint.identity] = _Client(self.driver(endpoint.spec.system).open(endpoint))
-            probe = self._probes[key] = Probe(key, client.source, endpoint.refresh_interval, time.monotonic())
-            probe.stop = client.source.watch(query, endpoint.refresh_interval, probe.deliver)
+                client = self._clients[identity] = _Client(open_source())
+            probe = self._probes[key] = Probe(key, client.source, interval, time.monotonic())
+            probe.stop = client.source.watch(query, interval, probe.deliver)
             client.probes += 1
         probe.users += 1
         return probe

@@ -1,32 +1,42 @@
 """What an Autoscaler's HPA reads from the adapter. The controller asks for exactly this, and the adapter serves it."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
 from weir_core.resources.native import NativeMetric
-from weir_core.resources.signal import Target
 
 
 class Input(NamedTuple):
     name: str
-    target: Target
+    target: Decimal
+    per_replica: bool
+    """Whether the wish is value / target. Otherwise it is count * value / target.
+
+    The HPA can do the second only by counting pods. For a proxy, which has none, the adapter serves the product
+    and the HPA's target is 1.
+    """
     native: NativeMetric | None = None
-    """A native metric that the adapter measures for a proxy. Its value is the replicas that it asks for."""
+    """A native metric, which the adapter measures only for a proxy."""
 
 
-_ONE = Target.parse({"averageValue": 1})
-
-
-def inputs_of(spec: AutoscalerSpec) -> list[Input]:
+def inputs_of(spec: AutoscalerSpec) -> tuple[Input, ...]:
     formula = spec.compiled_formula
-    inputs = [
-        Input(signal.name, signal.target)
-        for signal in spec.signals
-        if signal.target and not (formula and signal.name in formula.signals)
-    ]
+    targets = {s.name: s.target for s in spec.signals if s.target and not (formula and s.name in formula.signals)}
     if spec.formula:
-        inputs.append(Input(FORMULA, spec.formula.target))
-    if spec.proxied:
+        targets[FORMULA] = spec.formula.target
+    inputs = [
+        Input(name, target.average_value or target.value or Decimal(1), target.average_value is not None)
+        for name, target in targets.items()
+    ]
+    for index, metric in enumerate(spec.metrics if spec.proxied else ()):
+        per_replica = not metric.of_pods and metric.target.type == "AverageValue"
         # The underscore keeps these apart from signals, whose names are DNS labels.
-        inputs += [Input(f"metrics_{index}", _ONE, metric) for index, metric in enumerate(spec.metrics)]
-    return inputs
+        inputs.append(Input(f"metrics_{index}", metric.target.number, per_replica, metric))
+    return tuple(inputs)
+
+
+def only_kafka(spec: AutoscalerSpec) -> bool:
+    """Whether the partition count can be the HPA's maximum without holding back another input."""
+    limited = all(signal.kafka and not signal.kafka.allow_idle_consumers for signal in spec.signals)
+    return bool(spec.signals) and limited and not spec.metrics and not spec.formula

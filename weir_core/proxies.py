@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from weir_core.errors import InvalidError
 from weir_core.kube.kinds import Document, controller_of
 from weir_core.resources.status import ScaleProxyStatus
 
@@ -22,15 +21,11 @@ class Proxy:
     @classmethod
     def read(cls, document: Document) -> "Proxy":
         metadata = document["metadata"]
-        try:
-            status = ScaleProxyStatus.parse(document.get("status") or {})
-        except InvalidError:
-            status = ScaleProxyStatus()
         return cls(
             metadata["uid"],
             controller_of(document).get("uid", ""),
             metadata["creationTimestamp"],
             (metadata.get("annotations") or {}).get(PURPOSE_ANNOTATION, ""),
             document["spec"]["replicas"],
-            status,
+            ScaleProxyStatus.parse_status(document.get("status")),
         )

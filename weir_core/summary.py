@@ -6,6 +6,8 @@ It holds nothing that changes with each sample, so an unchanged list need not be
 from typing import Any, NamedTuple
 
 WARMING = "Warming"
+NOT_FAILING = frozenset({WARMING, "CommitNotAdvancing"})
+"""The reasons for which a value is unknown though nothing is broken. They never start a fallback."""
 
 
 class Summary(NamedTuple):
@@ -15,7 +17,7 @@ class Summary(NamedTuple):
     last_awake: int = 0
     """While none is, when one last was as far as this adapter saw, in seconds since the epoch."""
     reason: str = ""
-    """Why some signal is unknown. It is Warming only if none is failing."""
+    """Why some signal is unknown. A failing signal comes before a warming one."""
     message: str = ""
     wish: int | None = None
     """The largest known wish, before any limit on the whole Autoscaler."""

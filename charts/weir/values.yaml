@@ -1,5 +1,5 @@
 # The API that Weir's HPAs read. A cluster has one owner for each, so choose `custom` beside KEDA or Datadog, and
-# `external` beside prometheus-adapter.
+# `external` beside prometheus-adapter. Beside both, `none` makes no HPAs and allows only Preview.
 metricsApi: external
 
 # The shared metrics APIs to register: true, false, or null for only the one that `metricsApi` needs.

@@ -8,6 +8,7 @@ from enum import StrEnum
 class MetricsApi(StrEnum):
     EXTERNAL = "external"
     CUSTOM = "custom"
+    NONE = "none"
 
 
 class Component(StrEnum):

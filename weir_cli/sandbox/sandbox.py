@@ -187,7 +187,7 @@ class Sandbox:
             case _, "adapter":
                 server = self.weir.adapter(name)
             case _, "controller":
-                server = self.weir.controller(name)
+                server = self.weir.controller(name, options.sync_period)
             case "etcd", _:
                 server = plane.etcd()
             case "kube-apiserver", _:

@@ -73,8 +73,9 @@ class Weir:
         flags += ["--tls-cert-file", str(self.serving.cert), "--tls-private-key-file", str(self.serving.key)]
         return self._server("adapter", name, flags)
 
-    def controller(self, name: str) -> Server:
+    def controller(self, name: str, sync_period: str) -> Server:
         flags = ["--metrics-api", self._metrics_api, "--probe-address", self._address(name)]
+        flags += ["--hpa-sync-period", sync_period]
         return self._server("controller", name, flags)
 
     def wait_until_available(self) -> None:
@@ -131,7 +132,7 @@ class Weir:
         pair = authority.issue("adapter", hosts=[f"{RELEASE}-adapter.{NAMESPACE}.svc", *LOOPBACK])
         return {
             "metricsApi": self._metrics_api,
-            "apiServices": {"external": True, "custom": True},
+            "apiServices": dict.fromkeys(("external", "custom"), self._metrics_api != "none"),
             "adapter": {"replicas": 1},
             "controller": {"replicas": 1},
             "service": {"type": "ExternalName", "externalName": "localhost", "port": self._ports["adapter"]},

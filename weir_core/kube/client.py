@@ -6,7 +6,7 @@ import logging
 import os
 import random
 import time
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,8 @@ class Kube:
     """Every method raises TransientError, or ApiError where the server answered."""
 
     def __init__(self, configuration: Any, loader: Any, agent: str, bucket: TokenBucket | None) -> None:
+        self.before_write: Callable[[], None] = lambda: None
+        """May raise, to stop a write."""
         self._configuration = configuration
         self._loader = loader
         self._loaded = time.monotonic()
@@ -105,6 +107,11 @@ class Kube:
         kind = "application/json-patch+json" if isinstance(patch, list) else "application/merge-patch+json"
         return await self._call("PATCH", path, {"fieldManager": FIELD_MANAGER}, patch, kind)
 
+    async def set_part(self, path: str, uid: str, part: str, value: Document) -> Document:
+        """Replace the whole `spec` or `status` of the object with this UID."""
+        same_object = {"op": "test", "path": "/metadata/uid", "value": uid}
+        return await self.patch(path, [same_object, {"op": "add", "path": f"/{part}", "value": value}])
+
     async def delete(self, path: str, uid: str) -> None:
         """Delete the object with this UID, if it is still there."""
         try:
@@ -142,6 +149,8 @@ class Kube:
     ) -> Document:
         if self._bucket and (delay := self._bucket.reserve(time.monotonic())):
             await asyncio.sleep(delay)
+        if method != "GET":
+            self.before_write()
         with _translated():
             headers = {"Accept": accept, "Content-Type": content_type}
             async with await self._send(method, path, params, stream_timeout(timeout), body, headers) as response:

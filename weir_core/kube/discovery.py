@@ -27,17 +27,22 @@ class Discovery:
         if known := self._kinds.get(key):
             return known
         if api_version.endswith("/"):
-            group = await self._page(f"/apis/{api_version[:-1]}")
-            api_version = group.get("preferredVersion", {}).get("groupVersion", api_version)
-        resources = (await self._page(discovery_path(api_version.rstrip("/")))).get("resources") or ()
+            api_version = await self.preferred_version(api_version[:-1])
+        resources = (await self._page(discovery_path(api_version))).get("resources") or ()
         found = next((entry for entry in resources if entry["kind"] == name and "/" not in entry["name"]), None)
         if found is None:
-            message = f"the cluster has no kind {name} in {api_version.rstrip('/')}; install it or mend the name"
+            message = f"the cluster has no kind {name} in {api_version}; install it or mend the name"
             raise WaitingError("KindNotFound", message)
         if subresource and not any(entry["name"] == f"{found['name']}/{subresource}" for entry in resources):
             raise WaitingError("TargetNotScalable", f"{name} has no /{subresource} subresource")
         kind = self._kinds[key] = Kind(api_version, name, found["name"], found["namespaced"])
         return kind
+
+    async def preferred_version(self, group: str) -> str:
+        page = await self._page(f"/apis/{group}")
+        if "preferredVersion" not in page:
+            raise WaitingError("KindNotFound", f"the cluster does not serve {group}; install what provides it")
+        return str(page["preferredVersion"]["groupVersion"])
 
     async def _page(self, path: str) -> Document:
         async with self._lock:  # so that a thousand new Autoscalers ask once

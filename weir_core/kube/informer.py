@@ -61,6 +61,11 @@ class Informer(Generic[T]):
             self._set(key, item)
         return item
 
+    def forget(self, key: Key, item: T) -> None:
+        """Take in our own deletion of `item`."""
+        if self.items.get(key) is item:
+            self._set(key, None)
+
     async def _follow(self, scope: str) -> None:
         failures, must_list = 0, True
         while True:

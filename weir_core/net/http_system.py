@@ -27,7 +27,9 @@ class HttpSystemClient:
         if system.bearer_token:
             self._headers["Authorization"] = f"Bearer {endpoint.text(system.bearer_token).strip()}"
         if login := system.basic_auth:
-            self._headers["Authorization"] = basic_authorization(*map(endpoint.text, (login.username, login.password)))
+            self._headers["Authorization"] = basic_authorization(
+                endpoint.text(login.username), endpoint.text(login.password)
+            )
         tls = endpoint.tls_context(system.tls)
         self._tokens = system.oauth and OAuthTokens(endpoint, system.oauth, policy)
         self._http = HttpClient(policy, tls)

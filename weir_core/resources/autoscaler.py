@@ -201,7 +201,9 @@ class AutoscalerSpec(Model):
             if signal.name == FORMULA:
                 raise FieldError(f"signals[{index}].name", "beside a formula, no signal can be named formula")
             if formula and signal.name not in formula.signals and not signal.target:
-                raise FieldError(f"signals[{index}].target", "it is needed, since the formula does not name this signal")
+                raise FieldError(
+                    f"signals[{index}].target", "it is needed, since the formula does not name this signal"
+                )
 
     @property
     def compiled_formula(self) -> CompiledFormula | None:

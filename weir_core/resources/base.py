@@ -130,6 +130,14 @@ class Model(BaseModel):
             faults = [_describe(path, dict(fault)) for fault in error.errors(include_input=False)[:5]]
             raise InvalidError("InvalidSpec", "; ".join(faults)) from None
 
+    @classmethod
+    def parse_status(cls, data: object) -> Self:
+        """Read what Weir wrote itself. A newer release may have added fields, and anyone may have spoilt it."""
+        try:
+            return cls.model_validate(data or {}, by_name=False, extra="ignore")
+        except ValidationError:
+            return cls()
+
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
 

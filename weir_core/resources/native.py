@@ -1,5 +1,6 @@
 """The parts of autoscaling/v2 that an Autoscaler passes on to its HPA."""
 
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from weir_core.resources.base import Field, Model, PositiveCount, PositiveQuantity, Quantity, Rule, exactly_one_of
@@ -39,6 +40,10 @@ class MetricTarget(Model):
             ),
         ),
     )
+
+    @property
+    def number(self) -> Decimal:
+        return self.value or self.average_value or Decimal(self.average_utilization or 1)
 
 
 class MetricIdentifier(Model):
@@ -102,7 +107,30 @@ class NativeMetric(Model):
         _matches_type("pods", "pods", "Pods"),
         _matches_type("object", "object", "Object"),
         _matches_type("external", "external", "External"),
+        Rule(
+            "Resource and ContainerResource take a target of type Utilization or AverageValue, Pods takes "
+            "AverageValue, and Object and External take Value or AverageValue",
+            "(!has(self.resource) || self.resource.target.type != 'Value') && "
+            "(!has(self.containerResource) || self.containerResource.target.type != 'Value') && "
+            "(!has(self.pods) || self.pods.target.type == 'AverageValue') && "
+            "(!has(self.object) || self.object.target.type != 'Utilization') && "
+            "(!has(self.external) || self.external.target.type != 'Utilization')",
+            lambda metric: (
+                metric.target.type == "AverageValue"
+                or (metric.type != "Pods" and metric.of_pods == (metric.target.type == "Utilization"))
+            ),
+        ),
     )
+
+    @property
+    def target(self) -> MetricTarget:
+        source = self.resource or self.container_resource or self.pods or self.object or self.external
+        assert source is not None
+        return source.target
+
+    @property
+    def of_pods(self) -> bool:
+        return self.type in ("Resource", "ContainerResource", "Pods")
 
 
 class ScalingPolicy(Model):

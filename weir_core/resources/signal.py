@@ -24,7 +24,7 @@ class Question(Model):
     kafka_connect: ConnectQuery | None = None
     """The tasks wanted of a Connect cluster, over all its connectors. It scales the workers."""
 
-    rules = (exactly_one_of(*SOURCES),)
+    rules: ClassVar[tuple[Rule, ...]] = (exactly_one_of(*SOURCES),)
 
     @property
     def source(self) -> str:

@@ -46,6 +46,8 @@ class Timers(Model):
     """A floor that stands in for the HPA's empty scale-down window."""
     hold_until: Time | None = None
     """When it is lifted. Unset while its cause lasts."""
+    handover_until: Time | None = None
+    """After an adoption or a pause, until when the count may not fall."""
     partition_limit: Count | None = None
     """The ceiling that the partitions set."""
     fewer_partitions_since: Time | None = None

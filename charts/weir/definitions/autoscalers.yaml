@@ -806,6 +806,12 @@ spec:
                   - fieldPath: .external
                     message: external is needed by, and only by, type External
                     rule: has(self.external) == (self.type == 'External')
+                  - message: Resource and ContainerResource take a target of type Utilization or AverageValue, Pods takes
+                      AverageValue, and Object and External take Value or AverageValue
+                    rule: (!has(self.resource) || self.resource.target.type != 'Value') && (!has(self.containerResource) ||
+                      self.containerResource.target.type != 'Value') && (!has(self.pods) || self.pods.target.type == 'AverageValue')
+                      && (!has(self.object) || self.object.target.type != 'Utilization') && (!has(self.external) || self.external.target.type
+                      != 'Utilization')
                 maxItems: 32
                 type: array
               behavior:
@@ -1139,6 +1145,10 @@ spec:
                     format: date-time
                     type: string
                     description: When it is lifted. Unset while its cause lasts.
+                  handoverUntil:
+                    format: date-time
+                    type: string
+                    description: After an adoption or a pause, until when the count may not fall.
                   partitionLimit:
                     maximum: 2147483647
                     minimum: 0

@@ -1,5 +1,5 @@
-{{- if not (has .Values.metricsApi (list "external" "custom")) }}
-  {{- fail (printf "metricsApi must be external or custom, not %v" .Values.metricsApi) }}
+{{- if not (has .Values.metricsApi (list "external" "custom" "none")) }}
+  {{- fail (printf "metricsApi must be external, custom or none, not %v" .Values.metricsApi) }}
 {{- end }}
 
 {{- /* Each is (version, group, versionPriority). The HPA controller uses the version with the highest priority. */}}

@@ -13,6 +13,16 @@ rules:
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get]
+- apiGroups: [kafka.strimzi.io]
+  resources: [kafkaconnectors]
+  verbs: [get]
+# To measure native metrics for connectors and previews, as the HPA controller would.
+- apiGroups: ["", metrics.k8s.io]
+  resources: [pods]
+  verbs: [list]
+- apiGroups: [external.metrics.k8s.io, custom.metrics.k8s.io]
+  resources: ["*"]
+  verbs: [get, list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -66,7 +76,8 @@ rules:
   resources: [autoscalers, connections, clusterconnections]
   verbs: [get, list, watch]
 - apiGroups: [weir.dev]
-  resources: [autoscalers/status, scaleproxies/status]
+  # Autoscalers themselves only for the finalizer of restoreOnDelete.
+  resources: [autoscalers, autoscalers/status, scaleproxies/status]
   verbs: [patch]
 - apiGroups: [weir.dev]
   resources: [autoscalers/finalizers]
@@ -80,6 +91,17 @@ rules:
 - apiGroups: ["*"]
   resources: ["*/scale"]
   verbs: [get, patch]
+# To name a second writer from a workload's managedFields.
+- apiGroups: [apps]
+  resources: [deployments, statefulsets, replicasets]
+  verbs: [get]
+- apiGroups: [kafka.strimzi.io]
+  resources: [kafkaconnectors]
+  verbs: [get]
+# To see when new Connect workers are ready.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
 - apiGroups: [""]
   resources: [secrets, namespaces]
   verbs: [list, watch]

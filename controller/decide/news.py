@@ -1,0 +1,35 @@
+"""What to believe about an Autoscaler's signals when the adapter has no current word on them."""
+
+import math
+from typing import NamedTuple
+
+from weir_core.summary import WARMING, Summary
+
+GRACE = 10.0
+"""How long a silence is waited out, so that an adapter's rollout changes nothing."""
+
+_ADAPTER_DOWN = "the controller cannot list Readings; check the adapter's pods and the metrics.weir.dev APIService"
+_NO_READING = "the adapter has no Reading of this generation; check that its --namespaces cover this one"
+
+
+class News(NamedTuple):
+    summary: Summary
+    fresh: bool = True
+    """If false, `summary` is only the last one known, and nothing may be scaled down on it."""
+    silent_since: float | None = None
+    last_awake: float = -math.inf
+
+
+def next_news(before: News | None, latest: Summary | None, generation: int, *, down: bool, now: float) -> News:
+    last_awake = -math.inf if before is None else now if before.summary.awake else before.last_awake
+    if down:
+        latest = Summary(generation, reason="AdapterUnavailable", message=_ADAPTER_DOWN)
+    elif latest is None or latest.generation < generation:
+        latest = Summary(generation, reason="NoReading", message=_NO_READING)
+    elif latest.reason != WARMING or latest.awake:
+        return News(latest, True, None, now if latest.awake else max(last_awake, latest.last_awake or -math.inf))
+    silent_since = before.silent_since if before and before.silent_since is not None else now
+    if now - silent_since >= GRACE:
+        return News(latest, True, silent_since, last_awake)
+    known = before.summary if before else Summary(0, reason=WARMING, message="no value has been read yet")
+    return News(known, False, silent_since, last_awake)

@@ -1,0 +1,62 @@
+"""When a connector's `tasks.max` may be changed."""
+
+from dataclasses import dataclass
+
+from controller.decide.situation import Cause
+from weir_core.connect import ConnectorStatus
+from weir_core.resources.status import TaskCounts
+
+STEADY_AFTER = 5.0
+"""Connect goes on showing the old tasks for a moment after a change, so a shortfall counts only after this long."""
+
+_HELD = {
+    "PAUSED": Cause("ConnectorPaused", "the connector is paused, so its tasks are left alone; resume it in Connect"),
+    "STOPPED": Cause("ConnectorStopped", "the connector is stopped, so its tasks are left alone; resume it in Connect"),
+    "FAILED": Cause("ConnectorFailed", "the connector has failed, which more tasks cannot mend; see its status"),
+}
+_TASK_FAILED = Cause("TaskFailed", "a task has failed, which more tasks cannot mend; see its status, and restart it")
+_PLACEHOLDER = Cause("TasksMaxPlaceholder", "tasks.max is a placeholder, which Weir leaves alone; make it a number")
+
+
+@dataclass(frozen=True)
+class Seen:
+    tasks_max: int | None
+    status: ConnectorStatus
+    steady: bool
+    """Nothing above has changed for STEADY_AFTER."""
+
+    @property
+    def configured(self) -> int:
+        return self.tasks_max or max(1, len(self.status.tasks))
+
+    @property
+    def counts(self) -> TaskCounts:
+        tasks = self.status.tasks
+        return TaskCounts(configured=self.configured, created=len(tasks), running=tasks.count("RUNNING"))
+
+    @property
+    def held(self) -> Cause | None:
+        if self.status.state in _HELD:
+            return _HELD[self.status.state]
+        if "FAILED" in self.status.tasks:
+            return _TASK_FAILED
+        return _PLACEHOLDER if self.tasks_max is None else None
+
+    @property
+    def settled(self) -> bool:
+        return self.status.settled and (self.steady or len(self.status.tasks) == self.configured)
+
+    @property
+    def short(self) -> bool:
+        """It starts fewer tasks than it may, so a higher `tasks.max` would only restart them."""
+        return self.settled and len(self.status.tasks) < self.configured
+
+    @property
+    def real(self) -> int:
+        return (self.short and len(self.status.tasks)) or self.configured
+
+
+def may_write(seen: Seen, wanted: int, *, may_lower: bool) -> bool:
+    if wanted < 1 or wanted == seen.configured or seen.held or not seen.settled:
+        return False
+    return may_lower if wanted < seen.configured else not seen.short

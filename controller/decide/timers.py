@@ -1,0 +1,105 @@
+"""An Autoscaler's timers. They live in its status in whole seconds, rounded so that none is ever cut short."""
+
+import math
+from typing import Any
+
+from controller.decide.behavior import chosen_behavior, scale_down_window
+from controller.decide.situation import Situation
+from weir_core.inputs import only_kafka
+from weir_core.resources.policies import Idle
+from weir_core.resources.status import Timers
+from weir_core.summary import NOT_FAILING
+
+_HOLD_AFTER = 30
+
+Changes = dict[str, Any]
+
+
+class Clock:
+    """The time, and the earliest moment at which a question put to it gets another answer."""
+
+    def __init__(self, now: float) -> None:
+        self.now = now
+        self.next = math.inf
+
+    def reached(self, moment: float) -> bool:
+        if moment > self.now:
+            self.next = min(self.next, moment)
+        return moment <= self.now
+
+
+def advance(situation: Situation, idle: Idle | None, clock: Clock) -> tuple[Timers, bool]:
+    """The new timers, and whether a signal counts as awake."""
+    changes = _outage(situation, clock)
+    changes |= _hold(situation, changes, clock) | _partitions(situation, clock)
+    # A signal stays awake for a moment, so that bursts do not each cost two writes of the status.
+    linger = max(2.0, min(10.0, idle.after / 5)) if idle else 10.0
+    awake = situation.news.summary.awake or not clock.reached(situation.news.last_awake + linger)
+    if awake or changes["fallback"]:
+        changes |= {"quiet_since": None, "idle": None}
+    else:
+        changes |= _quiet(situation, idle, linger, clock)
+    return situation.timers.model_copy(update=changes), awake
+
+
+def _outage(situation: Situation, clock: Clock) -> Changes:
+    news, timers, fallback = situation.news, situation.timers, situation.spec.fallback
+    reason = news.summary.reason
+    if not news.fresh and not news.summary.generation:  # nothing is known yet, as after a restart
+        return {"unknown_since": timers.unknown_since, "fallback": timers.fallback if fallback else None}
+    if not reason:
+        return {"unknown_since": None, "failing_since": None, "fallback": None}
+    began = math.ceil(news.silent_since or clock.now)
+    failing = reason not in NOT_FAILING
+    failing_since = timers.failing_since or (began if failing else None)
+    due = fallback and (timers.fallback or (failing and clock.reached((failing_since or began) + fallback.after)))
+    return {"unknown_since": timers.unknown_since or began, "failing_since": failing_since, "fallback": due or None}
+
+
+def _hold(situation: Situation, outage: Changes, clock: Clock) -> Changes:
+    """Failed syncs leave the HPA's window empty, so it would obey the first low value after an outage."""
+    timers, window = situation.timers, scale_down_window(situation.spec)
+    handover_until = math.ceil(clock.now + window) if situation.handover and window else timers.handover_until
+    changes = {"handover_until": None if clock.reached(handover_until or 0) else handover_until}
+    unknown_since = outage["unknown_since"]
+    if window and unknown_since and (outage["fallback"] or clock.reached(unknown_since + min(_HOLD_AFTER, window))):
+        return changes | {"hold_replicas": situation.count.current or None, "hold_until": None}
+    if not timers.hold_replicas or unknown_since:
+        return changes
+    until = timers.hold_until or math.ceil(clock.now + window)
+    return changes | ({"hold_replicas": None, "hold_until": None} if clock.reached(until) else {"hold_until": until})
+
+
+def _partitions(situation: Situation, clock: Clock) -> Changes:
+    """The HPA obeys a lowered maximum at once, so the limit falls only after a whole window of healthy Readings."""
+    timers, summary = situation.timers, situation.news.summary
+    if not only_kafka(situation.spec):
+        return {"partition_limit": None, "fewer_partitions_since": None}
+    if not situation.news.fresh:
+        return {}
+    if summary.reason or summary.partition_limit is None:
+        return {"fewer_partitions_since": None}
+    limit = timers.partition_limit or situation.count.current
+    since = timers.fewer_partitions_since or math.ceil(clock.now)
+    if summary.partition_limit >= limit or clock.reached(since + scale_down_window(situation.spec)):
+        return {"partition_limit": summary.partition_limit, "fewer_partitions_since": None}
+    return {"partition_limit": limit, "fewer_partitions_since": since}
+
+
+def _quiet(situation: Situation, idle: Idle | None, linger: float, clock: Clock) -> Changes:
+    news, timers = situation.news, situation.timers
+    # A workload that is found at zero stays there until a signal wakes it.
+    resting = bool(idle) and (bool(timers.idle) or situation.count.current == 0)
+    if not news.fresh:
+        return {"idle": resting or None}
+    if news.summary.reason:
+        return {"quiet_since": None, "idle": resting or None}
+    just_awake = clock.now - news.last_awake < linger + 2 and timers.unknown_since is None
+    since = timers.quiet_since or math.ceil(news.last_awake if just_awake else clock.now)
+    if news.last_awake > since:  # it was awake while the controller was not looking
+        since, resting = math.ceil(news.last_awake), bool(idle) and situation.count.current == 0
+    if idle and not resting:
+        window = chosen_behavior(situation.spec).get("scaleDown", {}).get("stabilizationWindowSeconds", 0)
+        waited = since + max(idle.after, window) if situation.spec.signals else 0
+        resting = clock.reached(max(waited, situation.created + (idle.grace_period or 0)))
+    return {"quiet_since": since if situation.spec.signals else None, "idle": resting or None}

@@ -1,0 +1,60 @@
+"""Events on Autoscalers. They are sent in the background, and dropped rather than allowed to hold up scaling."""
+
+import asyncio
+import logging
+import time
+
+from cachetools import TTLCache
+
+from weir_core.duration import format_time
+from weir_core.errors import TransientError
+from weir_core.kube import kinds
+from weir_core.kube.client import Kube
+from weir_core.kube.kinds import Document
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.stored import Stored
+
+_QUEUE_SIZE = 2000
+_REPEAT_SECONDS = 60
+
+log = logging.getLogger(__name__)
+
+
+class Events:
+    def __init__(self, kube: Kube) -> None:
+        self._kube = kube
+        self._queue: asyncio.Queue[Document] = asyncio.Queue(_QUEUE_SIZE)
+        self._recent: TTLCache[tuple[str, str, str], bool] = TTLCache(_QUEUE_SIZE, _REPEAT_SECONDS)
+
+    def emit(self, about: Stored[AutoscalerSpec], reason: str, message: str, *, warning: bool = False) -> None:
+        if (about.uid, reason, message) in self._recent:
+            return
+        self._recent[about.uid, reason, message] = True
+        log.log(logging.WARNING if warning else logging.INFO, "Autoscaler %s: %s: %s", about.key, reason, message)
+        if self._queue.full():
+            return
+        (namespace, name), kind, now = about.key, kinds.AUTOSCALER, format_time(time.time())
+        subject = {"apiVersion": kind.api_version, "kind": kind.name, "namespace": namespace, "name": name}
+        self._queue.put_nowait(
+            {
+                "apiVersion": "v1",
+                "kind": "Event",
+                "metadata": {"namespace": namespace, "name": f"{name[:200].rstrip('.-')}.{time.time_ns():x}"},
+                "involvedObject": subject | {"uid": about.uid},
+                "type": "Warning" if warning else "Normal",
+                "reason": reason,
+                "message": message[:1024],
+                "source": {"component": "weir-controller"},
+                "firstTimestamp": now,
+                "lastTimestamp": now,
+                "count": 1,
+            }
+        )
+
+    async def run(self) -> None:
+        while True:
+            event = await self._queue.get()
+            try:
+                await self._kube.create(kinds.EVENT.path(event["metadata"]["namespace"]), event)
+            except TransientError as error:
+                log.debug("dropped an event: %s", error)

@@ -1,0 +1,60 @@
+"""All that the controller knows of the signals: one compact list of Readings on each tick."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable, Sequence
+
+from weir_core.backoff import backoff_delay
+from weir_core.errors import TransientError
+from weir_core.kube.client import Kube
+from weir_core.kube.kinds import READING
+from weir_core.summary import Summary
+
+_TICK = 1.0
+_TIMEOUT = 4.0
+
+log = logging.getLogger(__name__)
+
+
+class Feed:
+    """`on_change(uid)` says that an Autoscaler's summary changed; None stands for all."""
+
+    def __init__(self, kube: Kube, namespaces: Sequence[str], on_change: Callable[[str | None], None]) -> None:
+        self.summaries: dict[str, Summary] = {}
+        """By the Autoscaler's UID."""
+        self.down = False
+        self.asked = float("-inf")
+        """When the list in `summaries` was asked for, by `time.monotonic()`."""
+        self.tried = asyncio.Event()
+        self._kube = kube
+        self._path = READING.path(namespaces[0] if len(namespaces) == 1 else "")
+        self._on_change = on_change
+        self._version = ""
+
+    async def run(self) -> None:
+        failures = 0
+        while True:
+            started = time.monotonic()
+            try:
+                await self._fetch()
+                self.asked, failures = started, 0
+            except TransientError as error:
+                failures += 1
+                log.log(logging.DEBUG if self.down else logging.WARNING, "listing Readings: %s", error)
+            if self.down != bool(failures):
+                self.down = bool(failures)
+                self._on_change(None)
+            self.tried.set()
+            pause = backoff_delay(failures, first=_TICK, longest=2) if failures else started + _TICK - time.monotonic()
+            await asyncio.sleep(max(pause, _TICK / 10))
+
+    async def _fetch(self) -> None:
+        page = await self._kube.get(self._path, {"view": "summary", "known": self._version}, timeout=_TIMEOUT)
+        if "items" not in page:
+            return
+        old, self.summaries = self.summaries, {item["uid"]: Summary.from_json(item) for item in page["items"]}
+        self._version = page["metadata"]["resourceVersion"]
+        for uid in old.keys() | self.summaries.keys():
+            if old.get(uid) != self.summaries.get(uid):
+                self._on_change(uid)

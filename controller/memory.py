@@ -1,0 +1,35 @@
+"""What the leader keeps in memory about one Autoscaler. Losing it costs a few reads; timers are in the status."""
+
+from dataclasses import dataclass, field
+
+from controller.caches import Progress
+from controller.decide.news import News
+from controller.decide.plan import Plan
+from controller.decide.rivals import Rival
+from controller.follower import Follower
+from controller.workloads import Scale
+
+
+@dataclass(slots=True)
+class Memory:
+    uid: str
+    first_seen: float
+    failures: int = 0
+    news: News | None = None
+    plan: Plan | None = None
+    scale: Scale | None = None
+    scale_basis: object = None
+    """What was true when `scale` was read. Once that changes, it is read again."""
+    written: int | None = None
+    """The count that the controller last wrote itself, until the HPA reports it."""
+    follower: Follower | None = None
+    rival: Rival = field(default_factory=Rival)
+
+    def hpa_moved(self, old: Progress, new: Progress, now: float) -> None:
+        """The HPA reports the count that it found. If that is not the one it left, someone else wrote it."""
+        if (old.current, old.last_scaled) == (new.current, new.last_scaled) or not old.reads_target:
+            return
+        if new.current == self.written:
+            self.written = None
+        elif new.current != old.desired and self.follower is None:
+            self.rival.saw_reset(new.current, now)

@@ -1,0 +1,189 @@
+"""The leader's work: takes each Autoscaler that needs a look, and records the outcome in its status."""
+
+import asyncio
+import json
+import logging
+import random
+import time
+
+from controller.caches import Autoscaler, Caches, Progress
+from controller.decide import conditions
+from controller.decide.conditions import Finding
+from controller.decide.news import GRACE, News, next_news
+from controller.events import Events
+from controller.feed import Feed
+from controller.hpas import Hpas
+from controller.memory import Memory
+from controller.restoring import Restorer
+from controller.scaling import Outcome, Scaler
+from controller.settings import ControllerSettings
+from controller.targets import NotYetError, Targets
+from controller.workqueue import WorkQueue
+from weir_core.backoff import backoff_delay
+from weir_core.errors import InvalidError, TransientError, WeirError
+from weir_core.kube import kinds
+from weir_core.kube.client import ApiError, Kube
+from weir_core.kube.kinds import Key
+from weir_core.resources.status import AutoscalerStatus
+from weir_core.summary import Summary
+from weir_core.telemetry import Counter, Gauge, Histogram
+
+_RESYNC = 600.0
+_PASSING_FAILURES = 5
+"""How many failed calls in a row go unreported."""
+_CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited"]
+_ALARMS = {("Ready", "False"), ("SignalsHealthy", "False")}
+_ALARMING_LIMITS = {"SecondWriter", "Fallback", "ConnectorFailed", "TaskFailed", "ConnectorConfigRejected"}
+
+_RECONCILES = Counter("weir_controller_reconciles", "Passes over an Autoscaler, by how they ended.", ["result"])
+_DURATION = Histogram(
+    "weir_controller_reconcile_duration_seconds", "How long a pass takes.", buckets=(0.001, 0.01, 0.1, 1, 10)
+)
+_DEPTH = Gauge("weir_controller_queue_depth", "Autoscalers that are waiting for a pass.")
+
+log = logging.getLogger(__name__)
+
+
+class Reconciler:
+    """Made anew for each term as leader."""
+
+    def __init__(self, kube: Kube, caches: Caches, settings: ControllerSettings) -> None:
+        self._kube = kube
+        self._caches = caches
+        self._concurrency = settings.concurrency
+        self._queue: WorkQueue[Key] = WorkQueue()
+        self._memories: dict[Key, Memory] = {}
+        self._feed = Feed(kube, settings.namespaces, self._summary_changed)
+        self._events = Events(kube)
+        self._hpas = Hpas(kube, caches, self._events)
+        self._targets = Targets(kube, caches, self._feed, self._events, settings.address_policy, self.touch)
+        self._scaler = Scaler(settings, caches, self._targets, self._hpas, self._events)
+        self._restorer = Restorer(kube, caches, self._targets, self._hpas, self._events)
+        _DEPTH.set_function(lambda: len(self._queue))
+
+    def touch(self, key: Key) -> None:
+        self._queue.add(key)
+
+    def hpa_moved(self, key: Key, old: Progress, new: Progress) -> None:
+        if memory := self._memories.get(key):
+            memory.hpa_moved(old, new, time.time())
+
+    async def run(self) -> None:
+        try:
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._feed.run())
+                group.create_task(self._events.run())
+                await self._caches.wait_until_synced()
+                await self._feed.tried.wait()
+                self._summary_changed(None)
+                for _ in range(self._concurrency):
+                    group.create_task(self._work())
+        finally:
+            for key in list(self._memories):
+                self._forget(key)
+            await self._targets.close()
+
+    def _summary_changed(self, uid: str | None) -> None:
+        for key in self._caches.keys.values() if uid is None else filter(None, [self._caches.keys.get(uid)]):
+            self._queue.add(key)
+
+    def _forget(self, key: Key) -> None:
+        if memory := self._memories.pop(key, None):
+            self._targets.stop_following(memory)
+            self._hpas.forget(memory.uid)
+
+    async def _work(self) -> None:
+        while True:
+            key = await self._queue.get()
+            with _DURATION.time():
+                again_in = await self._attempt(key)
+            self._queue.done(key, again_in)
+            await asyncio.sleep(0)
+
+    async def _attempt(self, key: Key) -> float | None:
+        autoscaler, memory = self._caches.autoscalers.items.get(key), self._memories.get(key)
+        if autoscaler is None or (memory and memory.uid != autoscaler.stored.uid):
+            self._forget(key)
+        if autoscaler is None:
+            return None
+        memory = self._memories.setdefault(key, Memory(autoscaler.stored.uid, time.time()))
+        try:
+            return await self._reconcile(autoscaler, memory)
+        except TransientError as error:
+            expected = isinstance(error, ApiError) and error.status in (404, 409)
+            log.log(logging.DEBUG if expected else logging.WARNING, "Autoscaler %s: %s", key, error)
+        except Exception:  # one Autoscaler must not stop the others
+            log.exception("Autoscaler %s", key)
+        _RECONCILES.labels("error").inc()
+        memory.failures, memory.scale = memory.failures + 1, None
+        return backoff_delay(memory.failures)
+
+    async def _reconcile(self, autoscaler: Autoscaler, memory: Memory) -> float | None:
+        """Returns the seconds until the next look."""
+        stored, now = autoscaler.stored, time.time()
+        status = AutoscalerStatus.parse_status(json.loads(autoscaler.status))
+        if autoscaler.deleted is not None:
+            return None if await self._restorer.finish(autoscaler, status, memory, now) else 1.0
+        news, outcome = self._news(autoscaler, memory, now), Outcome()
+        outcome.recheck(now + _RESYNC * random.uniform(0.5, 1))
+        if news.silent_since is not None and not news.fresh:
+            outcome.recheck(news.silent_since + GRACE)
+        try:
+            await self._restorer.set_finalizer(autoscaler, stored.spec.restore_on_delete)
+            await self._scaler.run(autoscaler, status, news, memory, outcome)
+            memory.failures = 0
+            _RECONCILES.labels("ready").inc()
+        except NotYetError:
+            if status.observed_generation is None or not (outcome.status.keys() - {"target"}):
+                return outcome.recheck_at - time.time()
+            outcome.findings["Ready"] = Finding("Unknown", "Starting", "the target is being read")
+        except WeirError as error:
+            self._refuse(error, memory, outcome)
+        outcome.findings["SignalsHealthy"] = conditions.signals_healthy(news)
+        await self._write_status(autoscaler, status, outcome, known=news.fresh or bool(news.summary.generation))
+        return max(0.02, outcome.recheck_at - time.time())
+
+    def _news(self, autoscaler: Autoscaler, memory: Memory, now: float) -> News:
+        stored = autoscaler.stored
+        if not isinstance(spec := stored.parsed, str) and not (spec.signals or (spec.proxied and spec.metrics)):
+            return News(Summary(stored.generation))  # the adapter has no part in it
+        latest = self._feed.summaries.get(stored.uid)
+        memory.news = next_news(memory.news, latest, stored.generation, down=self._feed.down, now=now)
+        return memory.news
+
+    def _refuse(self, error: WeirError, memory: Memory, outcome: Outcome) -> None:
+        lasting = isinstance(error, ApiError) and error.status in (400, 403, 422)
+        if error.reason in ("APIError", "NotLeader") and not lasting and memory.failures < _PASSING_FAILURES:
+            raise error
+        if memory.follower:
+            memory.follower.order(None)
+        memory.failures, memory.scale = memory.failures + 1, None
+        outcome.findings = {"Ready": Finding("False", error.reason, error.message)}
+        if not isinstance(error, InvalidError):
+            outcome.recheck(time.time() + backoff_delay(memory.failures, first=0.5, longest=5))
+        _RECONCILES.labels("not_ready").inc()
+
+    async def _write_status(
+        self, autoscaler: Autoscaler, old: AutoscalerStatus, outcome: Outcome, *, known: bool
+    ) -> None:
+        stored, before = autoscaler.stored, {c.type: Finding(c.status, c.reason, c.message) for c in old.conditions}
+        findings = outcome.findings
+        if not known:  # after a restart, what was last said of the signals stands until the adapter answers
+            findings |= {
+                kind: before[kind] for kind in ("SignalsHealthy", "Active") if kind in before.keys() & findings
+            }
+        ordered = {k: findings[k] for k in _CONDITIONS if k in findings}
+        merged = tuple(conditions.merged(old.conditions, ordered, stored.generation, time.time()))
+        changes = outcome.status | {"observed_generation": stored.generation, "conditions": merged}
+        new = {name: value for name, value in old.model_copy(update=changes).to_json().items() if value != {}}
+        if new == json.loads(autoscaler.status):
+            return
+        path = kinds.AUTOSCALER.path(*stored.key, "status")
+        self._caches.autoscalers.remember(await self._kube.set_part(path, stored.uid, "status", new))
+        for kind, finding in ordered.items():
+            alarm = (kind, finding.status) in _ALARMS or finding.reason in _ALARMING_LIMITS
+            was = before.get(kind)
+            limit = kind == "ScalingLimited" and finding.status == "True"
+            recovered = was is not None and (kind, was.status) in _ALARMS and finding.status == "True"
+            if kind != "Active" and (was is None or was.reason != finding.reason) and (alarm or limit or recovered):
+                self._events.emit(stored, finding.reason, finding.message, warning=alarm)

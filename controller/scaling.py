@@ -1,0 +1,255 @@
+"""One pass over a valid Autoscaler: look, decide, and write what differs."""
+
+import asyncio
+import math
+import time
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakValueDictionary
+
+from controller.caches import Autoscaler, Caches, Hpa, Progress, Target
+from controller.decide import conditions
+from controller.decide.conditions import Finding
+from controller.decide.hpa import desired_hpa, scale_target
+from controller.decide.news import News
+from controller.decide.plan import Plan, decide
+from controller.decide.situation import Situation, read_pause
+from controller.events import Events
+from controller.follower import Order
+from controller.hpas import Hpas
+from controller.memory import Memory
+from controller.settings import ControllerSettings
+from controller.targets import Found, NotYetError, Targets, describe
+from weir_core.duration import parse_time
+from weir_core.errors import InvalidError, WaitingError
+from weir_core.kube.kinds import Key
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.status import AutoscalerStatus, Bounds, Timers
+from weir_core.resources.stored import Stored
+
+_PREVIEW_POLL = 5.0
+_FIRST_READING_WAIT = 3.0
+"""A new HPA waits this long for its first Reading, so that it starts out with the partition limit."""
+_RELEASING = ("TargetHeld", "ConnectorNotFound", "ConnectorNotAllowed", "ConnectionNotAllowed")
+
+
+@dataclass
+class Outcome:
+    """Filled in as the pass goes, so that what was done before a failure is still recorded."""
+
+    status: dict[str, Any] = field(default_factory=dict)
+    findings: dict[str, Finding] = field(default_factory=dict)
+    recheck_at: float = math.inf
+
+    def recheck(self, moment: float) -> None:
+        self.recheck_at = min(self.recheck_at, moment)
+
+
+class Scaler:
+    def __init__(self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas, events: Events):
+        self._settings = settings
+        self._caches = caches
+        self._targets = targets
+        self._hpas = hpas
+        self._events = events
+        self._locks: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+
+    async def run(
+        self, autoscaler: Autoscaler, status: AutoscalerStatus, news: News, memory: Memory, outcome: Outcome
+    ) -> None:
+        """Raises WeirError, or NotYetError."""
+        stored = autoscaler.stored
+        spec = stored.spec
+        if self._settings.metrics_api == "none" and spec.mode != "Preview":
+            raise InvalidError("PreviewOnly", "the controller runs with --metrics-api none; set mode: Preview")
+        if status.target != describe(spec) or (status.recommendation is not None and spec.mode == "Auto"):
+            timers = Timers(hpa_deleted=status.timers and status.timers.hpa_deleted)
+            outcome.status |= {"timers": timers, "original_replicas": None, "bounds": None, "recommendation": None}
+        outcome.status["target"] = describe(spec)
+        # Two Autoscalers that want one target take turns, so that the second sees what the first has made.
+        shared = spec.connector.connector_name if spec.connector else (stored.key.namespace, describe(spec))
+        lock = self._locks.setdefault(shared, asyncio.Lock())
+        try:
+            async with lock:
+                await self._scale(autoscaler, status.model_copy(update=outcome.status), news, memory, outcome)
+        except WaitingError as error:
+            if spec.connector and error.reason in _RELEASING:
+                await self._release(stored, outcome)
+            raise
+
+    async def _scale(
+        self, autoscaler: Autoscaler, status: AutoscalerStatus, news: News, memory: Memory, outcome: Outcome
+    ) -> None:
+        stored, now = autoscaler.stored, time.time()
+        spec = stored.spec
+        await self._drop_outdated(stored, None, status, outcome)
+        key, hpa = self._hpas.claim(stored) if self._settings.metrics_api != "none" else (None, None)
+        await self._hpas.delete_all(stored, keep=key)
+        basis = (stored.generation, hpa and hpa.progress, now // (_PREVIEW_POLL if spec.proxied else 60))
+        if basis != memory.scale_basis:
+            memory.scale, memory.scale_basis = None, basis
+        from_memory = memory.scale is not None
+        found, situation, plan = await self._look(autoscaler, status, news, hpa, memory, outcome)
+        if from_memory and (plan != memory.plan or plan.replicas is not None):
+            memory.scale = None  # nothing is changed on the strength of an old count
+            found, situation, plan = await self._look(autoscaler, status, news, hpa, memory, outcome)
+        if hpa is None and not news.summary.generation and now < memory.first_seen + _FIRST_READING_WAIT:
+            outcome.recheck(memory.first_seen + _FIRST_READING_WAIT)
+            raise NotYetError
+        outcome.status["timers"] = plan.timers
+        if spec.mode == "Auto" and status.original_replicas is None:
+            outcome.status["original_replicas"] = found.count.configured or found.real
+        current = await self._carry_out(stored, situation, plan, key, hpa, memory, outcome)
+        memory.plan = plan
+        floor, ceiling = plan.floor, plan.ceiling
+        outcome.status |= {
+            "hpa_name": key and key.name,
+            "replicas": found.real if spec.proxied else current,
+            "recommendation": current if spec.mode == "Preview" else None,
+            "bounds": Bounds(
+                min=floor.replicas, max=ceiling.replicas, min_reason=floor.reason, max_reason=ceiling.reason
+            ),
+        }
+        trouble = await self._targets.trouble(stored, memory, now)
+        outcome.findings |= {
+            "Ready": _ready(situation, key),
+            "Active": conditions.active(situation, plan),
+            "ScalingLimited": conditions.scaling_limited(situation, plan, trouble),
+        }
+        outcome.recheck(plan.recheck_at)
+        if spec.mode == "Preview" and not spec.connector:
+            outcome.recheck(now + _PREVIEW_POLL)
+        elif memory.rival.wants_name(now):
+            outcome.recheck(now + 0.5)
+        elif memory.rival.confirmed_until > now:
+            outcome.recheck(memory.rival.confirmed_until)
+
+    async def _look(
+        self,
+        autoscaler: Autoscaler,
+        status: AutoscalerStatus,
+        news: News,
+        hpa: Hpa | None,
+        memory: Memory,
+        outcome: Outcome,
+    ) -> tuple[Found, Situation, Plan]:
+        stored = autoscaler.stored
+        found = await self._targets.find(stored, memory)
+        self._targets.check_claim(stored, found)
+        await self._drop_outdated(stored, found.purpose, status, outcome)
+        count = found.count
+        if found.proxy_status:
+            proxy = await self._targets.proxies.ensure(stored, found.purpose, count.current, found.proxy_status)
+            count = count._replace(current=proxy.replicas)
+        pause = read_pause(dict(autoscaler.annotations), connector=stored.spec.connector is not None)
+        resumed = pause is None and status.bounds is not None and status.bounds.max_reason == "Paused"
+        situation = Situation(
+            stored.spec,
+            news,
+            count,
+            (status.timers or Timers()).model_copy(update={"hpa_deleted": None}),
+            parse_time(stored.created),
+            pause,
+            handover=resumed or (hpa is not None and hpa.owner[2] != stored.uid),
+            last_change=_last_change(hpa.progress if hpa else None, count.current),
+        )
+        return found, situation, decide(situation, time.time())
+
+    async def _drop_outdated(
+        self, stored: Stored[AutoscalerSpec], purpose: str | None, status: AutoscalerStatus, outcome: Outcome
+    ) -> None:
+        """Delete what was made for another target. An HPA's history goes with its name, for one more sync."""
+        proxy, target = self._targets.proxies.of(stored), Target.of(scale_target(stored))
+        timers = outcome.status.get("timers", status.timers) or Timers()
+        stale_proxy = proxy is not None and (not stored.spec.proxied or purpose not in (None, proxy.purpose))
+        owned = self._caches.hpas_of(stored.uid)
+        if stale_proxy or any(hpa.target != target for hpa in owned.values()):
+            await self._hpas.delete_all(stored)
+            await self._targets.proxies.delete(stored)
+            if any(key.name.endswith("-preview") == (stored.spec.mode == "Preview") for key in owned):
+                timers = outcome.status["timers"] = Timers(hpa_deleted=math.ceil(time.time()))
+            outcome.status["hpa_name"] = None
+        if timers.hpa_deleted and time.time() < (due := timers.hpa_deleted + self._settings.hpa_sync_period + 1):
+            outcome.recheck(due)
+            raise WaitingError("ReplacingHPA", "the target changed; a new HPA follows once the old one is forgotten")
+
+    async def _carry_out(
+        self,
+        stored: Stored[AutoscalerSpec],
+        situation: Situation,
+        plan: Plan,
+        key: Key | None,
+        hpa: Hpa | None,
+        memory: Memory,
+        outcome: Outcome,
+    ) -> int:
+        """Returns the count afterwards."""
+        spec, current, replicas = stored.spec, situation.count.current, plan.replicas
+        if key is None:
+            replicas = _recommended(situation, plan)
+        elif spec.connector and plan.floor == plan.ceiling and (situation.count.held or situation.pause):
+            replicas = plan.floor.replicas  # at once, so that nothing is left pending when the hold ends
+        # Going to zero comes first, since the HPA's bounds then open up again.
+        if replicas == 0 != current:
+            await self._write(stored, current, 0, plan, memory, outcome)
+        if key:
+            await self._hpas.apply(stored, desired_hpa(stored, key.name, plan, self._settings.metrics_api), hpa)
+        if replicas and replicas != current:
+            await self._write(stored, current, replicas, plan, memory, outcome)
+        current = current if replicas is None else replicas
+        if memory.follower and spec.connector:
+            # A step down that is pending when a signal is lost waits too, unless a ceiling demands it.
+            known = situation.news.fresh and not situation.news.summary.reason
+            may_lower = known or (situation.count.configured or 0) > plan.ceiling.replicas
+            tasks = min(max(current, plan.floor.replicas), plan.ceiling.replicas)
+            alone = spec.mode == "Preview" or (situation.pause is not None and situation.pause.replicas is None)
+            memory.follower.order(None if alone else Order(tasks, may_lower, spec.connector.worker_wait))
+        return current
+
+    async def _write(
+        self, stored: Stored[AutoscalerSpec], old: int, new: int, plan: Plan, memory: Memory, outcome: Outcome
+    ) -> None:
+        ref = stored.spec.scale_target_ref
+        if stored.spec.proxied or ref is None:
+            await self._targets.proxies.set_replicas(stored, new)
+            return
+        assert memory.scale is not None
+        await self._targets.workloads.write(stored.key.namespace, ref, new, memory.scale.version)
+        if memory.written == new and memory.plan == plan:
+            memory.rival.saw_reset(old, time.time())
+        # The HPA's status does not show a reset that comes before its next sync, so look again.
+        memory.written, memory.scale = new, None
+        outcome.recheck(time.time() + self._settings.hpa_sync_period)
+        why = (plan.floor if new else plan.ceiling).reason
+        why = "a signal is awake" if why == "MinReplicas" and plan.awake else why
+        self._events.emit(stored, "Woken" if new else "ScaledToZero", f"scaled from {old} to {new}: {why}")
+
+    async def _release(self, stored: Stored[AutoscalerSpec], outcome: Outcome) -> None:
+        """Give a connector up. If it comes back, a new proxy starts at its real count."""
+        await self._hpas.delete_all(stored)
+        await self._targets.proxies.delete(stored)
+        outcome.status |= dict.fromkeys(("hpa_name", "replicas", "bounds", "timers", "original_replicas"))
+
+
+def _last_change(reported: Progress | None, current: int) -> float:
+    if reported is None:
+        return 0.0
+    # lastScaleTime is rounded down to the second.
+    return reported.last_scaled + 1 if reported.desired == current else math.inf
+
+
+def _recommended(situation: Situation, plan: Plan) -> int:
+    """With no HPA: the largest wish within the bounds, and no step down while a signal is unknown."""
+    summary, current = situation.news.summary, situation.count.current
+    wish = summary.wish if summary.wish is not None and "scaleUp" not in plan.frozen else current
+    if summary.reason or not situation.news.fresh:
+        wish = max(wish, current)
+    return min(max(wish, plan.floor.replicas), plan.ceiling.replicas)
+
+
+def _ready(situation: Situation, hpa: Key | None) -> Finding:
+    if situation.pause and situation.pause.fault:
+        return Finding("False", "InvalidAnnotation", f"{situation.pause.fault}; the count is held meanwhile")
+    if situation.spec.mode == "Preview":
+        return Finding("True", "Previewing", "status.recommendation has the count that Weir would set")
+    return Finding("True", "HPAInPlace", f"HPA {hpa.name if hpa else ''} scales the target")

@@ -1,0 +1,66 @@
+"""The controller as a process."""
+
+from contextlib import AsyncExitStack
+
+from controller.caches import Caches, Progress
+from controller.election import Elector
+from controller.reconciler import Reconciler
+from controller.settings import ControllerSettings
+from weir_core.kube.client import Kube
+from weir_core.kube.kinds import Key
+from weir_core.ratelimit import TokenBucket
+from weir_core.serving import HttpServer, health_pages, pages_app, run_together
+from weir_core.telemetry import CONTENT_TYPE, render_registered
+
+_AGENT = "weir-controller"
+
+
+class _Leadership:
+    """The caches are kept current on every replica, so that a new leader starts at once."""
+
+    def __init__(self, kube: Kube, settings: ControllerSettings) -> None:
+        self._kube = kube
+        self._settings = settings
+        self._reconciler: Reconciler | None = None
+        self.caches = Caches(kube, settings, self._touch, self._hpa_moved)
+
+    async def lead(self) -> None:
+        self._reconciler = Reconciler(self._kube, self.caches, self._settings)
+        try:
+            await self._reconciler.run()
+        finally:
+            self._reconciler = None
+
+    def _touch(self, key: Key) -> None:
+        if self._reconciler:
+            self._reconciler.touch(key)
+
+    def _hpa_moved(self, key: Key, old: Progress, new: Progress) -> None:
+        if self._reconciler:
+            self._reconciler.hpa_moved(key, old, new)
+
+
+async def _metrics() -> tuple[int, str, bytes]:
+    return 200, CONTENT_TYPE, render_registered()
+
+
+async def serve(settings: ControllerSettings) -> None:
+    """Runs until cancelled. Raises InvalidError if it cannot start."""
+    async with AsyncExitStack() as stack:
+        bucket = TokenBucket(settings.kube_api_qps, settings.kube_api_burst)
+        kube = await Kube.connect(settings.kubeconfig, settings.context, agent=_AGENT, bucket=bucket)
+        stack.push_async_callback(kube.close)
+        leadership = _Leadership(kube, settings)
+        health = health_pages(lambda: None if leadership.caches.synced else "the resources have not been listed yet")
+        probes = HttpServer(pages_app(health), settings.probe_address)
+        metrics = HttpServer(pages_app({"/metrics": _metrics}), settings.metrics_address)
+        if settings.leader_elect:
+            # A client of its own, so that renewals never queue behind the rate limit.
+            lease_client = await Kube.connect(settings.kubeconfig, settings.context, agent=_AGENT)
+            stack.push_async_callback(lease_client.close)
+            elector = Elector(lease_client, Key(settings.weir_namespace, settings.lease_name))
+            kube.before_write = elector.fence
+            work = elector.run(leadership.lead)
+        else:
+            work = leadership.lead()
+        await run_together(probes.run(), metrics.run(), leadership.caches.run(), work)

@@ -1,0 +1,27 @@
+"""The controller's flags."""
+
+from typing import Literal
+
+from weir_core.resources.base import Field
+from weir_core.settings import ListenAddress, Seconds, SelectorText, ServerSettings
+
+
+class ControllerSettings(ServerSettings):
+    metrics_api: Literal["external", "custom", "none"] = "external"
+    """The API that Weir's HPAs read. With none it makes no HPAs, and allows only Preview."""
+    label_selector: SelectorText = ""
+    """Handle only the Autoscalers with these labels."""
+    concurrency: int = Field(16, ge=1, le=256)
+    """How many Autoscalers are reconciled at once."""
+    kube_api_qps: float = Field(400, gt=0)
+    """Requests a second to the API server."""
+    kube_api_burst: int = Field(800, ge=1)
+    """Requests that may be sent at once above that rate."""
+    hpa_sync_period: Seconds = Field("15s")  # type: ignore[assignment]
+    """kube-controller-manager's --horizontal-pod-autoscaler-sync-period."""
+    probe_address: ListenAddress = Field(":8081")  # type: ignore[assignment]
+    """Where to serve /healthz, /livez and /readyz."""
+    leader_elect: bool = True
+    """Work only while holding the Lease. Turn it off only where one controller can ever run."""
+    lease_name: str = Field("weir-controller", pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)
+    """The Lease in Weir's namespace. Controllers that handle different Autoscalers need different ones."""

@@ -1,0 +1,54 @@
+"""A workload's /scale subresource."""
+
+from typing import NamedTuple
+
+from weir_core.errors import WaitingError
+from weir_core.kube import kinds
+from weir_core.kube.client import Kube
+from weir_core.kube.discovery import Discovery
+from weir_core.kube.kinds import Document
+from weir_core.pods import is_ready
+from weir_core.resources.autoscaler import ScaleTargetRef
+
+
+class Scale(NamedTuple):
+    replicas: int
+    selector: str
+    version: str
+
+
+class Workloads:
+    """Every method raises WaitingError or TransientError."""
+
+    def __init__(self, kube: Kube, discovery: Discovery) -> None:
+        self._kube = kube
+        self._discovery = discovery
+
+    async def read(self, namespace: str, ref: ScaleTargetRef) -> Scale:
+        document = await self._kube.find(await self._path(namespace, ref, "scale"))
+        if document is None:
+            raise WaitingError("TargetNotFound", f"{ref.kind} {ref.name} does not exist; create it or mend the name")
+        return _scale(document)
+
+    async def write(self, namespace: str, ref: ScaleTargetRef, replicas: int, version: str = "") -> Scale:
+        """With `version`, fail if the workload has changed since it was read."""
+        patch = {"spec": {"replicas": replicas}} | ({"metadata": {"resourceVersion": version}} if version else {})
+        return _scale(await self._kube.patch(await self._path(namespace, ref, "scale"), patch))
+
+    async def metadata(self, namespace: str, ref: ScaleTargetRef) -> Document:
+        return await self._kube.metadata(await self._path(namespace, ref, ""))
+
+    async def ready_pods(self, namespace: str, ref: ScaleTargetRef) -> int:
+        params = {"labelSelector": (await self.read(namespace, ref)).selector, "resourceVersion": "0"}
+        return sum(map(is_ready, (await self._kube.get(kinds.POD.path(namespace), params))["items"]))
+
+    async def _path(self, namespace: str, ref: ScaleTargetRef, subresource: str) -> str:
+        kind = await self._discovery.kind(ref.api_version, ref.kind, "scale")
+        if not kind.namespaced or kind.api_version.startswith("weir.dev/"):
+            raise WaitingError("TargetNotScalable", f"an Autoscaler cannot scale a {ref.kind}")
+        return kind.path(namespace, ref.name, subresource)
+
+
+def _scale(document: Document) -> Scale:
+    replicas, selector = document.get("spec", {}).get("replicas", 0), document.get("status", {}).get("selector", "")
+    return Scale(replicas, selector, document["metadata"].get("resourceVersion", ""))

@@ -1,0 +1,1 @@
+"""The routes. The only package that imports FastAPI."""

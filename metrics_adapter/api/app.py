@@ -1,0 +1,31 @@
+"""The FastAPI application. It trusts its caller: `auth.guard` stands in front of it."""
+
+from fastapi import FastAPI, Request, Response
+
+from metrics_adapter.api import discovery, metrics
+from metrics_adapter.api import readings as readings_api
+from metrics_adapter.auth.guard import REFUSALS
+from metrics_adapter.catalog import Catalog
+from metrics_adapter.readings import Readings
+from metrics_adapter.status import JSON, StatusError
+from metrics_adapter.values import Lookup
+
+
+def create_app(catalog: Catalog, lookup: Lookup, readings: Readings) -> FastAPI:
+    # The aggregator takes a redirect for a failure.
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    metrics.add_routes(app, lookup, catalog)
+    readings_api.add_routes(app, readings, catalog, lookup)
+    discovery.add_routes(app)
+    for caught in (StatusError, 404, Exception):
+        app.add_exception_handler(caught, _as_status)
+    return app
+
+
+async def _as_status(request: Request, error: Exception) -> Response:
+    if getattr(error, "status_code", None) == 404:
+        error = StatusError(404, f"Weir serves nothing at {request.scope['path']}")
+    if not isinstance(error, StatusError):
+        error = StatusError(500, f"the request failed with {type(error).__name__}; this is a bug in Weir")
+    REFUSALS.labels(error.code).inc()
+    return Response(error.body, error.code, media_type=JSON)

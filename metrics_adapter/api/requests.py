@@ -1,0 +1,41 @@
+"""What the routes share: reading a request, and answering with JSON."""
+
+from functools import lru_cache
+from urllib.parse import parse_qsl
+
+from fastapi import Request, Response
+
+from metrics_adapter.status import JSON, StatusError, encode
+from weir_core.selectors import Selector, parse_selector
+
+_EVERYTHING = Selector()
+
+
+def parameter(request: Request, name: str) -> str:
+    """The first of a repeated parameter counts, as in Kubernetes."""
+    query = request.scope["query_string"]
+    return next((value for key, value in parse_qsl(query.decode("latin-1")) if key == name), "") if query else ""
+
+
+def selector(request: Request, name: str) -> Selector:
+    text = parameter(request, name)
+    try:
+        return _parsed(text) if text else _EVERYTHING
+    except ValueError as error:
+        raise StatusError(400, f"{name}: {error}") from None
+
+
+_parsed = lru_cache(maxsize=1024)(parse_selector)
+
+
+def check_request(request: Request) -> None:
+    """Refuse a watch, and a client that cannot take JSON."""
+    if parameter(request, "watch") not in ("", "0", "false"):
+        raise StatusError(405, "metrics cannot be watched; ask again when you need a newer value")
+    for name, value in request.scope["headers"]:
+        if name == b"accept" and value and not (b"*/*" in value or b"application/*" in value or b"json" in value):
+            raise StatusError(406, "only application/json is served")
+
+
+def json_response(document: object) -> Response:
+    return Response(encode(document), media_type=JSON)

@@ -1,0 +1,81 @@
+"""TokenReviews and SubjectAccessReviews, cached as long as kube-apiserver's own libraries cache them."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any, Generic, TypeVar
+
+from cachetools import TTLCache
+
+from metrics_adapter.auth.attributes import Attributes
+from metrics_adapter.auth.front_proxy import User
+from metrics_adapter.status import StatusError
+from weir_core.errors import TransientError
+from weir_core.kube import kinds
+from weir_core.kube.client import Kube
+
+T = TypeVar("T")
+
+_CACHE_SECONDS = 10
+_CACHE_SIZE = 8192
+_MAX_IN_FLIGHT = 64
+
+
+class _Answers(Generic[T]):
+    """Equal questions that are asked together share one request."""
+
+    def __init__(self) -> None:
+        self.known: TTLCache[Hashable, T] = TTLCache(_CACHE_SIZE, _CACHE_SECONDS)
+        self._asking: dict[Hashable, asyncio.Task[T | TransientError]] = {}
+
+    async def get(self, key: Hashable, ask: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        try:
+            return self.known[key]
+        except KeyError:
+            pass
+        if key not in self._asking:
+            if len(self._asking) >= _MAX_IN_FLIGHT:
+                raise StatusError(429, f"{_MAX_IN_FLIGHT} reviews, the limit, are waiting on the API server")
+            self._asking[key] = asyncio.create_task(self._ask(key, ask))
+        answer = await asyncio.shield(self._asking[key])
+        if isinstance(answer, TransientError):
+            raise StatusError(500, f"the caller could not be checked: {answer}")
+        return answer
+
+    async def _ask(self, key: Hashable, ask: Callable[[], Coroutine[Any, Any, T]]) -> T | TransientError:
+        try:
+            answer = self.known[key] = await ask()
+        except TransientError as error:
+            return error
+        finally:
+            del self._asking[key]
+        return answer
+
+
+class Reviews:
+    def __init__(self, kube: Kube) -> None:
+        self._kube = kube
+        self._users: _Answers[User | None] = _Answers()
+        self._verdicts: _Answers[bool] = _Answers()
+
+    async def user_of(self, token: str) -> User | None:
+        async def ask() -> User | None:
+            status = await self._review(kinds.TOKEN_REVIEW, {"token": token})
+            if not status.get("authenticated"):
+                return None
+            user = status["user"]
+            extra = tuple((key, value) for key, values in (user.get("extra") or {}).items() for value in values)
+            return User(user["username"], user.get("uid", ""), tuple(user.get("groups") or ()), extra)
+
+        return await self._users.get(hashlib.sha256(token.encode()).digest(), ask)
+
+    async def allows(self, user: User, attributes: Attributes) -> bool:
+        async def ask() -> bool:
+            status = await self._review(kinds.ACCESS_REVIEW, user.to_json() | attributes.to_json())
+            return status.get("allowed") is True
+
+        return await self._verdicts.get((user, attributes), ask)
+
+    async def _review(self, kind: kinds.Kind, spec: dict[str, Any]) -> dict[str, Any]:
+        review = await self._kube.create(kind.path(), {"apiVersion": kind.api_version, "kind": kind.name, "spec": spec})
+        return review.get("status") or {}

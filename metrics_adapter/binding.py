@@ -1,0 +1,192 @@
+"""Ties each signal of an Autoscaler to a probe, or to the reason why it has none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from metrics_adapter.connector_configs import FollowedConfig
+from metrics_adapter.probes import Probe, Probes
+from metrics_adapter.sinks import sink_query
+from metrics_adapter.sources import native
+from metrics_adapter.sources.base import Failure, Result
+from metrics_adapter.verdicts import SINK_LAG, Judge
+from weir_core.connections import Connections
+from weir_core.connectors import (
+    STRIMZI_CLUSTER_LABEL,
+    Connector,
+    ConnectorConfig,
+    RestConnector,
+    StrimziConnector,
+)
+from weir_core.endpoint import Endpoint
+from weir_core.errors import WaitingError, WeirError
+from weir_core.inputs import inputs_of
+from weir_core.kube.client import Kube
+from weir_core.kube.discovery import Discovery
+from weir_core.kube.kinds import Key
+from weir_core.proxies import Proxy
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.connection import ConnectionRef
+from weir_core.resources.native import NativeMetric
+from weir_core.resources.queries import KafkaQuery
+from weir_core.resources.signal import MetricSpec, Signal
+from weir_core.summary import WARMING
+
+Binding = Probe | Failure
+
+
+def result_of(binding: Binding, now: float) -> Result:
+    return binding if isinstance(binding, Failure) else binding.result(now)
+
+
+@dataclass(slots=True)
+class Bound:
+    judge: Judge
+    bindings: dict[str, Binding]
+    config: FollowedConfig | None
+
+
+class Binder:
+    """Bind the new before releasing the old, and a probe that both use keeps its value."""
+
+    def __init__(self, kube: Kube, connections: Connections, probes: Probes, weir_namespace: str) -> None:
+        self._kube = kube
+        self._discovery = Discovery(kube)
+        self._connections = connections
+        self._probes = probes
+        self._home = weir_namespace
+
+    def bind_metric(self, namespace: str, spec: MetricSpec) -> Binding:
+        return _attempt(lambda: self._ask(namespace, spec.connection_ref, spec))
+
+    def bind(
+        self, key: Key, spec: AutoscalerSpec, proxy: Proxy | None, old: Bound | None, on_change: Callable[[], None]
+    ) -> Bound:
+        """`on_change` asks to be called again."""
+        followed = None
+        natives = [source for source in inputs_of(spec) if source.native]
+        of_pods = any(metric.of_pods for metric in spec.metrics)
+        known: ConnectorConfig | Failure = Failure("NoConnector", "no connector's config is followed")
+        if spec.connector and (of_pods or any(signal.kafka for signal in spec.signals)):
+            try:
+                followed = self._follow(key.namespace, spec, old.config if old else None, on_change)
+                known = followed.config
+            except WeirError as error:
+                known = Failure(error.reason, error.message)
+        if old and old.config and old.config is not followed:
+            old.config.stop()
+        sink = spec.connector is not None and (isinstance(known, Failure) or known.is_sink)
+        bindings = {s.name: _attempt(partial(self._signal, key.namespace, spec, s, known)) for s in spec.signals}
+        for source in natives:
+            assert source.native is not None
+            bindings[source.name] = _attempt(partial(self._native, key.namespace, spec, source.native, proxy, known))
+        if sink and of_pods:
+            own = next((signal for signal in spec.signals if signal.kafka), None)
+            query, ref = (own.kafka, own.connection_ref) if own and own.kafka else (KafkaQuery(), None)
+            bindings[SINK_LAG] = _attempt(partial(self._sink_lag, key.namespace, spec, query, ref, known))
+        return Bound(Judge(spec, sink=sink), bindings, followed)
+
+    def release(self, *bindings: Binding) -> None:
+        for binding in bindings:
+            if isinstance(binding, Probe):
+                self._probes.release(binding)
+
+    def _ask(self, namespace: str, ref: ConnectionRef | None, question: Signal | MetricSpec) -> Probe:
+        assert ref is not None
+        return self._probes.acquire(self._connections.resolve(namespace, ref, question.source), question.query)
+
+    def _signal(self, namespace: str, spec: AutoscalerSpec, signal: Signal, config: ConnectorConfig | Failure) -> Probe:
+        if spec.connector and signal.kafka:
+            probe = self._sink_lag(namespace, spec, signal.kafka, signal.connection_ref, config)
+        else:
+            probe = self._ask(namespace, signal.connection_ref, signal)
+        if not (formula := spec.compiled_formula) or signal.name not in formula.signals:
+            probe.watch_activation(float(signal.activation))
+        return probe
+
+    def _sink_lag(
+        self,
+        namespace: str,
+        spec: AutoscalerSpec,
+        given: KafkaQuery,
+        ref: ConnectionRef | None,
+        config: ConnectorConfig | Failure,
+    ) -> Probe:
+        assert spec.connector is not None
+        if ref:
+            endpoint = self._connections.resolve(namespace, ref, "kafka")
+        elif spec.connector.strimzi:
+            raise WaitingError("KafkaRefMissing", "that takes a Kafka signal with a connectionRef; add one")
+        else:
+            endpoint = self._connections.kafka_of(namespace, self._connect(namespace, spec))
+        query = sink_query(given, spec.connector.connector_name, _known(config), own_connection=ref is not None)
+        return self._probes.acquire(endpoint, query)
+
+    def _native(
+        self,
+        namespace: str,
+        spec: AutoscalerSpec,
+        metric: NativeMetric,
+        proxy: Proxy | None,
+        config: ConnectorConfig | Failure,
+    ) -> Probe:
+        identity, selector = f"kubernetes/{namespace}", ""
+        if metric.of_pods:
+            namespace, selector = self._pods(namespace, spec, proxy, config)
+        query = native.NativeQuery(namespace, selector, metric, metric.model_dump_json())
+        open_source = partial(native.NativeSource, self._kube, self._discovery)
+        return self._probes.acquire_from(identity, open_source, query, native.INTERVAL)
+
+    def _pods(
+        self, namespace: str, spec: AutoscalerSpec, proxy: Proxy | None, config: ConnectorConfig | Failure
+    ) -> tuple[str, str]:
+        """The namespace and the selector of the pods that do the work."""
+        if not spec.connector:
+            if proxy is None or not proxy.status.pod_selector:
+                raise WaitingError(WARMING, "the target's pod selector is not known yet")
+            return namespace, proxy.status.pod_selector
+        if spec.connector.strimzi:
+            return namespace, f"{STRIMZI_CLUSTER_LABEL}={_known(config).strimzi_cluster},strimzi.io/kind=KafkaConnect"
+        endpoint = self._connect(namespace, spec)
+        system = endpoint.spec.kafka_connect
+        if system is None or system.worker_selector is None:
+            message = "a connector's pods are its workers; give its Connection a kafkaConnect.workerSelector"
+            raise WaitingError("WorkerSelectorMissing", message)
+        if endpoint.shared:
+            namespace = system.worker_namespace or self._home
+        return namespace, str(system.worker_selector.compile())
+
+    def _connect(self, namespace: str, spec: AutoscalerSpec) -> Endpoint:
+        assert spec.connector is not None
+        assert spec.connector.connection_ref is not None
+        ref, name = spec.connector.connection_ref, spec.connector.connector_name
+        return self._connections.resolve_connector(namespace, ref, name)
+
+    def _follow(
+        self, namespace: str, spec: AutoscalerSpec, old: FollowedConfig | None, on_change: Callable[[], None]
+    ) -> FollowedConfig:
+        assert spec.connector is not None
+        name = spec.connector.connector_name
+        endpoint = None if spec.connector.strimzi else self._connect(namespace, spec)
+        identity = (endpoint and endpoint.identity, name)
+        if old and old.identity == identity:
+            return old
+        connector: Connector = (
+            RestConnector(endpoint, name, self._probes.policy)
+            if endpoint
+            else StrimziConnector(self._kube, self._discovery, Key(namespace, name))
+        )
+        return FollowedConfig(identity, connector, on_change)
+
+
+def _known(config: ConnectorConfig | Failure) -> ConnectorConfig:
+    if isinstance(config, Failure):
+        raise WaitingError(config.reason, config.message)
+    return config
+
+
+def _attempt(bind: Callable[[], Probe]) -> Binding:
+    try:
+        return bind()
+    except WeirError as error:
+        return Failure(error.reason, error.message)

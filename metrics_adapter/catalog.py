@@ -1,0 +1,171 @@
+"""Every Autoscaler and Metric in the cluster, each tied to its probes."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from metrics_adapter.binding import Binder, Binding, Bound, result_of
+from metrics_adapter.probes import Probes
+from metrics_adapter.sources.base import Failure, Result, Sample
+from metrics_adapter.verdicts import Verdict
+from weir_core.connections import Connections
+from weir_core.kube import kinds
+from weir_core.kube.client import Kube
+from weir_core.kube.informer import Informer
+from weir_core.kube.kinds import Document, Key
+from weir_core.pacing import paced
+from weir_core.proxies import Proxy
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.signal import MetricSpec
+from weir_core.resources.stored import Stored
+
+
+class Standing(NamedTuple):
+    """What the controller says of an Autoscaler. It is all None without a controller."""
+
+    replicas: int | None
+    recommendation: int | None
+    floor: int | None
+    ceiling: int | None
+    floor_reason: str | None
+    ceiling_reason: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    stored: Stored[AutoscalerSpec]
+    standing: Standing
+
+    @classmethod
+    def read(cls, document: Document) -> "Listed":
+        status = document.get("status") or {}
+        bounds = map((status.get("bounds") or {}).get, ("min", "max", "minReason", "maxReason"))
+        standing = Standing(status.get("replicas"), status.get("recommendation"), *bounds)
+        return cls(Stored.read(AutoscalerSpec, document), standing)
+
+
+@dataclass(slots=True)
+class Entry:
+    stored: Stored[AutoscalerSpec]
+    standing: Standing
+    bound: Bound | None
+    """None if the spec is invalid."""
+
+
+class Catalog:
+    def __init__(self, kube: Kube, probes: Probes, *, weir_namespace: str, namespaces: Sequence[str]) -> None:
+        self.autoscalers: dict[Key, Entry] = {}
+        self.metrics: dict[Key, Binding] = {}
+        self.synced = False
+        self.connections = Connections(kube, self._touch_scope, weir_namespace=weir_namespace, namespaces=namespaces)
+        self._binder = Binder(kube, self.connections, probes, weir_namespace)
+        self._autoscalers = Informer(kube, kinds.AUTOSCALER, Listed.read, self._listed, namespaces=namespaces)
+        read_metric = partial(Stored.read, MetricSpec)
+        self._metrics = Informer(kube, kinds.METRIC, read_metric, self._touch, namespaces=namespaces)
+        self._proxies = Informer(kube, kinds.SCALE_PROXY, Proxy.read, self._proxy_changed, namespaces=namespaces)
+        self._wanted_tasks: dict[tuple[str, str], int] | None = None
+        self._dirty: set[Key] = set()
+        self._dirty_scopes: set[str | None] = set()
+        self._wake = asyncio.Event()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            parts = (self.connections, self._autoscalers, self._metrics, self._proxies)
+            for part in parts:
+                group.create_task(part.run())
+            for part in parts:
+                await part.synced.wait()
+            while True:
+                self._wake.clear()
+                await self._rebind_dirty()
+                self.synced = True
+                await self._wake.wait()
+
+    def verdicts(self, entry: Entry, now: float) -> dict[str, Verdict]:
+        if entry.bound is None:
+            return {}
+        results = {name: result_of(binding, now) for name, binding in entry.bound.bindings.items()}
+        for signal in entry.stored.spec.signals:
+            if signal.kafka_connect is not None:
+                results[signal.name] = self.with_wanted_tasks(results[signal.name])
+        return entry.bound.judge.verdicts(results, self.count(entry))
+
+    def count(self, entry: Entry) -> int | None:
+        """The target's real count."""
+        proxy = self._proxies.items.get(entry.stored.key)
+        return proxy.status.replicas if proxy and proxy.owner_uid == entry.stored.uid else entry.standing.replicas
+
+    def with_wanted_tasks(self, result: Result) -> Result:
+        """Count the tasks that HPAs want and Connect has not been told of yet, so that workers come before them."""
+        if isinstance(result, Failure):
+            return result
+        if self._wanted_tasks is None:
+            self._wanted_tasks = {
+                (status.connector, status.worker): proxy.replicas
+                for proxy in self._proxies.items.values()
+                if (status := proxy.status).connector and status.worker and status.tasks
+                if status.tasks.created >= status.tasks.configured or status.tasks.running < status.tasks.created
+            }
+        wanted = self._wanted_tasks
+        series = tuple(
+            part._replace(value=max(part.value, wanted.get((part.labels["connector"], part.labels["worker"]), 0)))
+            for part in result.series
+        )
+        return replace(result, value=sum(part.value for part in series), series=series)
+
+    def metric_result(self, key: Key, now: float) -> Result:
+        result, stored = result_of(self.metrics[key], now), self._metrics.items.get(key)
+        counts_tasks = stored and not isinstance(stored.parsed, str) and stored.parsed.kafka_connect is not None
+        labelled = isinstance(result, Sample) and all("worker" in part.labels for part in result.series)
+        return self.with_wanted_tasks(result) if counts_tasks and labelled else result
+
+    def _touch(self, key: Key, *_: object) -> None:
+        self._dirty.add(key)
+        self._wake.set()
+
+    def _touch_scope(self, namespace: str | None) -> None:
+        self._dirty_scopes.add(namespace)
+        self._wake.set()
+
+    def _listed(self, key: Key, old: Listed | None, new: Listed | None) -> None:
+        entry = self.autoscalers.get(key)
+        if entry and new and entry.stored == new.stored:
+            entry.stored, entry.standing = new.stored, new.standing
+        else:
+            self._touch(key)
+
+    def _proxy_changed(self, key: Key, old: Proxy | None, new: Proxy | None) -> None:
+        self._wanted_tasks = None
+        if (old and old.status.pod_selector) != (new and new.status.pod_selector):
+            self._touch(key)
+
+    async def _rebind_dirty(self) -> None:
+        keys, scopes, self._dirty, self._dirty_scopes = self._dirty, self._dirty_scopes, set(), set()
+        if scopes:
+            keys.update(key for key in (*self.autoscalers, *self.metrics) if None in scopes or key.namespace in scopes)
+        async for key in paced(keys):
+            self._rebind_autoscaler(key)
+            self._rebind_metric(key)
+
+    def _rebind_autoscaler(self, key: Key) -> None:
+        listed, old = self._autoscalers.items.get(key), self.autoscalers.pop(key, None)
+        old_bound, bound = old.bound if old else None, None
+        if listed and not isinstance(spec := listed.stored.parsed, str):
+            bound = self._binder.bind(key, spec, self._proxies.items.get(key), old_bound, partial(self._touch, key))
+        elif old_bound and old_bound.config:
+            old_bound.config.stop()
+        if listed:
+            self.autoscalers[key] = Entry(listed.stored, listed.standing, bound)
+        if old_bound:
+            self._binder.release(*old_bound.bindings.values())
+
+    def _rebind_metric(self, key: Key) -> None:
+        stored, old = self._metrics.items.get(key), self.metrics.pop(key, None)
+        if stored and isinstance(stored.parsed, str):
+            self.metrics[key] = Failure("InvalidSpec", stored.parsed)
+        elif stored:
+            self.metrics[key] = self._binder.bind_metric(key.namespace, stored.spec)
+        if old is not None:
+            self._binder.release(old)

@@ -1,0 +1,60 @@
+"""The adapter's /metrics page. Every replica serves the same series, so take `max` over replicas, never `sum`."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+
+from metrics_adapter.catalog import Catalog
+from metrics_adapter.probes import Probes
+from metrics_adapter.readings import limited
+from metrics_adapter.sources.base import Sample
+from weir_core.pacing import paced
+from weir_core.telemetry import CONTENT_TYPE, render_gauge, render_registered
+
+_GAUGES = {
+    "weir_signal_known": "1 while the signal has a value, 0 while it has none.",
+    "weir_signal_value": "The signal's true value, in its source's unit. Absent while it is unknown.",
+    "weir_signal_age_seconds": "The time since that value was read.",
+    "weir_signal_wish_replicas": "The count that the signal asks for, before any limit.",
+    "weir_autoscaler_replicas": "The target's count.",
+    "weir_autoscaler_granted_replicas": "The largest wish, within the bounds.",
+    "weir_autoscaler_min_replicas": "The floor in force.",
+    "weir_autoscaler_max_replicas": "The ceiling in force.",
+    "weir_autoscaler_recommended_replicas": "In Preview, the count that Weir would set.",
+    "weir_metric_known": "1 while the Metric has a value, 0 while it has none.",
+    "weir_metric_value": "The Metric's value, summed over its series.",
+    "weir_adapter_queries": "The distinct queries that this replica keeps reading.",
+}
+
+
+async def metrics_page(catalog: Catalog, probes: Probes) -> tuple[int, str, bytes]:
+    samples: dict[str, list[tuple[Mapping[str, str], float]]] = defaultdict(list)
+
+    def add(name: str, labels: Mapping[str, str], value: float | None) -> None:
+        if value is not None:
+            samples[name].append((labels, value))
+
+    async for key, entry in paced(list(catalog.autoscalers.items())):
+        now, labels = time.monotonic(), {"namespace": key.namespace, "autoscaler": key.name}
+        verdicts = catalog.verdicts(entry, now)
+        add("weir_autoscaler_replicas", labels, catalog.count(entry))
+        add("weir_autoscaler_granted_replicas", labels, limited(entry, verdicts)[0])
+        add("weir_autoscaler_min_replicas", labels, entry.standing.floor)
+        add("weir_autoscaler_max_replicas", labels, entry.standing.ceiling)
+        add("weir_autoscaler_recommended_replicas", labels, entry.standing.recommendation)
+        for name, verdict in verdicts.items():
+            of_signal = labels | {"signal": name}
+            add("weir_signal_known", of_signal, isinstance(verdict.result, Sample))
+            if isinstance(verdict.result, Sample):
+                add("weir_signal_value", of_signal, verdict.result.value)
+                add("weir_signal_age_seconds", of_signal, round(now - verdict.result.time, 3))
+                add("weir_signal_wish_replicas", of_signal, verdict.wish)
+    async for key in paced(list(catalog.metrics)):
+        if key in catalog.metrics:
+            result = catalog.metric_result(key, time.monotonic())
+            labels = {"namespace": key.namespace, "metric": key.name}
+            add("weir_metric_known", labels, isinstance(result, Sample))
+            add("weir_metric_value", labels, result.value if isinstance(result, Sample) else None)
+    add("weir_adapter_queries", {}, len(probes))
+    parts = [await render_gauge(name, description, samples[name]) for name, description in _GAUGES.items()]
+    return 200, CONTENT_TYPE, b"".join((*parts, render_registered()))

@@ -1,0 +1,154 @@
+"""Readings: what each Autoscaler measures and wishes for, in plain numbers."""
+
+import asyncio
+import hashlib
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from metrics_adapter.catalog import Catalog, Entry
+from metrics_adapter.probes import Probe, Probes
+from metrics_adapter.sources.base import Failure, Sample
+from metrics_adapter.status import encode
+from metrics_adapter.verdicts import Verdict, granted_wish
+from weir_core.errors import WeirError
+from weir_core.kube import kinds
+from weir_core.kube.kinds import Document, Key
+from weir_core.pacing import paced
+from weir_core.summary import NOT_FAILING, Summary
+
+_INSPECT_TIMEOUT = 5.0
+_SUMMARY_REUSE = 0.25
+
+
+def largest_wish(verdicts: Mapping[str, Verdict]) -> int | None:
+    return max((wish for verdict in verdicts.values() if (wish := granted_wish(verdict)) is not None), default=None)
+
+
+def limited(entry: Entry, verdicts: Mapping[str, Verdict]) -> tuple[int | None, str | None]:
+    """The largest wish within the bounds, and what limits it."""
+    wish = largest_wish(verdicts)
+    if wish is None or entry.bound is None:
+        return None, None
+    spec, standing = entry.stored.spec, entry.standing
+    floor, floor_reason = standing.floor, standing.floor_reason
+    ceiling, ceiling_reason = standing.ceiling, standing.ceiling_reason
+    if floor is None or ceiling is None:
+        floor, floor_reason = max(1, spec.min_replicas), "MinReplicas"
+        partitions = entry.bound.judge.partition_limit(verdicts) or spec.max_replicas
+        ceiling = max(floor, min(spec.max_replicas, partitions))
+        ceiling_reason = "PartitionLimit" if ceiling < spec.max_replicas else "MaxReplicas"
+    if not floor <= wish <= ceiling:
+        return (floor, floor_reason) if wish < floor else (ceiling, ceiling_reason)
+    cut = any(verdict.capped and (verdict.wish or 0) > wish for verdict in verdicts.values())
+    return wish, "PartitionLimit" if cut else None
+
+
+def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
+    if entry.bound is None:
+        return Summary(entry.stored.generation, reason="InvalidSpec", message=str(entry.stored.parsed))
+    awake, reason, message, capped, wish = False, "", "", "", largest_wish(verdicts)
+    for name, verdict in verdicts.items():
+        awake = awake or verdict.awake
+        if verdict.capped and (verdict.wish or 0) > (wish or 0):
+            capped = name
+        result = verdict.result
+        if isinstance(result, Failure) and (not reason or (reason in NOT_FAILING and result.reason not in NOT_FAILING)):
+            reason, message = result.reason, f"signal {name}: {result.message}"
+    last_awake = 0.0
+    for signal in () if awake else entry.stored.spec.signals:
+        if isinstance(probe := entry.bound.bindings[signal.name], Probe):
+            last_awake = max(last_awake, probe.awake_at.get(float(signal.activation), 0.0))
+    limit = entry.bound.judge.partition_limit(verdicts)
+    return Summary(entry.stored.generation, awake, int(last_awake), reason, message, wish, limit, capped)
+
+
+class Readings:
+    def __init__(self, catalog: Catalog, probes: Probes) -> None:
+        self._catalog = catalog
+        self._probes = probes
+        self._encoded: dict[Key, tuple[str, Summary, str]] = {}
+        self._summarized = float("-inf")
+        self._summarizing = asyncio.Lock()
+
+    def reading(self, entry: Entry) -> Document:
+        now, stored = time.monotonic(), entry.stored
+        verdicts = self._catalog.verdicts(entry, now)
+        granted, limit = limited(entry, verdicts)
+        metadata = {"uid": stored.uid, "generation": stored.generation, "creationTimestamp": stored.created}
+        body = {
+            "replicas": self._catalog.count(entry),
+            "recommendation": entry.standing.recommendation,
+            "wish": max((verdict.wish for verdict in verdicts.values() if verdict.wish is not None), default=None),
+            "granted": granted,
+            "limit": limit,
+            "minReplicas": entry.standing.floor,
+            "maxReplicas": entry.standing.ceiling,
+            "error": None if entry.bound else {"reason": "InvalidSpec", "message": stored.parsed},
+            "signals": [self._signal(entry, verdict, now) for verdict in verdicts.values()],
+        }
+        return kinds.READING.document(stored.key, **metadata, labels=dict(stored.labels)) | _given(body)
+
+    async def detailed(self, entry: Entry) -> Document:
+        """A Reading with the bulky parts, such as partitions."""
+        reading = self.reading(entry)
+        for signal in reading["signals"] if entry.bound else ():
+            if entry.bound and isinstance(probe := entry.bound.bindings.get(signal["name"]), Probe):
+                try:
+                    async with asyncio.timeout(_INSPECT_TIMEOUT):
+                        signal |= await probe.inspect()
+                except (WeirError, TimeoutError) as error:
+                    note = {"reason": "NoDetail", "message": str(error) or "the source took too long over the detail"}
+                    signal.setdefault("notes", []).append(note)
+        return reading
+
+    async def summaries(self, namespace: str) -> tuple[str, str]:
+        """The items of the compact list as JSON, and a version that two replicas agree on when they agree on those."""
+        async with self._summarizing:
+            if time.monotonic() - self._summarized > _SUMMARY_REUSE:
+                await self._summarize()
+                self._summarized = time.monotonic()
+        items = ",".join(text for key, (_, _, text) in self._encoded.items() if namespace in ("", key.namespace))
+        return items, hashlib.blake2b(items.encode(), digest_size=12).hexdigest()
+
+    async def _summarize(self) -> None:
+        encoded = {}
+        async for key in paced(sorted(self._catalog.autoscalers)):
+            if entry := self._catalog.autoscalers.get(key):
+                uid, summary = entry.stored.uid, summarize(entry, self._catalog.verdicts(entry, time.monotonic()))
+                known = self._encoded.get(key)
+                if known is None or known[:2] != (uid, summary):
+                    known = uid, summary, encode({"uid": uid} | summary.to_json())
+                encoded[key] = known
+        self._encoded = encoded
+
+    def unit(self, entry: Entry, name: str) -> str:
+        signal = next((signal for signal in entry.stored.spec.signals if signal.name == name), None)
+        return self._probes.driver(signal.source).unit if signal else ""
+
+    def _signal(self, entry: Entry, verdict: Verdict, now: float) -> Document:
+        result = verdict.result
+        signal: Document = {"name": verdict.name, "unit": self.unit(entry, verdict.name), "awake": verdict.awake}
+        if isinstance(result, Failure):
+            return signal | {"error": {"reason": result.reason, "message": result.message}}
+        return signal | _given(_measured(verdict, result, now))
+
+
+def _measured(verdict: Verdict, sample: Sample, now: float) -> Document:
+    return {
+        "value": plain(sample.value),
+        "ageSeconds": round(now - sample.time, 3),
+        "served": plain(verdict.served),
+        "wish": verdict.wish,
+        "partitionLimit": verdict.partition_limit,
+        "notes": [note._asdict() for note in sample.notes] or None,
+        **{name: plain(value) for name, value in sample.details.items()},
+    }
+
+
+def plain(value: float) -> float:
+    return int(value) if value == int(value) else float(f"{value:.12g}")
+
+
+def _given(fields: Mapping[str, Any]) -> Document:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,0 +1,52 @@
+"""The adapter as a process."""
+
+import logging
+from contextlib import AsyncExitStack
+from functools import partial
+
+from metrics_adapter.api.app import create_app
+from metrics_adapter.auth.guard import Guard
+from metrics_adapter.auth.reviews import Reviews
+from metrics_adapter.auth.trust import Trust
+from metrics_adapter.catalog import Catalog
+from metrics_adapter.exposition import metrics_page
+from metrics_adapter.on_demand import OnDemandLag
+from metrics_adapter.probes import Probes
+from metrics_adapter.readings import Readings
+from metrics_adapter.settings import AdapterSettings
+from metrics_adapter.values import Lookup
+from weir_core.kube.client import Kube
+from weir_core.serving import HttpServer, health_pages, pages_app, run_together
+from weir_core.settings import Address
+
+log = logging.getLogger(__name__)
+
+
+async def serve(settings: AdapterSettings) -> None:
+    """Runs until cancelled. Raises InvalidError if it cannot start."""
+    async with AsyncExitStack() as stack:
+        kube = await Kube.connect(settings.kubeconfig, settings.context, agent="weir-adapter")
+        stack.push_async_callback(kube.close)
+        probes = Probes(settings.address_policy)
+        stack.push_async_callback(probes.close)
+        trust, reviews = Trust(kube, settings.tls_cert_file, settings.tls_private_key_file), Reviews(kube)
+        catalog = Catalog(kube, probes, weir_namespace=settings.weir_namespace, namespaces=settings.namespaces)
+        lag = OnDemandLag(catalog.connections, probes)
+
+        def unready() -> str | None:
+            if not trust.front_proxy.ca:
+                return "kube-system/extension-apiserver-authentication has not given the front proxy's CA"
+            return None if catalog.synced else "Weir's resources have not been listed yet"
+
+        health = health_pages(unready)
+        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes))
+        address = Address(settings.bind_address, settings.secure_port)
+        api = HttpServer(Guard(app, trust, reviews, health), address, trust.context)
+        pages = {"/metrics": partial(metrics_page, catalog, probes)}
+        if settings.metrics_auth:
+            own = HttpServer(Guard(pages_app(pages), trust, reviews, health), settings.metrics_address, trust.context)
+        else:
+            own = HttpServer(pages_app(pages | health), settings.metrics_address)
+        trust.on_new_roots += [api.close_connections, own.close_connections]
+        log.info("serving the metrics APIs on %s:%d", *address)
+        await run_together(api.run(), own.run(), trust.run(), catalog.run(), lag.run())

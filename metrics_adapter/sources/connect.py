@@ -1,0 +1,44 @@
+"""The tasks wanted of a Kafka Connect cluster."""
+
+import time
+
+from metrics_adapter.sources.base import Driver, Result, Sample, Series
+from metrics_adapter.sources.polling import PolledSource
+from weir_core.connect import ConnectClient, ConnectorStatus, configured_tasks
+from weir_core.endpoint import Endpoint
+from weir_core.net.addresses import AddressPolicy
+from weir_core.resources.queries import ConnectQuery
+
+
+def tasks_wanted(configured: int | None, status: ConnectorStatus) -> int:
+    """A connector that has settled wants the tasks that it made, however many more it is allowed."""
+    if status.state == "STOPPED":
+        return 0
+    if configured is None or (status.tasks and status.state in ("RUNNING", "PAUSED", "FAILED")):
+        return len(status.tasks)
+    return max(configured, len(status.tasks))
+
+
+class ConnectSource(PolledSource[ConnectQuery]):
+    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
+        super().__init__()
+        self._client = ConnectClient(endpoint, policy)
+
+    async def read(self, query: ConnectQuery, timeout: float) -> Result:
+        started = time.monotonic()
+        series = tuple(
+            Series({"connector": name, "worker": status.worker}, tasks_wanted(configured_tasks(config), status))
+            for name, (config, status) in (await self._client.connectors(timeout)).items()
+        )
+        return Sample(sum(part.value for part in series), started, series)
+
+    async def close(self) -> None:
+        await super().close()
+        await self._client.close()
+
+
+class ConnectDriver(Driver[ConnectQuery]):
+    unit = "tasks"
+
+    def open(self, endpoint: Endpoint) -> ConnectSource:
+        return ConnectSource(endpoint, self.policy)

@@ -1,0 +1,135 @@
+"""From the results of an Autoscaler's signals to what is served and wished for. Pure."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from metrics_adapter.probes import is_awake, vet
+from metrics_adapter.sources.base import Failure, Result, Sample
+from weir_core.inputs import Input, inputs_of, only_kafka
+from weir_core.quantity import LARGEST_VALUE
+from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
+from weir_core.resources.signal import Signal
+from weir_core.summary import NOT_FAILING, WARMING
+
+SINK_LAG = "sink_lag"
+"""The result that tells whether the workers' metrics may raise a sink. It is served to nobody."""
+
+# Older HPA controllers wrap a wish past int32 around, and then scale down to the minimum.
+_LARGEST_WISH = 1_000_000_000
+_NO_COUNT = Failure(WARMING, "the target's count is not known yet")
+_NO_COMMIT = Failure(WARMING, "the sink has not committed since Weir began to watch it")
+
+
+@dataclass(slots=True)
+class Verdict:
+    name: str
+    result: Result
+    """The true value, or why the HPA gets none."""
+    awake: bool = False
+    served: float = 0.0
+    wish: int | None = None
+    """Before `partition_limit`."""
+    partition_limit: int | None = None
+    capped: bool = False
+    """`served` was cut down to `partition_limit`."""
+
+
+class Judge:
+    """Made once for each spec."""
+
+    __slots__ = ("_formula", "_inputs", "_only_kafka", "_sink", "_spec")
+
+    def __init__(self, spec: AutoscalerSpec, *, sink: bool = False) -> None:
+        self._spec = spec
+        self._sink = sink
+        self._inputs = inputs_of(spec)
+        self._formula = spec.compiled_formula
+        self._only_kafka = only_kafka(spec)
+
+    def verdicts(self, results: Mapping[str, Result], count: int | None) -> dict[str, Verdict]:
+        """`results` has each signal and each native input. `count` is the target's real count."""
+        verdicts = {signal.name: self._of_signal(signal, results[signal.name]) for signal in self._spec.signals}
+        if self._formula:
+            verdicts[FORMULA] = self._of_formula(verdicts)
+        shared_limit = self.partition_limit(verdicts)
+        for source in self._inputs:
+            if source.native:
+                result = results[source.name]
+                verdicts[source.name] = Verdict(source.name, result, False, getattr(result, "value", 0.0))
+            verdict = verdicts[source.name]
+            if isinstance(verdict.result, Sample):
+                self._wish(verdict, source, count, shared_limit)
+                if source.native and source.native.of_pods and self._sink:
+                    _raise_only_with_lag(verdict, count or 1, results[SINK_LAG])
+        return verdicts
+
+    def partition_limit(self, verdicts: Mapping[str, Verdict]) -> int | None:
+        """The limit that can be the HPA's maximum, since it holds back no other input."""
+        limits = [verdict.partition_limit or 0 for verdict in verdicts.values()] if self._only_kafka else []
+        return max(limits) if limits and all(limits) else None
+
+    def _of_signal(self, signal: Signal, result: Result) -> Verdict:
+        verdict = Verdict(signal.name, result, is_awake(result, float(signal.activation)))
+        if isinstance(result, Failure):
+            return verdict
+        verdict.served = result.value
+        if signal.kafka and result.partitions and not signal.kafka.allow_idle_consumers:
+            verdict.partition_limit = -(-result.partitions // signal.kafka.consumers_per_replica)
+        if signal.kafka and self._sink:
+            if result.after_commit is None:
+                stuck = (Failure(*note) for note in result.notes if note.reason in NOT_FAILING)
+                verdict.result = next(stuck, _NO_COMMIT)
+            verdict.served = result.after_commit or 0.0
+        return verdict
+
+    def _of_formula(self, verdicts: Mapping[str, Verdict]) -> Verdict:
+        assert self._formula is not None
+        assert self._spec.formula is not None
+        parts = [verdicts[name] for name in self._formula.signals]
+        # A consumer that must run to make its lag known wakes the workload, whatever the formula gives.
+        must_run = any(part.result.awake for part in parts)
+        samples = [part.result for part in parts if isinstance(part.result, Sample)]
+        failures = [(part.name, part.result) for part in parts if isinstance(part.result, Failure)]
+        result: Result
+        if failures:
+            name, failure = min(failures, key=lambda pair: pair[1].reason in NOT_FAILING)
+            result = Failure(failure.reason, f"its signal {name} is unknown: {failure.message}", must_run)
+        else:
+            value = self._formula.evaluate({part.name: part.served for part in parts})
+            flowing = any(sample.flowing for sample in samples)
+            result = vet(Sample(value, min(sample.time for sample in samples), awake=must_run, flowing=flowing))
+        for part in parts:
+            part.awake = False
+        awake = is_awake(result, float(self._spec.formula.activation))
+        return Verdict(FORMULA, result, awake, getattr(result, "value", 0.0))
+
+    def _wish(self, verdict: Verdict, source: Input, count: int | None, shared_limit: int | None) -> None:
+        unit = float(source.target)  # how much of the served value asks for one replica
+        if not source.per_replica:
+            if count is None:
+                verdict.result = _NO_COUNT if self._spec.proxied else verdict.result
+                return
+            unit /= max(count, 1)
+            if self._spec.proxied:
+                verdict.served, unit = verdict.served / unit, 1.0
+        verdict.served = min(verdict.served, _LARGEST_WISH * unit, LARGEST_VALUE)
+        verdict.wish = math.ceil(round(round(verdict.served, 3) / unit, 9))
+        limit = verdict.partition_limit
+        if limit and verdict.wish > limit and limit != shared_limit:
+            verdict.served, verdict.capped = math.floor(limit * unit * 1000) / 1000, True
+
+
+def _raise_only_with_lag(verdict: Verdict, count: int, lag: Result) -> None:
+    """Connectors share their workers, so a busy worker says nothing of a sink that keeps up."""
+    if verdict.served <= count:
+        return
+    if isinstance(lag, Failure):
+        verdict.result = Failure(lag.reason, f"it raises a sink only while that has lag, and {lag.message}")
+        verdict.wish = None
+    elif not lag.after_commit:
+        verdict.served, verdict.wish = count, count
+
+
+def granted_wish(verdict: Verdict) -> int | None:
+    return verdict.partition_limit if verdict.capped else verdict.wish

@@ -1,0 +1,3 @@
+from weir_cli.main import main
+
+main()
