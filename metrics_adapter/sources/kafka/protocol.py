@@ -296,7 +296,13 @@ class Mechanism(Protocol):
 
 class _Token(AbstractTokenProvider):  # type: ignore[misc]
     def __init__(self, token: str, extensions: Mapping[str, str]) -> None:
-        self.token, self.extensions = lambda: token, lambda: extensions
+        self._token, self._extensions = token, extensions
+
+    def token(self) -> str:
+        return self._token
+
+    def extensions(self) -> Mapping[str, str]:
+        return self._extensions
 
 
 class _MskIam:
