@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from abc import abstractmethod
 from collections.abc import Callable
@@ -11,6 +12,8 @@ from weir_core.errors import WeirError
 
 MAX_READS_IN_FLIGHT = 16
 """For each identity, so that one slow system holds up no other."""
+_LONGEST_QUEUE = 3
+"""How many timeouts a read may wait for its turn, while the reads ahead of it are being answered."""
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +26,7 @@ class PolledSource(Source[QueryT]):
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
         self._slots = asyncio.Semaphore(MAX_READS_IN_FLIGHT)
+        self._answered = -math.inf
 
     @abstractmethod
     async def read(self, query: QueryT, timeout: float) -> Result:
@@ -39,17 +43,42 @@ class PolledSource(Source[QueryT]):
         return stop
 
     async def _poll(self, query: QueryT, interval: float, deliver: Callable[[Result], None]) -> None:
+        timeout = read_timeout(interval)
         while True:
-            started = time.monotonic()
-            deliver(await self._attempt(query, read_timeout(interval)))
+            await self._take_slot(timeout, deliver)
+            started = time.monotonic()  # after the queue, so that a burst of new queries stays spread out
+            try:
+                result = await self._attempt(query, timeout)
+            finally:
+                self._slots.release()
+            if not (isinstance(result, Failure) and result.reason == "Timeout"):
+                self._answered = time.monotonic()
+            deliver(result)
             await asyncio.sleep(max(started + interval - time.monotonic(), interval / 10))
 
-    async def _attempt(self, query: QueryT, timeout: float) -> Result:
+    async def _take_slot(self, timeout: float, deliver: Callable[[Result], None]) -> None:
+        """Report a queue that is stuck or too long, but stay in it: going to the back could starve this query."""
+        loop = asyncio.get_running_loop()
+        alarm: asyncio.TimerHandle
+
+        def check(waits: int) -> None:
+            nonlocal alarm
+            if waits < _LONGEST_QUEUE and time.monotonic() < self._answered + timeout:
+                alarm = loop.call_later(timeout, check, waits + 1)
+                return
+            message = (
+                f"the server is too slow for this many queries: all {MAX_READS_IN_FLIGHT} reads that may be under way "
+                f"were taken for {waits * timeout:g}s; check the server, or raise refreshInterval"
+            )
+            deliver(Failure("TooManyReads", message))
+
+        alarm = loop.call_later(timeout, check, 1)
         try:
-            await asyncio.wait_for(self._slots.acquire(), timeout)
-        except TimeoutError:
-            message = f"the server is too slow: {MAX_READS_IN_FLIGHT} reads, the limit, were under way for {timeout:g}s"
-            return Failure("TooManyReads", message)
+            await self._slots.acquire()
+        finally:
+            alarm.cancel()
+
+    async def _attempt(self, query: QueryT, timeout: float) -> Result:
         try:
             async with asyncio.timeout(timeout + 1):  # the source's own deadline gives the better message
                 return await self.read(query, timeout)
@@ -60,8 +89,6 @@ class PolledSource(Source[QueryT]):
         except Exception as error:  # a fault in one source must not end the adapter; its text may quote a reply
             log.error("%s failed with %s", type(self).__name__, type(error).__name__)
             return Failure("InternalError", f"reading failed with {type(error).__name__}; this is a bug in Weir")
-        finally:
-            self._slots.release()
 
     async def close(self) -> None:
         for task in self._tasks:

@@ -1,14 +1,16 @@
 """Prometheus instant queries."""
 
+import asyncio
 import math
 import time
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
+from weir_core.net.aws import SigV4
 from weir_core.net.http_system import HttpSystemClient
 from weir_core.resources.queries import PrometheusQuery
 
@@ -16,10 +18,18 @@ MAX_SERIES = 2000
 
 _PATH = "/api/v1/query"
 _LONGEST_GET = 2000
+_LARGE_REPLY = 16 << 10
 _REFUSALS = {
     400: "Prometheus cannot parse the query (HTTP 400); try it in Prometheus' own UI",
     422: "Prometheus cannot run the query (HTTP 422); try it in Prometheus' own UI",
 }
+
+
+def _series(item: Any) -> Series:
+    labels, (_, number) = item["metric"], item["value"]
+    if {type(number), *map(type, labels.values())} != {str}:
+        raise TypeError
+    return Series(labels, float(number))
 
 
 def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
@@ -30,14 +40,17 @@ def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
         # Prometheus 2 puts mere hints among the warnings. isPartial is VictoriaMetrics' flag.
         if document.get("isPartial") or any(not w.startswith("PromQL info") for w in document.get("warnings") or ()):
             return Failure("PartialResponse", "the result came with a warning, so part of it may be missing")
-        kind, result = document["data"]["resultType"], document["data"]["result"] or []
+        kind, result = document["data"]["resultType"], document["data"]["result"]
+        result = [] if result is None else result  # Go may encode an empty list as null
+        if not isinstance(result, list):
+            raise TypeError
         if kind == "scalar":
             result = [{"metric": {}, "value": result}]
         elif kind != "vector" or any("histogram" in item for item in result):
             return Failure("WrongResultType", "the query must give an instant vector of plain numbers, or a scalar")
         if len(result) > MAX_SERIES:
             return Failure("TooManySeries", f"the query gives over {MAX_SERIES} series, the limit; wrap it in sum()")
-        series = [Series({k: str(v) for k, v in item["metric"].items()}, float(item["value"][1])) for item in result]
+        series = [_series(item) for item in result]
     except (AttributeError, LookupError, TypeError, ValueError):
         return Failure("BadResponse", "the answer is not that of Prometheus' query API; check the URL")
     if not series and query.on_empty == "Error":
@@ -52,21 +65,34 @@ def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
 class PrometheusSource(PolledSource[PrometheusQuery]):
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         super().__init__()
-        assert endpoint.spec.prometheus is not None
-        self._http = HttpSystemClient(endpoint, endpoint.spec.prometheus, policy)
+        system = endpoint.spec.prometheus
+        assert system is not None
+        signer = SigV4(endpoint, system.aws, "aps") if system.aws else None
+        self._http = HttpSystemClient(endpoint, system, policy, signer)
+        self._decoding = asyncio.Lock()
 
     async def read(self, query: PrometheusQuery, timeout: float) -> Result:
         started = time.monotonic()
-        form = urlencode({"query": query.query, "timeout": f"{timeout:g}"})
+        form = urlencode({"query": query.query, "timeout": f"{timeout:g}"}, quote_via=quote)  # SigV4 has no `+`
         if len(form) <= _LONGEST_GET:  # some authorizing proxies pass only GET
             reply = await self._http.request("GET", f"{_PATH}?{form}", timeout=timeout)
         else:
             kind = "application/x-www-form-urlencoded"
             reply = await self._http.request("POST", _PATH, timeout=timeout, body=form.encode(), content_type=kind)
+        if reply.status == 400 and not reply.body.lstrip().startswith(b"{"):  # as from a TLS port asked in plain HTTP
+            return Failure("BadResponse", "the request was refused (HTTP 400); check the URL's scheme and the headers")
         if reply.status in _REFUSALS:
             return Failure("QueryFailed", _REFUSALS[reply.status])
         reply.raise_for_status()
-        return interpret(reply.json(), query, started)
+        if len(reply.body) < _LARGE_REPLY:
+            return interpret(reply.json(), query, started)
+        # One at a time, each followed by a rest as long, so that one server cannot take the whole event loop.
+        async with self._decoding:
+            began = time.monotonic()
+            try:
+                return interpret(reply.json(), query, started)
+            finally:
+                await asyncio.sleep(time.monotonic() - began)
 
     async def close(self) -> None:
         await super().close()

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 Network = IPv4Network | IPv6Network
 
 # Loopback (connecting to an unspecified address reaches it too), link-local, and EC2's IPv6 metadata address.
 DENIED_BY_DEFAULT = ("127.0.0.0/8", "0.0.0.0/8", "::1/128", "::/128", "169.254.0.0/16", "fe80::/10", "fd00:ec2::/32")
+_NAT64 = IPv6Network("64:ff9b::/96")
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class AddressPolicy:
     def permits(self, resolved: str) -> bool:
         """Judge an IP address. Always pass the very address that will be connected to, never a name."""
         address = ip_address(resolved.partition("%")[0])
-        if isinstance(address, IPv6Address) and address.ipv4_mapped:
-            address = address.ipv4_mapped
+        if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in _NAT64):
+            address = IPv4Address(address.packed[-4:])
         verdicts = [
             (network.prefixlen, rank, permitted)
             for rank, (networks, permitted) in enumerate(((_DEFAULTS, False), (self.allow, True), (self.deny, False)))

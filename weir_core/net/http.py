@@ -1,5 +1,6 @@
 """HTTP to the systems that Connections name: guarded addresses, deadlines and bounded replies."""
 
+import asyncio
 import json
 import os
 import socket
@@ -9,11 +10,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
 
-from weir_core.errors import TransientError
+from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy, denial_message
+from weir_core.net.threads import in_thread
 
 MAX_RESPONSE_BYTES = 4 << 20
+MAX_JSON_VALUES = 100_000
+"""Decoding holds the GIL, so no thread can hide it, and its cost goes with the count of values more than of bytes."""
+
+_MAX_REDIRECTS = 4
+_REDIRECTS = (301, 302, 303, 307, 308)
+_BROKE = "the connection broke before a whole answer came"
 
 ClientError = aiohttp.ClientError
 
@@ -23,14 +33,25 @@ def stream_timeout(total: float, silence: float | None = None) -> aiohttp.Client
     return aiohttp.ClientTimeout(total=total, sock_connect=10, sock_read=silence, ceil_threshold=total + 1)
 
 
+def encode_url(url: str) -> str:
+    """The form that goes on the wire, with no slash added. Raises WaitingError."""
+    try:
+        return str(URL(url))
+    except ValueError:
+        raise WaitingError("InvalidConnection", "a URL has a malformed host or port") from None
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int
     body: bytes = field(repr=False)
 
     def json(self) -> Any:
+        """Every number comes as a float: decoding long integers takes quadratic time."""
+        if len(self.body) > MAX_JSON_VALUES and sum(map(self.body.count, b",[{")) > MAX_JSON_VALUES:
+            raise TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_JSON_VALUES:,} JSON values")
         try:
-            return json.loads(self.body)
+            return json.loads(self.body, parse_int=float)
         except (ValueError, RecursionError):
             message = f"the server's answer (HTTP {self.status}) is not JSON; check the URL"
             raise TransientError("BadResponse", message) from None
@@ -40,6 +61,8 @@ class Reply:
             raise TransientError("AuthenticationFailed", "authentication failed (HTTP 401); check the credentials")
         if self.status == 403:
             raise TransientError("AccessDenied", "the server denied access (HTTP 403); check the login's rights")
+        if self.status in _REDIRECTS:
+            raise TransientError("Redirected", f"the server redirects (HTTP {self.status}); give the final URL")
         if not 200 <= self.status < 300:
             raise TransientError("UpstreamError", f"the server answered HTTP {self.status}")
 
@@ -48,15 +71,37 @@ class _DeniedError(OSError):
     pass
 
 
+class _Resolver(AbstractResolver):
+    """The event loop's own look-ups share a few threads, which one silent name server can fill.
+
+    aiohttp makes one look-up at a time for each host, so the threads are bounded.
+    """
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        found = await in_thread(socket.getaddrinfo, host, port, family, socket.SOCK_STREAM)
+        flags = socket.AI_NUMERICHOST | socket.AI_NUMERICSERV
+        return [
+            ResolveResult(hostname=host, host=str(address[0]), port=port, family=kind, proto=protocol, flags=flags)
+            for kind, _, protocol, _, address in found
+        ]
+
+    async def close(self) -> None:
+        pass
+
+
 class HttpClient:
     """Raises TransientError for every failure, with a message that holds no URL, header or body."""
 
     def __init__(self, policy: AddressPolicy, tls: ssl.SSLContext | None = None) -> None:
         self._policy = policy
+        self._own_tls = tls is not None
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(ssl=tls or True, socket_factory=self._guarded_socket),
+            connector=aiohttp.TCPConnector(ssl=tls or True, resolver=_Resolver(), socket_factory=self._guarded_socket),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": "weir"},
+            timeout=aiohttp.ClientTimeout(),  # `request` has one deadline for all of its hops
         )
 
     def _guarded_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
@@ -75,25 +120,49 @@ class HttpClient:
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
     ) -> Reply:
+        """`url` is sent as it is, so it must already be encoded."""
         try:
-            async with self._session.request(
-                method,
-                url,
-                headers=headers,
-                data=body,
-                timeout=stream_timeout(timeout),
-                # A redirected write can turn into a GET, whose success would pass for the write's.
-                allow_redirects=method == "GET",
-                max_redirects=4,
-            ) as response:
-                return Reply(response.status, await _read_bounded(response))
+            async with asyncio.timeout(timeout):
+                target = URL(url, encoded=True)
+                for _ in range(_MAX_REDIRECTS + 1):
+                    async with self._session.request(
+                        method, target, headers=headers, data=body, allow_redirects=False
+                    ) as response:
+                        location = response.headers.get("Location")
+                        # A redirected write can turn into a GET, whose success would pass for the write's.
+                        if method != "GET" or response.status not in _REDIRECTS or not location:
+                            return Reply(response.status, await _read_bounded(response))
+                    target = follow(target, location, private=bool(headers) or self._own_tls)
+                raise TransientError("BadResponse", "the server's redirects lead nowhere")
         except TimeoutError:
             raise TransientError("Timeout", f"the server gave no answer within {timeout:g}s") from None
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise explain_failure(error) from None
+            failure = explain_failure(error)
+            # Under TLS 1.3 a server refuses a client's certificate after the handshake, often with a bare reset.
+            if failure.message == _BROKE and url.startswith("https:"):
+                failure = TransientError(failure.reason, f"{_BROKE}; if it always does, check tls.cert and tls.key")
+            raise failure from None
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def follow(url: URL, location: str, *, private: bool) -> URL:
+    """Where a redirect leads. A `private` request, one with a login, headers or TLS settings, stays at its origin.
+
+    Going on without them would be no safer: with no tenant header, the answer may be another tenant's.
+    """
+    try:
+        target = url.join(URL(location)).with_user(None)
+        moved = (target.scheme, target.host, target.port) != (url.scheme, url.host, url.port)
+    except ValueError:
+        raise TransientError("BadResponse", "the server's redirects lead nowhere") from None
+    if target.scheme not in (url.scheme, "https"):
+        raise TransientError("Redirected", "the server redirects to a URL that is not https; give the final URL")
+    if moved and private:
+        message = "the server redirects to another origin, where no login or header may follow; give the final URL"
+        raise TransientError("Redirected", message)
+    return target
 
 
 async def _read_bounded(response: aiohttp.ClientResponse) -> bytes:
@@ -102,6 +171,7 @@ async def _read_bounded(response: aiohttp.ClientResponse) -> bytes:
         body += chunk
         if len(body) > MAX_RESPONSE_BYTES:
             raise TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_RESPONSE_BYTES >> 20} MiB")
+        await asyncio.sleep(0)  # a compressed answer can yield chunk after chunk without ever waiting
     return bytes(body)
 
 
@@ -116,11 +186,11 @@ def explain_failure(error: BaseException) -> TransientError:
         return TransientError("Unreachable", "the server's host name does not resolve")
     if isinstance(error, aiohttp.ClientConnectorError):
         return _explain_connect_failure(error.os_error)
-    if isinstance(error, aiohttp.TooManyRedirects | aiohttp.RedirectClientError):
-        return TransientError("BadResponse", "the server's redirects lead nowhere")
+    if isinstance(error, aiohttp.ClientResponseError):
+        return TransientError("BadResponse", "the answer is not valid HTTP; check the URL's scheme and port")
     if isinstance(error, ValueError):
         return TransientError("InvalidConnection", "the URL or a header is malformed")
-    return TransientError("Unreachable", "the connection broke before a whole answer came")
+    return TransientError("Unreachable", _BROKE)
 
 
 def _explain_connect_failure(error: OSError) -> TransientError:

@@ -5,12 +5,15 @@ import ssl
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from weir_core.errors import WaitingError
 
 
 def client_context(ca: str | None = None, cert: str | None = None, key: str | None = None) -> ssl.SSLContext:
-    """Trust `ca`, or the system's roots without one, and present `cert` if it is given."""
+    """Trust `ca`, or the system's roots without one, and present `cert` if it is given. Do not change the result."""
+    if ca is None and cert is None:
+        return _system_context()
     try:
         context = ssl.create_default_context(cadata=None if ca is None else _ascii(ca) or "-")
     except ssl.SSLError:
@@ -22,6 +25,12 @@ def client_context(ca: str | None = None, cert: str | None = None, key: str | No
             message = "tls.cert and tls.key must be a PEM certificate and its unencrypted private key"
             raise WaitingError("InvalidCertificate", message) from None
     return context
+
+
+@cache
+def _system_context() -> ssl.SSLContext:
+    """Loading the system's roots blocks for some 50 ms."""
+    return ssl.create_default_context()
 
 
 def load_identity(context: ssl.SSLContext, cert: str, key: str) -> None:

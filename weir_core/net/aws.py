@@ -1,0 +1,128 @@
+"""AWS keys and SigV4. The only module that imports botocore, and only on first use, in a thread.
+
+It imports neither pydantic nor aiohttp, so a light child process may use it.
+"""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from weir_core.errors import TransientError, WaitingError
+from weir_core.net.renewal import Renewed
+from weir_core.net.threads import in_thread
+
+if TYPE_CHECKING:
+    from weir_core.endpoint import Endpoint
+    from weir_core.resources.connection import Aws
+
+Keys = Mapping[str, str]
+"""`key`, `secret` and, for temporary keys, `token`."""
+
+_ROLE_LIFETIME = 3600
+_OWN_LIFETIME = 300
+"""Whoever supplies the pod's own keys replaces them at least five minutes before they end."""
+_DEADLINE = 20.0
+
+
+def _require_botocore(purpose: str) -> None:
+    if find_spec("botocore") is None:
+        raise WaitingError("MissingLibrary", f"{purpose} needs botocore; install the aws extra")
+
+
+class AwsKeys:
+    """Given keys or the pod's own, and optionally a role assumed with them."""
+
+    def __init__(self, endpoint: "Endpoint", aws: "Aws") -> None:
+        """Does no I/O. Raises WaitingError."""
+        self._aws = aws
+        self._given: Keys = {}
+        if aws.access_key_id and aws.secret_access_key:
+            key, secret = endpoint.text(aws.access_key_id).strip(), endpoint.text(aws.secret_access_key).strip()
+            if not key or not secret:
+                raise WaitingError("InvalidConnection", "aws.accessKeyId and aws.secretAccessKey must not be empty")
+            self._given = {"key": key, "secret": secret}
+        elif not endpoint.shared:
+            message = "only a ClusterConnection may use the pod's own AWS identity; set accessKeyId and secretAccessKey"
+            raise WaitingError("InvalidConnection", message)
+        self._static = bool(self._given) and not aws.role_arn
+        if not self._static:
+            _require_botocore("a role or the pod's identity")
+        self._temporary = Renewed(self._fetch)
+
+    async def get(self) -> Keys:
+        """Raises TransientError."""
+        return self._given if self._static else await self._temporary.get()
+
+    async def _fetch(self) -> tuple[Keys, float]:
+        try:
+            async with asyncio.timeout(_DEADLINE):
+                return await in_thread(self._ask_aws)
+        except Exception as error:
+            message = f"authentication failed: AWS gave no keys ({_kind(error)}); check the identity and roleArn"
+            raise TransientError("AuthenticationFailed", message) from None
+
+    def _ask_aws(self) -> tuple[Keys, float]:
+        from botocore.config import Config
+        from botocore.exceptions import NoCredentialsError
+        from botocore.session import Session
+
+        aws, session = self._aws, Session()
+        session.set_config_variable("region", aws.region)
+        # As the default, it also binds the client that trades a ServiceAccount's token for keys.
+        # The mode is named, since `auto` would ask the instance's metadata service.
+        session.set_default_client_config(
+            Config(connect_timeout=3, read_timeout=3, retries={"total_max_attempts": 1}, defaults_mode="standard")
+        )
+        if self._given:
+            session.set_credentials(self._given["key"], self._given["secret"])
+        if aws.role_arn:
+            role = {"RoleArn": aws.role_arn, "RoleSessionName": "weir", "DurationSeconds": _ROLE_LIFETIME}
+            external = {"ExternalId": aws.external_id} if aws.external_id else {}
+            got = session.create_client("sts").assume_role(**role, **external)["Credentials"]
+            keys = {"key": got["AccessKeyId"], "secret": got["SecretAccessKey"], "token": got["SessionToken"]}
+            return keys, _ROLE_LIFETIME
+        if (found := session.get_credentials()) is None:
+            raise NoCredentialsError
+        own = found.get_frozen_credentials()
+        return {"key": own.access_key, "secret": own.secret_key, "token": own.token or ""}, _OWN_LIFETIME
+
+    async def close(self) -> None:
+        await self._temporary.close()
+
+
+def _kind(error: Exception) -> str:
+    """botocore's texts quote replies, so only AWS's one-word code or the exception's class is passed on."""
+    response = getattr(error, "response", None)
+    code = response.get("Error", {}).get("Code") if isinstance(response, dict) else None
+    return code if isinstance(code, str) and re.fullmatch("[A-Za-z]{1,40}", code) else type(error).__name__
+
+
+class SigV4:
+    def __init__(self, endpoint: "Endpoint", aws: "Aws", service: str) -> None:
+        """Does no I/O. Raises WaitingError."""
+        self._keys = AwsKeys(endpoint, aws)
+        _require_botocore("SigV4")
+        self._scope = (service, aws.region)
+        self._importing = asyncio.Lock()
+        self._imported = False
+
+    async def sign(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> dict[str, str]:
+        """Return `headers` with the signature. `url` must be sent exactly as given. Raises TransientError."""
+        async with self._importing:
+            if not self._imported:
+                await in_thread(lambda: [import_module(f"botocore.{name}") for name in ("auth", "credentials")])
+                self._imported = True
+        from botocore.auth import SigV4Auth
+        from botocore.awsrequest import AWSRequest
+        from botocore.credentials import ReadOnlyCredentials
+
+        keys = await self._keys.get()
+        request = AWSRequest(method, url, headers, body)
+        SigV4Auth(ReadOnlyCredentials(keys["key"], keys["secret"], keys.get("token")), *self._scope).add_auth(request)
+        return dict(request.headers.items())
+
+    async def close(self) -> None:
+        await self._keys.close()
