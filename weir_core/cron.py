@@ -1,4 +1,4 @@
-"""Windows between two cron expressions. They need no stored state: a window is open when it ends before it starts."""
+"""Windows between two cron expressions. They need no stored state: whichever of the two matched last decides."""
 
 from datetime import UTC, datetime
 from math import inf
@@ -36,15 +36,15 @@ def check_time_zone(name: str) -> str:
 
 def window(start: str, end: str, time_zone: str, now: float) -> tuple[bool, float]:
     """Whether the window is open at `now`, and when that may next change."""
-    next_start, next_end = (_next(expression, ZoneInfo(time_zone), now) for expression in (start, end))
-    if next_start == next_end < inf:
-        # One window ends as the next starts, or daylight saving skips one whole: what happened last decides.
-        return _last(start, ZoneInfo(time_zone), now) > _last(end, ZoneInfo(time_zone), now), next_end
-    return next_end < next_start, min(next_start, next_end)
+    zone = ZoneInfo(time_zone)
+    # The end wins a tie, as when daylight saving skips a window whole.
+    return _last(start, zone, now) > _last(end, zone, now), min(_next(start, zone, now), _next(end, zone, now))
 
 
 def _standard(expression: str) -> str:
-    return _ALIASES.get(expression.strip(), expression.replace("?", "*"))
+    fields = _ALIASES.get(expression.strip(), expression).replace("?", "*").split()
+    # Only with five fields does cronsim make up for a time that daylight saving skips, and match a repeated one once.
+    return " ".join(fields[1:] if len(fields) == 6 and fields[0] == "0" else fields)
 
 
 def _next(expression: str, zone: ZoneInfo, now: float) -> float:
@@ -54,5 +54,7 @@ def _next(expression: str, zone: ZoneInfo, now: float) -> float:
 
 
 def _last(expression: str, zone: ZoneInfo, now: float) -> float:
-    matches = CronSim(_standard(expression), datetime.fromtimestamp(int(now) + 1, zone), reverse=True)
+    # In the hour that daylight saving repeats, the last match can be ahead by the wall clock.
+    repeated = int(now) - datetime.fromtimestamp(int(now), zone).replace(fold=0).timestamp()
+    matches = CronSim(_standard(expression), datetime.fromtimestamp(int(now) + repeated + 1, zone), reverse=True)
     return next((match.timestamp() for match in matches if match.timestamp() <= now), -inf)

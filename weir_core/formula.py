@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 _NAME = re.compile(r"(?<![\w.])[a-z_]\w*(?!\w|\s*[.(])")
-_WHOLE_NUMBER = re.compile(r"(?<![\w.])(?<![0-9.][eE][+-])[0-9]+(?![\w.])")
+_NUMBER = re.compile(r"(?<![\w.])[0-9.]+(?:[eE][+-][0-9]+|[\w.]*)")
 # With no lists, maps or strings there are no loops, so the time to evaluate is bounded by the length.
 _NOT_ARITHMETIC = re.compile(r"""[\[\]{}"']""")
 
@@ -18,6 +18,8 @@ class CompiledFormula:
 
         if _NOT_ARITHMETIC.search(expression):
             raise ValueError("a formula is arithmetic: it takes no lists, maps or strings")
+        if "//" in expression:  # to CEL the rest is a comment
+            raise ValueError("// is no division; write math.floor(a / b)")
         words = set(_NAME.findall(expression))
         self.signals = tuple(name for name in signals if _variable(name) in words)
         """The signals that it names."""
@@ -25,7 +27,7 @@ class CompiledFormula:
         self._environment = cel.NewEnv(variables=variables, extensions=[ext_math.ExtMath()])
         try:
             # CEL does not mix integers with doubles, and `backlog / 2` is what people write.
-            self._program = self._environment.compile(_WHOLE_NUMBER.sub(r"\g<0>.0", expression))
+            self._program = self._environment.compile(_NUMBER.sub(_as_double, expression))
         except RuntimeError as error:
             cause = re.sub(r"^.*?<input>:[-\d]+:[-\d]+: | \(in container ''\)", "", str(error).splitlines()[0])
             raise ValueError(f"{cause}; the signals are {', '.join(map(_variable, signals))}") from None
@@ -43,6 +45,10 @@ class CompiledFormula:
 @lru_cache(maxsize=1024)
 def compile_formula(expression: str, signals: tuple[str, ...]) -> CompiledFormula:
     return CompiledFormula(expression, signals)
+
+
+def _as_double(number: re.Match[str]) -> str:
+    return f"{number[0]}.0" if number[0].isdecimal() else number[0]
 
 
 def _variable(signal: str) -> str:
