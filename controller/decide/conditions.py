@@ -76,7 +76,7 @@ def _paused(situation: Situation) -> Cause | None:
 def _by_floor(situation: Situation, plan: Plan) -> Cause | None:
     count, reason = plan.floor
     wish = situation.news.summary.wish
-    if plan.timers.fallback and situation.spec.fallback:
+    if plan.timers.fallback and situation.spec.fallback and count:
         floor = min(situation.spec.fallback.replicas, plan.ceiling.replicas)
         return Cause("Fallback", f"a signal is unknown, so the floor is at least {floor}; see SignalsHealthy")
     if reason == "OutageHold":

@@ -84,10 +84,11 @@ def _plain(node: Any, parent: str) -> Any:
         return [_plain(child, parent) for child in node]
     if not isinstance(node, dict) or parent == "matchLabels":
         return node
-    return {
+    plain = {
         key: str(parse_quantity(child).normalize())
         if key == "tolerance" or (parent == "target" and key in ("value", "averageValue"))
         else _plain(child, key)
         for key, child in node.items()
-        if child not in (None, [], {})
+        if child is not None
     }
+    return {key: child for key, child in plain.items() if child not in ([], {})}

@@ -44,7 +44,7 @@ def decide(situation: Situation, now: float) -> Plan:
     if situation.news.silent_since is not None:
         clock.reached(situation.news.silent_since + GRACE)
     idle = spec.idle or (_TO_ZERO if windows.floor == 0 and (spec.min_replicas == 0 or windows.floor_window) else None)
-    timers, awake = advance(situation, idle, clock)
+    timers, awake = advance(situation, idle, windows.floor, clock)
     floor, ceiling = working = _working_bounds(situation, windows, timers)
     frozen: tuple[str, ...] = ("scaleDown",) if timers.handover_until else ()
     if pinned := _pinned(situation):
@@ -84,7 +84,7 @@ def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers) ->
     if timers.partition_limit and max(timers.partition_limit, floor.replicas) < ceiling.replicas:
         ceiling = Bound(max(timers.partition_limit, floor.replicas), "PartitionLimit")
     # With no metric the HPA would scale on CPU.
-    return (floor, ceiling) if spec.signals or spec.metrics else (floor, floor)
+    return (floor, ceiling) if spec.signals or spec.metrics or not ceiling.replicas else (floor, floor)
 
 
 def _pinned(situation: Situation) -> Bound | None:

@@ -28,10 +28,10 @@ class Clock:
         return moment <= self.now
 
 
-def advance(situation: Situation, idle: Idle | None, clock: Clock) -> tuple[Timers, bool]:
-    """The new timers, and whether a signal counts as awake."""
+def advance(situation: Situation, idle: Idle | None, floor: int, clock: Clock) -> tuple[Timers, bool]:
+    """The new timers, and whether a signal counts as awake. `floor` is the spec's or a schedule's."""
     changes = _outage(situation, clock)
-    changes |= _hold(situation, changes, clock) | _partitions(situation, clock)
+    changes |= _hold(situation, changes, clock) | _partitions(situation, floor, clock)
     # A signal stays awake for a moment, so that bursts do not each cost two writes of the status.
     linger = max(2.0, min(10.0, idle.after / 5)) if idle else 10.0
     awake = situation.news.summary.awake or not clock.reached(situation.news.last_awake + linger)
@@ -49,10 +49,14 @@ def _outage(situation: Situation, clock: Clock) -> Changes:
         return {"unknown_since": timers.unknown_since, "fallback": timers.fallback if fallback else None}
     if not reason:
         return {"unknown_since": None, "failing_since": None, "fallback": None}
-    began = math.ceil(news.silent_since or clock.now)
+    # A silence counts from its start, unless that was spent Warming.
+    began = math.ceil(clock.now if timers.unknown_since else news.silent_since or clock.now)
     failing = reason not in NOT_FAILING
     failing_since = timers.failing_since or (began if failing else None)
-    due = fallback and (timers.fallback or (failing and clock.reached((failing_since or began) + fallback.after)))
+    due = fallback and (timers.fallback or (failing_since and clock.reached(failing_since + fallback.after)))
+    # An adapter that keeps crashing is Warming in between, so a failure is forgotten only once its time is up.
+    if not failing and (due or not fallback):
+        failing_since, due = None, fallback and timers.fallback
     return {"unknown_since": timers.unknown_since or began, "failing_since": failing_since, "fallback": due or None}
 
 
@@ -70,19 +74,23 @@ def _hold(situation: Situation, outage: Changes, clock: Clock) -> Changes:
     return changes | ({"hold_replicas": None, "hold_until": None} if clock.reached(until) else {"hold_until": until})
 
 
-def _partitions(situation: Situation, clock: Clock) -> Changes:
+def _partitions(situation: Situation, floor: int, clock: Clock) -> Changes:
     """The HPA obeys a lowered maximum at once, so the limit falls only after a whole window of healthy Readings."""
     timers, summary = situation.timers, situation.news.summary
     if not only_kafka(situation.spec):
         return {"partition_limit": None, "fewer_partitions_since": None}
+    limit, since = timers.partition_limit, timers.fewer_partitions_since
+    # A floor or a pause can take the count past the partitions, and the way back from there is no quicker.
+    if limit and (needed := max(floor, situation.count.current if situation.handover else 0)) > limit:
+        limit, since = needed, None
     if not situation.news.fresh:
-        return {}
+        return {"partition_limit": limit, "fewer_partitions_since": since}
     if summary.reason or summary.partition_limit is None:
-        return {"fewer_partitions_since": None}
-    limit = timers.partition_limit or situation.count.current
-    since = timers.fewer_partitions_since or math.ceil(clock.now)
-    if summary.partition_limit >= limit or clock.reached(since + scale_down_window(situation.spec)):
-        return {"partition_limit": summary.partition_limit, "fewer_partitions_since": None}
+        return {"partition_limit": limit, "fewer_partitions_since": None}
+    wanted = max(summary.partition_limit, floor)
+    limit, since = limit or situation.count.current, since or math.ceil(clock.now)
+    if wanted >= limit or clock.reached(since + scale_down_window(situation.spec)):
+        return {"partition_limit": wanted, "fewer_partitions_since": None}
     return {"partition_limit": limit, "fewer_partitions_since": since}
 
 
