@@ -60,7 +60,7 @@ class Judge:
             verdict = verdicts[source.name]
             if isinstance(verdict.result, Sample):
                 self._wish(verdict, source, count, shared_limit)
-                if source.native and source.native.of_pods and self._sink:
+                if source.native and source.native.of_pods and self._sink and count is not None:
                     _raise_only_with_lag(verdict, count or 1, results[SINK_LAG])
         return verdicts
 
