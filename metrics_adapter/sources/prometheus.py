@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
@@ -13,6 +14,8 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.net.aws import SigV4
 from weir_core.net.http_system import HttpSystemClient
 from weir_core.resources.queries import PrometheusQuery
+
+T = TypeVar("T")
 
 MAX_SERIES = 2000
 
@@ -62,6 +65,15 @@ def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
     return Sample(sum(part.value for part in series), started, tuple(series))
 
 
+async def _then_rest(work: Callable[[], T]) -> T:
+    """Leave the event loop to others for as long as `work` held it."""
+    began = time.monotonic()
+    try:
+        return work()
+    finally:
+        await asyncio.sleep(time.monotonic() - began)
+
+
 class PrometheusSource(PolledSource[PrometheusQuery]):
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         super().__init__()
@@ -84,15 +96,12 @@ class PrometheusSource(PolledSource[PrometheusQuery]):
         if reply.status in _REFUSALS:
             return Failure("QueryFailed", _REFUSALS[reply.status])
         reply.raise_for_status()
+        # The API writes its values as text. Its only bare numbers are timestamps, which need no decoding.
         if len(reply.body) < _LARGE_REPLY:
-            return interpret(reply.json(), query, started)
-        # One at a time, each followed by a rest as long, so that one server cannot take the whole event loop.
-        async with self._decoding:
-            began = time.monotonic()
-            try:
-                return interpret(reply.json(), query, started)
-            finally:
-                await asyncio.sleep(time.monotonic() - began)
+            return interpret(reply.json(number=str), query, started)
+        async with self._decoding:  # one at a time, so that one server cannot take the whole event loop
+            document = await _then_rest(lambda: reply.json(number=str))
+            return await _then_rest(lambda: interpret(document, query, started))
 
     async def close(self) -> None:
         await super().close()

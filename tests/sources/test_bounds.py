@@ -50,7 +50,7 @@ def vector(result):
 BOMB = gzip.compress(bytes(4 * MAX_RESPONSE_BYTES), 1)
 HOSTILE = {
     "endless": (endless, "ResponseTooLarge"),
-    "compressed": (answer(body=BOMB, headers={"Content-Encoding": "gzip"}), "ResponseTooLarge"),
+    "compressed": (answer(body=BOMB, headers={"Content-Encoding": "gzip"}), "BadResponse"),
     "many values": (vector([[]] * MAX_JSON_VALUES), "ResponseTooLarge"),
     "deep": (answer(text="[" * 50_000), "BadResponse"),
     "a page": (answer(text="<html>canary"), "BadResponse"),

@@ -5,7 +5,7 @@ import json
 import os
 import socket
 import ssl
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,12 +46,12 @@ class Reply:
     status: int
     body: bytes = field(repr=False)
 
-    def json(self) -> Any:
-        """Every number comes as a float: decoding long integers takes quadratic time."""
+    def json(self, number: Callable[[str], object] = float) -> Any:
+        """Every number goes through `number`, integers too: decoding long ones as `int` takes quadratic time."""
         if len(self.body) > MAX_JSON_VALUES and sum(map(self.body.count, b",[{")) > MAX_JSON_VALUES:
             raise TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_JSON_VALUES:,} JSON values")
         try:
-            return json.loads(self.body, parse_int=float)
+            return json.loads(self.body, parse_int=number, parse_float=number)
         except (ValueError, RecursionError):
             message = f"the server's answer (HTTP {self.status}) is not JSON; check the URL"
             raise TransientError("BadResponse", message) from None
@@ -100,7 +100,9 @@ class HttpClient:
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=tls or True, resolver=_Resolver(), socket_factory=self._guarded_socket),
             cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": "weir"},
+            # Inflating would let a server buy much of the event loop's time with few bytes.
+            headers={"User-Agent": "weir", "Accept-Encoding": "identity"},
+            auto_decompress=False,
             timeout=aiohttp.ClientTimeout(),  # `request` has one deadline for all of its hops
         )
 
@@ -171,7 +173,6 @@ async def _read_bounded(response: aiohttp.ClientResponse) -> bytes:
         body += chunk
         if len(body) > MAX_RESPONSE_BYTES:
             raise TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_RESPONSE_BYTES >> 20} MiB")
-        await asyncio.sleep(0)  # a compressed answer can yield chunk after chunk without ever waiting
     return bytes(body)
 
 
