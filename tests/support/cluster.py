@@ -5,7 +5,8 @@ import json
 import subprocess
 from pathlib import Path
 
-from weir_cli.sandbox.connect import SINK_CLASS, SINK_RATE, ConnectClient
+from tests.support.waiting import eventually
+from weir_cli.sandbox.connect import SINK_CLASS, SINK_RATE, SOURCE_CLASS, ConnectClient, connector_path
 from weir_cli.sandbox.kube import ApiError, KubeClient
 from weir_cli.sandbox.processes import local_environment
 from weir_cli.sandbox.web import WebClient
@@ -15,6 +16,7 @@ from weir_cli.sandbox.workloads import consumer_annotations, deployment
 __all__ = [
     "SINK_CLASS",
     "SINK_RATE",
+    "SOURCE_CLASS",
     "ApiError",
     "Cluster",
     "Connect",
@@ -98,6 +100,22 @@ class Connect(ConnectClient):
 
     def tasks_max(self, name):
         return int(self.config(name)["tasks.max"])
+
+    def runs(self, name, tasks, timeout=60):
+        """Wait until `tasks.max` is this, and so many tasks run."""
+
+        def counts():
+            assert (self.tasks_max(name), self.running_tasks(name)) == (tasks, tasks)
+            return True
+
+        eventually(counts, timeout)
+
+    def status(self, name):
+        return self.web.get(connector_path(name, "status")).json()
+
+    def command(self, name, verb):
+        """`pause`, `stop` or `resume`."""
+        self._call("PUT", connector_path(name, verb))
 
 
 @contextlib.contextmanager

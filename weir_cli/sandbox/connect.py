@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from weir_cli.sandbox import tools
 from weir_cli.sandbox.errors import SandboxError
@@ -13,6 +14,7 @@ from weir_cli.sandbox.processes import Server
 from weir_cli.sandbox.web import WebClient
 
 SINK_CLASS = "dev.weir.sandbox.PacedSink"
+SOURCE_CLASS = "dev.weir.sandbox.QuietSource"
 SINK_RATE = "records.per.second"
 
 _BYTES = "org.apache.kafka.connect.converters.ByteArrayConverter"
@@ -53,13 +55,17 @@ def worker(kafka: KafkaCluster, name: str, overrides: Sequence[str] = ()) -> Ser
     return Server(name, command, lambda: WebClient(url).healthy("/health"))
 
 
+def connector_path(name: str, part: str = "") -> str:
+    return f"/connectors/{quote(name, safe='')}/{part}".rstrip("/")
+
+
 class ConnectClient:
     def __init__(self, url: str) -> None:
         self.web = WebClient(url)
 
     def put(self, name: str, config: Mapping[str, str]) -> None:
         """Create or replace a connector, trying again while the workers rebalance."""
-        self._call("PUT", f"/connectors/{name}/config", config)
+        self._call("PUT", connector_path(name, "config"), config)
 
     def create_sink(
         self,
@@ -77,15 +83,15 @@ class ConnectClient:
 
     def config(self, name: str) -> dict[str, str] | None:
         """None if there is no such connector."""
-        config: dict[str, str] | None = self._call("GET", f"/connectors/{name}/config")
+        config: dict[str, str] | None = self._call("GET", connector_path(name, "config"))
         return config
 
     def running_tasks(self, name: str) -> int:
-        status = self._call("GET", f"/connectors/{name}/status") or {"tasks": []}
+        status = self._call("GET", connector_path(name, "status")) or {"tasks": []}
         return sum(task["state"] == "RUNNING" for task in status["tasks"])
 
     def delete(self, name: str) -> None:
-        self._call("DELETE", f"/connectors/{name}")
+        self._call("DELETE", connector_path(name))
 
     def _call(self, method: str, path: str, body: Any = None) -> Any:
         for pause in (0.2, 0.5, 1, 2, 4, 8, 0):

@@ -73,7 +73,7 @@ class PodRunner:
             arguments = [self._bootstrap, annotations[workloads.TOPICS], group, annotations.get(workloads.RATE, "")]
             command = [sys.executable, "-m", "weir_cli.sandbox.consumer", *arguments]
             self._consumers[metadata["uid"]] = subprocess.Popen(command, stdin=subprocess.PIPE)
-        if phase == "Pending":
+        if phase == "Pending" and annotations.get(workloads.HOLD) != "true":
             try:
                 self._client.patch("Pod", metadata["name"], metadata["namespace"], _running(pod), "status")
             except ApiError as error:

@@ -53,19 +53,20 @@ def kafka_jars() -> Path:
 
 
 def sink_plugin() -> Path:
-    """The class folder of the sandbox's own sink connector."""
-    source = Path(__file__).parent / "sink" / "PacedSink.java"
+    """The class folder of the sandbox's own connectors."""
+    sources = sorted((Path(__file__).parent / "connectors").glob("*.java"))
 
     def build(folder: Path) -> None:
         command = [f"{java_home()}/bin/javac", "--release", "17", "-proc:none", "-cp", f"{kafka_jars()}/*"]
-        result = subprocess.run([*command, "-d", folder, source], capture_output=True, text=True, timeout=300)
+        result = subprocess.run([*command, "-d", folder, *sources], capture_output=True, text=True, timeout=300)
         if result.returncode != 0:
-            raise SandboxError(f"could not compile {source}:\n{result.stderr}")
+            raise SandboxError(f"could not compile the sandbox's connectors:\n{result.stderr}")
         services = folder / "META-INF" / "services"
         services.mkdir(parents=True)
-        (services / "org.apache.kafka.connect.sink.SinkConnector").write_text("dev.weir.sandbox.PacedSink\n")
+        for service, name in (("sink.SinkConnector", "PacedSink"), ("source.SourceConnector", "QuietSource")):
+            (services / f"org.apache.kafka.connect.{service}").write_text(f"dev.weir.sandbox.{name}\n")
 
-    return cached("sink", source.read_text() + " ".join(JARS), build)
+    return cached("connectors", "".join(source.read_text() for source in sources) + " ".join(JARS), build)
 
 
 def _version(program: str, pattern: str) -> tuple[int, ...]:

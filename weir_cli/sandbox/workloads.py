@@ -6,6 +6,7 @@ from typing import Any
 TOPICS = "sandbox.weir.dev/topics"
 GROUP = "sandbox.weir.dev/group"
 RATE = "sandbox.weir.dev/records-per-second"
+HOLD = "sandbox.weir.dev/hold"
 
 
 def consumer_annotations(topics: str, group: str, rate: float | None = None) -> dict[str, str]:

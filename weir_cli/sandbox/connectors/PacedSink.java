@@ -18,9 +18,12 @@ import org.apache.kafka.connect.sink.SinkTask;
 /** A sink that discards its records, at a set speed per task. */
 public class PacedSink extends SinkConnector {
     static final String RATE = "records.per.second";
+    static final String FLUSH = "flush.interval.ms";
     static final ConfigDef CONFIG = new ConfigDef().define(
         RATE, ConfigDef.Type.DOUBLE, -1.0, ConfigDef.Importance.MEDIUM,
-        "Records a second for each task. 0 takes none; a negative number sets no limit.");
+        "Records a second for each task. 0 takes none; a negative number sets no limit.").define(
+        FLUSH, ConfigDef.Type.LONG, 0L, ConfigDef.Importance.LOW,
+        "Hold commits back this long, as a sink does that writes files.");
 
     private Map<String, String> settings;
 
@@ -37,11 +40,18 @@ public class PacedSink extends SinkConnector {
         private final Map<TopicPartition, OffsetAndMetadata> done = new HashMap<>();
         private double rate;
         private double allowance;
+        private long flushNanos;
         private long lastPut = System.nanoTime();
+        private long lastFlush = lastPut;
 
         @Override public String version() { return "1"; }
-        @Override public void start(Map<String, String> settings) { rate = (Double) CONFIG.parse(settings).get(RATE); }
         @Override public void stop() {}
+
+        @Override
+        public void start(Map<String, String> settings) {
+            rate = (Double) CONFIG.parse(settings).get(RATE);
+            flushNanos = (Long) CONFIG.parse(settings).get(FLUSH) * 1_000_000;
+        }
 
         @Override
         public void put(Collection<SinkRecord> records) {
@@ -68,6 +78,10 @@ public class PacedSink extends SinkConnector {
 
         @Override
         public Map<TopicPartition, OffsetAndMetadata> preCommit(Map<TopicPartition, OffsetAndMetadata> read) {
+            if (System.nanoTime() - lastFlush < flushNanos) {
+                return Map.of();
+            }
+            lastFlush = System.nanoTime();
             return new HashMap<>(done);
         }
 

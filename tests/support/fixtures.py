@@ -1,14 +1,28 @@
-"""One sandbox for all the tests here. With WEIR_SANDBOX_DIR set, it is one that `weir sandbox up` started."""
+"""One sandbox for a whole run. With WEIR_SANDBOX_DIR set, it is one that `weir sandbox up` started."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from tests.support.cluster import Cluster, Connect
 from tests.support.kafka import Kafka, unique
+from tests.support.team import Team
 from tests.support.waiting import eventually
 from weir_cli.sandbox.sandbox import Sandbox
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes(config):
+    """Parallel workers share one sandbox, since their tests mostly wait."""
+    if "WEIR_SANDBOX_DIR" not in os.environ:
+        directory = tempfile.TemporaryDirectory(prefix="weir-tests-")
+        config.add_cleanup(directory.cleanup)
+        sandbox = Sandbox(Path(directory.name))
+        sandbox.up(detach=False)
+        config.add_cleanup(sandbox.down)
+        os.environ["WEIR_SANDBOX_DIR"] = directory.name
 
 
 @pytest.fixture(scope="session")
@@ -61,12 +75,22 @@ def namespace(make_namespace):
     return make_namespace()
 
 
+@pytest.fixture
+def team(cluster, kafka, namespace):
+    return Team(cluster, kafka, namespace)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """Show the end of Weir's logs beside a failure."""
     report = yield
     if report.failed and (sandbox := getattr(item, "funcargs", {}).get("sandbox")):
+        team = item.funcargs.get("team")
         for name in ("adapter", "controller"):
             if (log := sandbox.processes.log(name)).exists():
-                report.sections.append((str(log), "\n".join(sandbox.log(name).splitlines()[-25:])))
+                lines = sandbox.log(name).splitlines()
+                lines = [line for line in lines if not team or team.namespace in line or " Autoscaler " not in line]
+                report.sections.append((str(log), "\n".join(lines[-25:])))
+        if team:
+            report.sections.append(("the namespace", team.describe()))
     return report
