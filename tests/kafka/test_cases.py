@@ -143,6 +143,25 @@ def test_a_compacted_topic_is_an_upper_bound(kafka, weir):
     assert (sample.value, reasons(sample)) == (5000, {"UpperBound"})
 
 
+def test_a_short_compacted_tail_counts_only_its_survivors(kafka, weir, cleanup):
+    config = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
+    topic = kafka.create_topic(unique("table"), replicas=1, config=config)
+    kafka.commit(group := unique("group"), topic)
+    producer, now = kafka.producer({"linger.ms": 1000}), int(time.time() * 1000)
+    for keys, stamp in (([str(index % 10) for index in range(500)], now - 60_000), (["rolls the segment"], now)):
+        for key in keys:
+            producer.produce(topic, b"value", key=key, timestamp=stamp)
+        assert producer.flush(30) == 0
+    consumer = cleanup(kafka.consumer(group))
+
+    def compacted():
+        consumer.assign([TopicPartition(topic, 0, 0)])
+        return consumer.poll(30).offset() == 490
+
+    eventually(compacted)
+    assert weir.watch(group).first().value == 11
+
+
 def test_commits_are_read_before_ends(kafka, weir, cleanup):
     """The commit is always 30 behind the end or more; an end older than the commit would show less."""
     group, topic = kafka.backlog(30)

@@ -42,8 +42,8 @@ class Topic:
         self.starts_read_at = self.settings_read_at = self.read_denied_until = -math.inf
         self.ends = [-1] * len(info.leaders)
         self.transactional = self.compacted = False
-        self.scans: tuple[dict[tuple[int, int], Scan], ...] = ({}, {})
-        """For read_uncommitted and read_committed, by partition and position."""
+        self.scans: tuple[dict[int, Scan], ...] = ({}, {})
+        """For read_uncommitted and read_committed, by `lag.scan_key`."""
 
 
 class Cluster:
@@ -79,7 +79,7 @@ class Cluster:
 
         def rank(address: Address) -> tuple[bool, bool, bool, float]:
             link = self._links.get((address, False))
-            state = (bool(link.failures), link.busy, link.used_at) if link else (False, False, 0.0)
+            state = (bool(link.failures), link.busy, -link.used_at) if link else (False, False, 0.0)
             return state[0], address not in advertised, state[1], state[2]
 
         advertised, seeds = set(self.brokers.values()), self._dialing.access.servers
@@ -103,7 +103,7 @@ class Cluster:
     async def names(self) -> tuple[str, ...]:
         """Every topic that a pattern may match; the same object until that changes. Raises WeirError."""
         async with self._refreshing:
-            if due(self._names_read_at, max(10.0, len(self._names) / 50), now := time.monotonic()):
+            if due(self._names_read_at, min(60.0, max(10.0, len(self._names) / 50)), now := time.monotonic()):
                 found = await self._metadata(None)
                 names = tuple(sorted(name for name, info in found.items() if not info.internal))
                 self._names, self._names_read_at = self._names if names == self._names else names, now

@@ -25,23 +25,28 @@ class Row(NamedTuple):
     scan: Scan | None
 
 
+def scan_key(partition: int, position: int) -> int:
+    """One number, which takes less than half the memory of a pair."""
+    return position << 20 | partition
+
+
 def measure(
     partitions: Iterable[int],
     commits: Mapping[int, int],
     starts: Sequence[int],
     ends: Sequence[int],
     watermarks: Sequence[int],
-    scans: Mapping[tuple[int, int], Scan],
+    scans: Mapping[int, Scan],
     earliest: bool,
 ) -> list[Row]:
-    """The rows of one topic. `scans` are by partition and position; offsets that none covers count as records."""
+    """The rows of one topic. `scans` are by `scan_key`; offsets that none covers count as records."""
     rows = []
     for index in partitions:
         committed, start, end = commits.get(index, NO_COMMIT), starts[index], ends[index]
         position = committed if committed >= start else start if earliest or committed != NO_COMMIT else end
         lag, scan = 0, None
         if position < end:
-            lag, scan = end - position, scans.get((index, position))
+            lag, scan = end - position, scans.get(scan_key(index, position))
             if scan:
                 lag = min(lag, scan.records + end - scan.upto if scan.upto < end else scan.records)
         held = watermarks[index] - end

@@ -65,7 +65,7 @@ class Link:
                 raise TransientError(*self._fault)
             try:
                 async with asyncio.timeout(DEADLINE):
-                    if not self._streams or self._streams[0].at_eof() or self.used_at > self._renew_at:
+                    if not self._usable():
                         await self._connect()
                     answer = await self._exchange(call)
             except (WeirError, OSError, EOFError, UnicodeError) as error:
@@ -84,6 +84,12 @@ class Link:
         if self._streams:
             self._streams[1].transport.abort()
             self._streams = None
+
+    def _usable(self) -> bool:
+        if self._streams is None or self.used_at > self._renew_at:
+            return False
+        reader, writer = self._streams
+        return not (reader.at_eof() or writer.is_closing())  # Brokers and balancers drop idle connections.
 
     async def _exchange(self, call: protocol.Call[T], version: int | None = None) -> T:
         if not self._streams:

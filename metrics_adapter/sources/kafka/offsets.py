@@ -9,7 +9,9 @@ from metrics_adapter.sources.kafka.cluster import Cluster, Topic, due
 from metrics_adapter.sources.kafka.model import Address
 from weir_core.errors import WeirError
 
-_STARTS_PERIOD = 6.0
+
+def _starts_period(topics: int) -> float:
+    return 6.0 if topics < 200 else 12.0
 
 
 class Logs:
@@ -24,7 +26,7 @@ class Logs:
         self.stable = self.watermarks.copy()
         self.previous = topic.ends.copy()
         self.need_stable = False
-        self.need_starts = due(topic.starts_read_at, _STARTS_PERIOD, now) or -1 in topic.starts
+        self.need_starts = due(topic.starts_read_at, _starts_period(len(cluster.topics)), now) or -1 in topic.starts
         self.faults: dict[int, WeirError] = {}
 
     def fail(self, partition: int, error: WeirError) -> None:

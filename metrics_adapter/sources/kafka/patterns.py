@@ -2,6 +2,7 @@
 
 import re
 import signal
+import time
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ _CLASSES = {
     "ASCII": r"\x00-\x7f",
 }
 """Java's named classes, as far as a topic's name can hold their characters."""
+_REFUSED_FOR = 60.0
 _TOKEN = re.compile(r"\\Q.*?(?:\\E|\Z)|\\[pP](?:\{\w+\}|\w)|\\k<\w+>|\\.|\(\?<(?![=!])|\[\^?|&&|.", re.DOTALL)
 
 
@@ -63,17 +65,17 @@ class TopicPattern:
                 self._compiled = re.compile(translate(pattern), re.ASCII)
         except (re.error, ValueError, OverflowError, RecursionError) as error:
             raise InvalidError("InvalidPattern", f"topicPattern cannot be used ({error}); correct it") from None
-        self._too_slow = False
+        self._refused_until = 0.0
 
     def matches(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Raises InvalidError for a pattern that takes too long, then and ever after."""
+        """Raises InvalidError for a pattern that takes too long, and then for a while without trying."""
         listed = list(names)
-        if not self._too_slow:
+        if time.monotonic() >= self._refused_until:
             try:
                 with _cpu_limit(0.05 + 2e-5 * len(listed)):
                     return tuple(filter(self._compiled.fullmatch, listed))
             except TimeoutError:
-                self._too_slow = True
+                self._refused_until = time.monotonic() + _REFUSED_FOR
         raise InvalidError("InvalidPattern", "topicPattern takes too long to match; remove its nested repetitions")
 
 

@@ -7,13 +7,13 @@ bounds the rest. Offsets that it does not reach count as records, which can only
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from metrics_adapter.sources.kafka import faults, protocol
 from metrics_adapter.sources.kafka.batches import Scan, extend
 from metrics_adapter.sources.kafka.cluster import Cluster, Topic
-from metrics_adapter.sources.kafka.lag import Row
+from metrics_adapter.sources.kafka.lag import Row, scan_key
 from metrics_adapter.sources.kafka.model import Address
 from metrics_adapter.sources.kafka.offsets import Logs
 from metrics_adapter.sources.kafka.tasks import PATIENCE
@@ -25,10 +25,12 @@ BYTES_A_SECOND = 64 << 10
 BURST = 64 << 20
 _RESERVE = BURST - (4 << 20)
 """Kept for the tails that may hold no work at all, where the answer decides whether a workload runs."""
-_FIRST_BYTES, _MOST_BYTES = 4 << 10, 1 << 20
+_FIRST_BYTES, _MOST_BYTES = 4 << 10, 1_000_000
 _OVERHEAD = 80
 _PARTITIONS_A_FETCH = 2000
 _ROUNDS = 8
+_NEEDS_A_SWEEP, _FEW_OFFSETS = 5000, 4
+"""Past that many needs, only a tail as short as this is looked at before the next sweep."""
 _DENIED_FOR = 60.0
 
 
@@ -44,10 +46,9 @@ class Need(NamedTuple):
 
 
 def _unfinished(scan: Scan | None, end: int, topic: Topic) -> bool:
-    if scan is None:
-        return True
-    uneven = topic.transactional or topic.compacted
-    return scan.upto < end and (not scan.records or (uneven and end - scan.upto <= EXACT_UP_TO))
+    if scan is None or scan.upto >= end:
+        return scan is None
+    return not scan.records or ((topic.transactional or topic.compacted) and end - scan.upto <= EXACT_UP_TO)
 
 
 class Scanner:
@@ -56,17 +57,25 @@ class Scanner:
         self._budget, self._filled_at = float(BURST), time.monotonic()
         self._busy: set[Address] = set()
 
-    def needs(self, log: Logs, rows: Iterable[Row], stable: bool, now: float) -> Iterator[Need]:
+    def needs(self, log: Logs, rows: Sequence[Row], stable: bool, now: float, queued: int) -> Iterator[Need]:
+        """What is worth fetching for `rows`, in a sweep that has `queued` needs so far."""
         topic = log.topic
         if now < topic.read_denied_until:
             return
+        widest = None
         for row in rows:
-            scan = row.scan
-            if row.lag and (scan is None or scan.upto < row.end) and _unfinished(scan, row.end, topic):
-                # While records arrive, the signal is awake whatever the tail holds.
-                optional = bool(scan and scan.records) or 0 <= log.previous[row.partition] < row.end
-                if (not optional or self._budget > _RESERVE) and (address := log.addresses[row.partition]):
-                    yield Need(optional, row.lag, row.partition, row.position, row.end, stable, topic, address)
+            scan, short = row.scan, row.lag <= _FEW_OFFSETS
+            if not row.lag or (queued > _NEEDS_A_SWEEP and not short) or not _unfinished(scan, row.end, topic):
+                continue
+            # While records arrive, the signal is awake whatever the tail holds.
+            optional = bool(scan and scan.records) or 0 <= log.previous[row.partition] < row.end
+            if optional and not (short or topic.transactional or topic.compacted):
+                # Only the age is wanted, and the partition that is furthest behind speaks for a busy topic.
+                widest = widest or max(rows, key=lambda other: other.lag)
+                if row is not widest:
+                    continue
+            if (not optional or self._budget > _RESERVE) and (address := log.addresses[row.partition]):
+                yield Need(optional, row.lag, row.partition, row.position, row.end, stable, topic, address)
 
     def refill(self, now: float) -> None:
         self._budget = min(BURST, self._budget + (now - self._filled_at) * BYTES_A_SECOND)
@@ -99,7 +108,7 @@ class Scanner:
             self._busy.discard(address)
 
     def _worth(self, need: Need) -> bool:
-        scan = need.topic.scans[need.stable].get((need.partition, need.position))
+        scan = need.topic.scans[need.stable].get(scan_key(need.partition, need.position))
         optional = need.optional or bool(scan and scan.records)
         return self._budget > (_RESERVE if optional else 0) and _unfinished(scan, need.end, need.topic)
 
@@ -109,9 +118,9 @@ class Scanner:
         chosen: dict[tuple[str, int], tuple[Need, Scan]] = {}
         for need in needs:
             if need.stable == stable and len(chosen) < _PARTITIONS_A_FETCH:
-                scan = need.topic.scans[stable].get((need.partition, need.position)) or Scan(need.position)
+                scan = need.topic.scans[stable].get(scan_key(need.partition, need.position)) or Scan(need.position)
                 chosen.setdefault((need.topic.name, need.partition), (need, scan))
-        call = protocol.fetch({key: (scan.upto, size) for key, (_, scan) in chosen.items()}, stable, 2 * _MOST_BYTES)
+        call = protocol.fetch({key: (scan.upto, size) for key, (_, scan) in chosen.items()}, stable, _MOST_BYTES)
         answers = await self._cluster.link(address, bulk=True).ask(call)
         self._budget -= sum(len(answer.data) + _OVERHEAD for answer in answers.values())
         done, short = set(), False
@@ -129,8 +138,10 @@ class Scanner:
                 # Batches of a format before Kafka 0.11, which has no markers.
                 scan = scan._replace(upto=need.end, records=scan.records + need.end - scan.upto)
             if scan.upto > before.upto:
-                topic.scans[stable][need.partition, need.position] = scan
+                topic.scans[stable][scan_key(need.partition, need.position)] = scan
                 topic.transactional |= scan.transactional
                 topic.compacted |= scan.gaps
+            elif size == _MOST_BYTES:
+                done.add(need)
             short = short or scan.upto == before.upto or _unfinished(scan, need.end, topic)
         return done, short

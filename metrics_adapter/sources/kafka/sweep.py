@@ -33,10 +33,15 @@ class Sweep:
     """Calls `finish` exactly once for each watch."""
 
     def __init__(
-        self, cluster: Cluster, scanner: Scanner, watched_groups: int, finish: Callable[[Watch, Outcome], None]
+        self,
+        cluster: Cluster,
+        scanner: Scanner,
+        watched_groups: int,
+        began: float,
+        finish: Callable[[Watch, Outcome], None],
     ) -> None:
         self._cluster, self._scanner, self._watched_groups, self._finish = cluster, scanner, watched_groups, finish
-        self.began = self._turn_began = time.monotonic()
+        self._began = self._turn_began = began
 
     async def run(self, watches: Sequence[Watch]) -> None:
         cluster = self._cluster
@@ -121,7 +126,7 @@ class Sweep:
                 continue
             jobs.append(_Job(watch, commits, covered))
             for name, partitions in covered.items():
-                log = logs.get(name) or logs.setdefault(name, Logs(cluster.topics[name], cluster, self.began))
+                log = logs.get(name) or logs.setdefault(name, Logs(cluster.topics[name], cluster, self._began))
                 log.need_stable |= watch.query.read_committed
                 if watch.query.earliest and len(commits.get(name, ())) < len(partitions):
                     log.need_starts = True
@@ -144,7 +149,8 @@ class Sweep:
                 continue
             rows, before = self._measure(job, logs), len(needs)
             for name, listed in rows.items():
-                needs.extend(self._scanner.needs(logs[name], listed, job.watch.query.read_committed, self.began))
+                stable = job.watch.query.read_committed
+                needs.extend(self._scanner.needs(logs[name], listed, stable, self._began, len(needs)))
             if len(needs) > before:
                 unsure.append(job)
             else:
@@ -164,7 +170,7 @@ class Sweep:
         return rows
 
     def _report(self, job: _Job, rows: Rows, logs: dict[str, Logs]) -> None:
-        self._finish(job.watch, job.watch.report(rows, tuple(logs[name].topic for name in rows), self.began))
+        self._finish(job.watch, job.watch.report(rows, tuple(logs[name].topic for name in rows), self._began))
 
     async def _take_turns(self) -> None:
         if time.monotonic() - self._turn_began > _TURN:

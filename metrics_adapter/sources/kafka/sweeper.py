@@ -4,10 +4,12 @@ import asyncio
 import logging
 import math
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from metrics_adapter.sources.kafka.cluster import Cluster
 from metrics_adapter.sources.kafka.groups import Group
+from metrics_adapter.sources.kafka.lag import scan_key
 from metrics_adapter.sources.kafka.link import Dialing
 from metrics_adapter.sources.kafka.model import Access, Credentials, Outcome, Query, Unknown
 from metrics_adapter.sources.kafka.scanner import Scanner
@@ -61,7 +63,7 @@ class Sweeper:
         watch, now = self._watches.get(key), time.time()
         if watch is None or isinstance(watch.last, Unknown):
             return []
-        return [describe(topic, row, now) for topic, row in watch.trend.rows()]
+        return [describe(topic, row, now) for topic in watch.trend.topics() for row in watch.trend.rows(topic)]
 
     def close(self) -> None:
         self._cluster.close()
@@ -91,15 +93,14 @@ class Sweeper:
             await asyncio.sleep(_GATHER)
 
     async def _sweep(self, watches: Sequence[Watch]) -> None:
-        unfinished = set(watches)
+        unfinished, began = set(watches), time.monotonic()
 
         def finish(watch: Watch, outcome: Outcome) -> None:
             unfinished.discard(watch)
-            self._finish(watch, outcome, sweep.began)
+            self._finish(watch, outcome, began)
 
-        sweep = Sweep(self._cluster, self._scanner, len(self._groups), finish)
         try:
-            await sweep.run(watches)
+            await Sweep(self._cluster, self._scanner, len(self._groups), began, finish).run(watches)
         except Exception:
             log.exception("a Kafka sweep failed")
             for watch in list(unfinished):
@@ -130,8 +131,12 @@ class Sweeper:
         longest = max((watch.interval for watch in self._watches.values()), default=0.0)
         self._cluster.tidy(now - 60 - 2 * longest)
         # A scan is kept as long as some group stands at its position.
-        used = {id(row.scan) for watch in self._watches.values() for _, row in watch.trend.rows() if row.scan}
-        for topic in self._cluster.topics.values():
+        readers: dict[str, list[Watch]] = defaultdict(list)
+        for watch in self._watches.values():
+            for name in watch.trend.topics():
+                readers[name].append(watch)
+        for name, topic in self._cluster.topics.items():
+            used = {scan_key(row.partition, row.position) for watch in readers[name] for row in watch.trend.rows(name)}
             for scans in topic.scans:
-                for key in [key for key, scan in scans.items() if id(scan) not in used]:
+                for key in scans.keys() - used:
                     del scans[key]

@@ -1,6 +1,6 @@
 """What successive sweeps show: rates, the lag that commits leave, and commits that stand still. Pure."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from metrics_adapter.sources.kafka.lag import NO_COMMIT, Row
@@ -66,8 +66,12 @@ class Trend:
         self._usual_wait: float | None = None
         self._moved_at: float | None = None
 
-    def rows(self) -> Iterator[tuple[str, Row]]:
-        return ((topic, track.row) for topic, tracks in self._tracks.items() for track in tracks)
+    def topics(self) -> Iterable[str]:
+        return self._tracks
+
+    def rows(self, topic: str) -> list[Row]:
+        """As of the last sweep."""
+        return [track.row for track in self._tracks[topic]]
 
     def forget(self, topic: str) -> None:
         """Drop a topic whose offsets have begun anew."""
@@ -81,7 +85,9 @@ class Trend:
             tracks = self._tracks[topic] = known.get(topic, [])[: len(rows)]
             tracks.extend(map(_Track, rows[len(tracks) :]))
             for track, row in zip(tracks, rows, strict=True):
-                old, track.row = track.row, row
+                if (old := track.row) == row:
+                    continue
+                track.row = row
                 if row.end > old.end:
                     self._arrivals.total += row.end - old.end
                 if row.committed > old.committed:

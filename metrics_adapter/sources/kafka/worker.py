@@ -68,6 +68,7 @@ class Worker:
 
     def _beat(self) -> None:
         self._send(("alive",))
+        gc.collect(1)
         asyncio.get_running_loop().call_later(pipe.HEARTBEAT, self._beat)
 
     def _send(self, *messages: pipe.Message) -> None:
@@ -87,6 +88,7 @@ def main() -> None:
     output = os.dup(1)
     os.dup2(2, 1)  # A stray print must not land among the messages.
     # A sweep makes many objects and next to no cycles; the default threshold spends a fifth of it on collections.
+    # Each heartbeat collects the young instead.
     gc.freeze()
     gc.set_threshold(100_000, 10, 10)
     try:

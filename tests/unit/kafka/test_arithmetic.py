@@ -6,7 +6,7 @@ import pytest
 from kafka.record.default_records import DefaultRecordBatchBuilder
 
 from metrics_adapter.sources.kafka.batches import Scan, extend
-from metrics_adapter.sources.kafka.lag import measure, parse_ranges, select
+from metrics_adapter.sources.kafka.lag import measure, parse_ranges, scan_key, select
 from weir_core.errors import InvalidError
 
 
@@ -46,7 +46,7 @@ def test_an_open_transaction_is_held_and_not_lag():
 
 
 def test_offsets_past_a_scan_count_as_records():
-    assert [row(500, 0, end, scans={(0, 500): Scan(501)}).lag for end in (501, 502)] == [0, 1]
+    assert [row(500, 0, end, scans={scan_key(0, 500): Scan(501)}).lag for end in (501, 502)] == [0, 1]
 
 
 def test_a_compacted_batch_counts_its_survivors():
@@ -92,7 +92,7 @@ def test_a_scan_in_any_pieces_counts_what_a_consumer_gets(seed):
             if len(data) < 700:  # As a broker does, give the first batch whole.
                 data = next(data for last, data in batches if last >= scan.upto)
             scan = extend(scan, data, [(first, who) for first, who, marker in aborts if marker >= scan.upto], end)
-            assert len(unread) <= row(position, 0, end, scans={(0, position): scan}).lag <= end - position
+            assert len(unread) <= row(position, 0, end, scans={scan_key(0, position): scan}).lag <= end - position
         assert (scan.records, scan.oldest) == (len(unread), visible[unread[0]] / 1000 if unread else None)
 
 

@@ -32,7 +32,7 @@ def test_a_bad_pattern_is_refused(pattern):
         TopicPattern(pattern)
 
 
-def test_a_catastrophic_pattern_is_stopped_and_not_tried_again():
+def test_a_catastrophic_pattern_is_stopped_and_not_tried_again_at_once():
     pattern = TopicPattern("(a+)+b")
     for names in (["a" * 200], ["ab"]):
         with pytest.raises(InvalidError, match="too long"):
