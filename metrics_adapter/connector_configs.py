@@ -28,7 +28,7 @@ class FollowedConfig:
             while True:
                 config = self.config
                 try:
-                    config = await connector.config()
+                    config, _ = await connector.read()
                 except WeirError as error:
                     if isinstance(config, Failure) or not isinstance(error, TransientError):
                         config = Failure(error.reason, f"reading the connector's config: {error.message}")

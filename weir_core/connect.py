@@ -25,6 +25,7 @@ class ConnectorStatus:
     worker: str
     tasks: tuple[str, ...]
     """Each task's state."""
+    is_source: bool = False
 
     @property
     def settled(self) -> bool:
@@ -115,7 +116,8 @@ def parse_status(document: Any) -> ConnectorStatus:
 
     try:
         worker = str(document["connector"].get("worker_id") or "")[:300]
-        return ConnectorStatus(state(document["connector"]), worker, tuple(map(state, document["tasks"])))
+        tasks = tuple(map(state, document["tasks"]))
+        return ConnectorStatus(state(document["connector"]), worker, tasks, document.get("type") == "source")
     except (KeyError, TypeError, AttributeError):
         raise _not_connect() from None
 

@@ -1,7 +1,7 @@
 """One connector, reached through Connect's REST API or through Strimzi's KafkaConnector."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from weir_core.connect import Config, ConnectClient, ConnectorStatus, configured_tasks, parse_status
 from weir_core.endpoint import Endpoint
@@ -32,15 +32,13 @@ class ConnectorConfig:
         return "topics" in self.consuming or "topics.regex" in self.consuming
 
 
-def _consuming(config: Config) -> dict[str, str]:
-    return {key: text for key in _KEPT if (text := str(config.get(key) or "").strip())}
+def _consuming(config: Config, status: ConnectorStatus) -> dict[str, str]:
+    """Some sources have a `topics` key too, such as MirrorMaker's."""
+    return {} if status.is_source else {key: text for key in _KEPT if (text := str(config.get(key) or "").strip())}
 
 
 class Connector(ABC):
     """Every method raises WeirError."""
-
-    @abstractmethod
-    async def config(self) -> ConnectorConfig: ...
 
     @abstractmethod
     async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]: ...
@@ -61,12 +59,9 @@ class RestConnector(Connector):
         self._client = ConnectClient(endpoint, policy)
         self._name = name
 
-    async def config(self) -> ConnectorConfig:
-        config = await self._client.config(self._name)
-        return ConnectorConfig(configured_tasks(config), _consuming(config))
-
     async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]:
-        return await self.config(), await self._client.status(self._name)
+        config, status = await self._client.config(self._name), await self._client.status(self._name)
+        return ConnectorConfig(configured_tasks(config), _consuming(config, status)), status
 
     async def set_tasks(self, count: int) -> None:
         await self._client.set_tasks(self._name, count)
@@ -80,9 +75,6 @@ class StrimziConnector(Connector):
         self._kube = kube
         self._discovery = discovery
         self._key = key
-
-    async def config(self) -> ConnectorConfig:
-        return (await self.read())[0]
 
     async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]:
         document = await self._kube.find(await self._path())
@@ -114,4 +106,4 @@ def interpret_kafka_connector(document: Document) -> tuple[ConnectorConfig, Conn
     elif state == "RUNNING" and status.get("observedGeneration") != metadata.get("generation"):
         state = "RESTARTING"  # the operator has not yet carried out the last change
     tasks_max = spec.get("tasksMax") or configured_tasks(config)
-    return ConnectorConfig(tasks_max, _consuming(config), cluster), ConnectorStatus(state, seen.worker, seen.tasks)
+    return ConnectorConfig(tasks_max, _consuming(config, seen), cluster), replace(seen, state=state)

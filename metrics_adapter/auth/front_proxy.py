@@ -52,10 +52,10 @@ class FrontProxy:
         """`certificate` must have been verified against `ca` and nothing else."""
         if not certificate or (self.allowed_names and _common_name(certificate) not in self.allowed_names):
             return None
-        name, uid, groups, extra = "", "", [], []
+        names, uid, groups, extra = dict.fromkeys(self.name_headers, b""), "", [], []
         for header, value in headers:
-            if header in self.name_headers:
-                name = name or value.decode(errors="replace")
+            if header in names:
+                names[header] = names[header] or value
             elif header in self.group_headers:
                 groups.append(value.decode(errors="replace"))
             elif header in self.uid_headers:
@@ -63,6 +63,7 @@ class FrontProxy:
             elif header.startswith(self.extra_prefixes):
                 key = next(header[len(prefix) :] for prefix in self.extra_prefixes if header.startswith(prefix))
                 extra.append((unquote(key), value.decode(errors="replace")))
+        name = next(filter(None, names.values()), b"").decode(errors="replace")
         return User(name, uid, tuple(filter(None, groups)), tuple(extra)) if name else None
 
 

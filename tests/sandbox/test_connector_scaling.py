@@ -13,7 +13,9 @@ from tests.support.waiting import consistently, eventually
 
 def source(connect, tables, tasks=1):
     name = unique("source")
-    connect.put(name, {"connector.class": SOURCE_CLASS, "tables": str(tables), "tasks.max": str(tasks)})
+    connect.put(
+        name, {"connector.class": SOURCE_CLASS, "tables": str(tables), "tasks.max": str(tasks), "topics": "any"}
+    )
     return name
 
 

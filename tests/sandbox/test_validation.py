@@ -43,6 +43,11 @@ REFUSED = {
     "zero tasks by idling": (*autoscaler(**SINK, idle={"after": "1m"}), "spec.idle.replicas"),
     "zero tasks by schedule": (*autoscaler(**SINK, schedules=[WINDOW | {"maxReplicas": 0}]), "spec.schedules"),
     "a metric of the wrong type": (*autoscaler(metrics=[CPU | {"type": "Pods"}]), "spec.metrics[0]"),
+    "a selector smuggled into a label": (
+        "Connection",
+        {"kafkaConnect": {"url": "http://c", "workerSelector": {"matchLabels": {"a": "b,c!=d"}}}},
+        "spec.kafkaConnect.workerSelector.matchLabels",
+    ),
     "two systems": ("Connection", {"kafka": BROKERS, "prometheus": {"url": "http://p"}}, "kafkaConnect"),
     "a password in a URL": ("Connection", {"prometheus": {"url": "http://a:b@p"}}, "spec.prometheus.url"),
     "no user name": (

@@ -24,8 +24,8 @@ from weir_core.ratelimit import TokenBucket
 FIELD_MANAGER = "weir"
 
 _TIMEOUT = 10.0
-# The server sends a bookmark each minute, so a longer silence means a dead connection.
-_WATCH_SILENCE = 90.0
+# A quiet kind gets no bookmarks, so only a watch's timely end shows that its connection is alive.
+_WATCH_SECONDS = (45, 75)
 _CREDENTIALS_MAX_AGE = 60.0
 
 log = logging.getLogger(__name__)
@@ -121,11 +121,11 @@ class Kube:
                 raise
 
     async def watch(self, path: str, params: Params) -> AsyncIterator[Document]:
-        """Yield events until the server ends the watch, as it does every few minutes."""
-        seconds = random.randint(300, 600)
+        """Yield events until the server ends the watch, as it does about once a minute."""
+        seconds = random.randint(*_WATCH_SECONDS)
         params = {**params, "watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": str(seconds)}
         with _translated():
-            async with await self._send("GET", path, params, stream_timeout(seconds + 30, _WATCH_SILENCE)) as response:
+            async with await self._send("GET", path, params, stream_timeout(seconds + 10)) as response:
                 if response.status != 200:
                     raise _refusal(response.status, await response.read())
                 rest = b""

@@ -121,6 +121,8 @@ def structural_schema(model: type[Model], *, namespaced: bool = True) -> Schema:
         node = {key: value for key, value in node.items() if key not in ("title", "clusterOnly") and value is not None}
         if node.get("additionalProperties") is False:
             del node["additionalProperties"]
+        elif isinstance(node.get("additionalProperties"), dict):
+            node["additionalProperties"] = flatten(node["additionalProperties"])
         if "items" in node:
             node["items"] = flatten(node["items"])
         if "properties" in node:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from weir_core.resources.base import Field, Model, PositiveCount, at_most_one_of
+from weir_core.resources.base import Field, FieldError, Model, PositiveCount, at_most_one_of
 
 MAX_QUERY_LENGTH = 16_384
 
@@ -31,6 +31,11 @@ class KafkaQuery(Model):
     """Let this signal ask for more consumers than there are partitions."""
 
     rules = (at_most_one_of("topics", "topic_pattern"),)
+
+    def check(self) -> None:
+        for first, _, last in (span.partition("-") for span in (self.partitions or "").split(",")):
+            if last and int(last) < int(first):
+                raise FieldError("partitions", f"the range {first.strip()}-{last.strip()} runs backwards")
 
 
 class PrometheusQuery(Model):

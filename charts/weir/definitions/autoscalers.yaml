@@ -486,6 +486,8 @@ spec:
                               properties:
                                 matchLabels:
                                   additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                     type: string
                                   type: object
                                   description: Labels that must have these values.
@@ -495,7 +497,7 @@ spec:
                                       key:
                                         description: The label's key.
                                         maxLength: 317
-                                        minLength: 1
+                                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                                         type: string
                                       operator:
                                         description: How the label relates to `values`.
@@ -509,6 +511,7 @@ spec:
                                         description: Needed by In and NotIn.
                                         items:
                                           maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                           type: string
                                         maxItems: 256
                                         type: array
@@ -582,6 +585,8 @@ spec:
                               properties:
                                 matchLabels:
                                   additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                     type: string
                                   type: object
                                   description: Labels that must have these values.
@@ -591,7 +596,7 @@ spec:
                                       key:
                                         description: The label's key.
                                         maxLength: 317
-                                        minLength: 1
+                                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                                         type: string
                                       operator:
                                         description: How the label relates to `values`.
@@ -605,6 +610,7 @@ spec:
                                         description: Needed by In and NotIn.
                                         items:
                                           maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                           type: string
                                         maxItems: 256
                                         type: array
@@ -701,6 +707,8 @@ spec:
                               properties:
                                 matchLabels:
                                   additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                     type: string
                                   type: object
                                   description: Labels that must have these values.
@@ -710,7 +718,7 @@ spec:
                                       key:
                                         description: The label's key.
                                         maxLength: 317
-                                        minLength: 1
+                                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                                         type: string
                                       operator:
                                         description: How the label relates to `values`.
@@ -724,6 +732,7 @@ spec:
                                         description: Needed by In and NotIn.
                                         items:
                                           maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                           type: string
                                         maxItems: 256
                                         type: array

@@ -2188,6 +2188,8 @@ spec:
                     properties:
                       matchLabels:
                         additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                           type: string
                         type: object
                         description: Labels that must have these values.
@@ -2197,7 +2199,7 @@ spec:
                             key:
                               description: The label's key.
                               maxLength: 317
-                              minLength: 1
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                               type: string
                             operator:
                               description: How the label relates to `values`.
@@ -2211,6 +2213,7 @@ spec:
                               description: Needed by In and NotIn.
                               items:
                                 maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                 type: string
                               maxItems: 256
                               type: array
@@ -2254,6 +2257,8 @@ spec:
                       properties:
                         matchLabels:
                           additionalProperties:
+                            maxLength: 63
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                             type: string
                           type: object
                           description: Labels that must have these values.
@@ -2263,7 +2268,7 @@ spec:
                               key:
                                 description: The label's key.
                                 maxLength: 317
-                                minLength: 1
+                                pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                                 type: string
                               operator:
                                 description: How the label relates to `values`.
@@ -2277,6 +2282,7 @@ spec:
                                 description: Needed by In and NotIn.
                                 items:
                                   maxLength: 63
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                   type: string
                                 maxItems: 256
                                 type: array

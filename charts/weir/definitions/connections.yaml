@@ -1858,6 +1858,8 @@ spec:
                     properties:
                       matchLabels:
                         additionalProperties:
+                          maxLength: 63
+                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                           type: string
                         type: object
                         description: Labels that must have these values.
@@ -1867,7 +1869,7 @@ spec:
                             key:
                               description: The label's key.
                               maxLength: 317
-                              minLength: 1
+                              pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
                               type: string
                             operator:
                               description: How the label relates to `values`.
@@ -1881,6 +1883,7 @@ spec:
                               description: Needed by In and NotIn.
                               items:
                                 maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
                                 type: string
                               maxItems: 256
                               type: array

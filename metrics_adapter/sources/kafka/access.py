@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from importlib.util import find_spec
 
-from metrics_adapter.sources.kafka.aws import AwsKeys
 from metrics_adapter.sources.kafka.model import Access, Address, Query
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
+from weir_core.net.aws import AwsKeys
 from weir_core.net.oauth import OAuthTokens
 from weir_core.resources.connection import HOST_PORT_PATTERN
 from weir_core.resources.queries import KafkaQuery
@@ -81,3 +81,5 @@ class Login:
     async def close(self) -> None:
         if self._tokens:
             await self._tokens.close()
+        if self._keys:
+            await self._keys.close()

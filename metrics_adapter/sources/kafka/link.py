@@ -12,10 +12,10 @@ from typing import TypeVar
 
 from metrics_adapter.sources.kafka import faults, protocol
 from metrics_adapter.sources.kafka.model import Access, Address, Credentials
-from metrics_adapter.sources.kafka.tasks import in_thread
 from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError, WeirError
 from weir_core.net.addresses import AddressPolicy, denial_message
+from weir_core.net.threads import in_thread
 
 T = TypeVar("T")
 

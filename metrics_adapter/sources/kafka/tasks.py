@@ -3,9 +3,7 @@
 import asyncio
 import contextlib
 import logging
-import threading
-from collections.abc import AsyncIterator, Callable, Collection, Coroutine, Mapping
-from concurrent.futures import Future
+from collections.abc import AsyncIterator, Collection, Coroutine, Mapping
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -54,21 +52,6 @@ async def waves(tasks: Mapping[K, asyncio.Task[Any]], laggards: Collection[K]) -
         for key in done:
             del left[key]
         yield done
-
-
-async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    """Run in a thread of its own: in a shared pool, one cluster's hung look-ups would hold up another's."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(function(*arguments))
-            except Exception as error:
-                future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
 
 
 async def wait_for(event: asyncio.Event, timeout: float) -> None:

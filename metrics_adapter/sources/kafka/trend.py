@@ -1,5 +1,6 @@
 """What successive sweeps show: rates, the lag that commits leave, and commits that stand still. Pure."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -58,13 +59,15 @@ class _Track:
 class Trend:
     """One query's history."""
 
-    __slots__ = ("_arrivals", "_consumption", "_moved_at", "_tracks", "_usual_wait")
+    __slots__ = ("_arrivals", "_behind", "_consumption", "_moved_at", "_tracks", "_usual_wait")
 
     def __init__(self) -> None:
         self._tracks: dict[str, list[_Track]] = {}
         self._arrivals, self._consumption = _Rate(), _Rate()
         self._usual_wait: float | None = None
         self._moved_at: float | None = None
+        self._behind = False
+        """The last commits left several commits' worth of work."""
 
     def topics(self) -> Iterable[str]:
         return self._tracks
@@ -79,7 +82,7 @@ class Trend:
 
     def observe(self, topics: Mapping[str, Sequence[Row]], members: int | None, now: float) -> Movement:
         """Take in one sweep. A topic's rows are in the same order each time; new partitions come last."""
-        arrived_before, moved, longest = self._arrivals.total, False, None
+        arrived_before, moved, behind, longest = self._arrivals.total, False, False, None
         known, self._tracks = self._tracks, {}
         for topic, rows in topics.items():
             tracks = self._tracks[topic] = known.get(topic, [])[: len(rows)]
@@ -96,13 +99,14 @@ class Trend:
                     if track.timed and track.waiting_since is not None:
                         longest = max(longest or 0.0, now - track.waiting_since)
                     track.left, track.waiting_since, track.timed = max(0, old.end - row.committed), None, True
+                    behind = behind or track.left > PATIENCE_FACTOR * (row.committed - old.position)
                 elif row.committed < old.committed:
                     track.left, track.waiting_since, track.timed = None, None, False
         self._arrivals.mark(now)
         if moved:
             # Measured from commit to commit: a window that cut through an interval would saw as the lag does.
             self._consumption.mark(now)
-            self._moved_at = now
+            self._moved_at, self._behind = now, behind
         if longest is not None:
             self._usual_wait = max(longest, (self._usual_wait or 0.0) * _FORGETTING)
         left, stuck, lagging = self._settle(members, now)
@@ -112,6 +116,8 @@ class Trend:
     def _settle(self, members: int | None, now: float) -> tuple[int | None, list[tuple[str, int]], bool]:
         usual = self._usual_wait
         overdue = now - (FIRST_COMMIT_PATIENCE if usual is None else max(LEAST_PATIENCE, PATIENCE_FACTOR * usual))
+        # A consumer that is behind reads one partition at a time, so the others wait for it without a commit.
+        starved = now - PATIENCE_FACTOR * usual if self._behind and usual is not None else -math.inf
         total, complete, lagging, stuck = 0, True, False, []
         for topic, tracks in self._tracks.items():
             for track in tracks:
@@ -127,6 +133,8 @@ class Trend:
                     # Until the group's rhythm is known, this may be a healthy partition that commits seldom.
                     if left is None and usual is not None:
                         left = lag
+                if track.waiting_since < starved:
+                    left = track.left = lag
                 if members == 0:
                     left = track.left = lag
                     track.timed = False

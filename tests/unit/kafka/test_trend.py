@@ -60,6 +60,16 @@ def test_one_stuck_partition_does_not_keep_the_total_unknown():
     assert (seen[20].after_commit, seen[40].after_commit, seen[40].stuck) == (None, 500, [("topic", 1)])
 
 
+def test_partitions_that_wait_their_turn_in_a_sink_that_is_behind_count_in_full():
+    seen = play(lambda now: [(0, 0), (0, 0)] if now < 10 else [(now - 10, 500), (0, 500)], 30)
+    assert seen[28].after_commit == 482 + 500
+
+
+def test_a_partition_that_never_commits_in_a_sink_that_keeps_up_counts_nothing():
+    seen = play(lambda now: [(10 * now, 10 * now), (0, 100 * now)], 100)
+    assert (seen[98].after_commit, seen[98].stuck) == (0, [("topic", 1)])
+
+
 def test_a_quiet_night_is_not_taken_for_the_commit_interval():
     trend = Trend()
     for now, committed, end in [(0, 0, 5), (5, 5, 9), (10, 9, 9), (30_000, 9, 12), (30_005, 12, 20)]:
