@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test test-unit lint generate
+.PHONY: setup demo test test-unit bench lint generate
 
 setup: .venv/installed
 
@@ -19,6 +19,9 @@ test: setup
 
 test-unit: setup
 	$(BIN)/pytest tests/unit
+
+bench: setup
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

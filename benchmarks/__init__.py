@@ -1,0 +1,1 @@
+"""Measures Weir against real servers. See docs/performance.md."""
