@@ -14,8 +14,11 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/weir demo
 
-test: setup
-	$(BIN)/pytest
+# The tests in tests/sandbox mostly wait, so many run at once, whatever the number of cores.
+test: test-unit
+	$(BIN)/pytest tests/sandbox --numprocesses 8
+	$(BIN)/pytest tests/alone
+	$(BIN)/pytest --ignore tests/unit --ignore tests/sandbox --ignore tests/alone
 
 test-unit: setup
 	$(BIN)/pytest tests/unit

@@ -4,8 +4,7 @@ import asyncio
 import logging
 import time
 
-from cachetools import TTLCache
-
+from weir_core.cache import TTLCache
 from weir_core.duration import format_time
 from weir_core.errors import TransientError
 from weir_core.kube import kinds

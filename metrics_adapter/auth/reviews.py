@@ -5,11 +5,10 @@ import hashlib
 from collections.abc import Callable, Coroutine, Hashable
 from typing import Any, Generic, TypeVar
 
-from cachetools import TTLCache
-
 from metrics_adapter.auth.attributes import Attributes
 from metrics_adapter.auth.front_proxy import User
 from metrics_adapter.status import StatusError
+from weir_core.cache import TTLCache
 from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube

@@ -1,6 +1,8 @@
 """What the controller writes to Connect, and what it never does."""
 
+import base64
 import json
+import socket
 
 import pytest
 
@@ -10,6 +12,7 @@ from tests.support.sinks import sink
 from tests.support.stand_ins import ConnectGateway, serving
 from tests.support.team import HPA, SYNCS, Team, closed_address, promql, rest
 from tests.support.waiting import consistently, eventually
+from weir_cli.sandbox.pki import LOOPBACK, Authority
 
 SECRETS = {"db.password": "inline-hunter2", "api.key": "${file:/run/keys.properties:api}"}
 
@@ -172,3 +175,45 @@ def test_a_pause_and_a_preview_write_nothing(team, connect, gateway):
     connect.runs(name, 3)
     team.annotate(paused=None, paused_replicas=None)
     connect.runs(name, 5)
+
+
+def test_a_connect_that_hangs_holds_up_no_other_autoscaler(team, connect):
+    name, _ = sink(team, connect)
+    with socket.create_server(("127.0.0.1", 0), backlog=128) as silent:
+        team.apply("Connection", "silent", {"kafkaConnect": {"url": f"http://127.0.0.1:{silent.getsockname()[1]}"}})
+        for index in range(20):  # more than the controller has workers
+            team.autoscale(promql(1), name=f"stuck-{index}", connector=rest(f"sink-{index}", "silent"))
+        team.autoscale(promql(300), connector=rest(name))
+
+        connect.runs(name, 3)
+        team.shows("Ready", "Timeout", "stuck-0")
+
+
+def test_connect_is_reached_with_tls_and_a_login(team, connect, tmp_path):
+    name, _ = sink(team, connect)
+    authority, headers = Authority(tmp_path), []
+    with serving(ConnectGateway(team.env["connect"]), authority.issue("connect", hosts=LOOPBACK), headers) as port:
+        team.secret("login", password="open sesame")
+        login = {"username": {"value": "weir"}, "password": {"secretKeyRef": {"name": "login", "key": "password"}}}
+        system = {"url": f"https://127.0.0.1:{port}", "tls": {"ca": {"value": authority.cert.read_text()}}}
+        team.apply("Connection", "secure", {"kafkaConnect": system | {"basicAuth": login}})
+        team.autoscale(promql(300), connector=rest(name, "secure"))
+
+        connect.runs(name, 3)
+
+    assert {each["Authorization"] for each in headers} == {"Basic " + base64.b64encode(b"weir:open sesame").decode()}
+
+
+def test_autoscalers_of_one_name_in_two_namespaces_do_not_affect_each_other(team, connect, kafka, make_namespace):
+    other = Team(team.cluster, kafka, make_namespace())
+    (ours, _), (theirs, _) = sink(team, connect), sink(other, connect)
+
+    team.autoscale(promql(200), connector=rest(ours))
+    other.autoscale(promql(400), connector=rest(theirs))
+
+    connect.runs(ours, 2)
+    connect.runs(theirs, 4)
+    other.delete("Autoscaler")
+    team.autoscale(promql(300), connector=rest(ours))
+    connect.runs(ours, 3)
+    assert connect.tasks_max(theirs) == 4

@@ -13,11 +13,16 @@ ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 
 
 @contextlib.contextmanager
-def serving(answer, pair=None):
-    """Yields the port of a loopback server. `answer(method, path, body)` gives a status and a JSON value."""
+def serving(answer, pair=None, headers=None):
+    """Yields the port of a loopback server. `answer(method, path, body)` gives a status and a JSON value.
+
+    With `pair` it serves TLS. Each request's headers are added to the list `headers`.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def handle_any(self):
+            if headers is not None:
+                headers.append(self.headers)
             content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             status, document = answer(self.command, self.path, json.loads(content) if content else None)
             body = b"" if document is None else json.dumps(document).encode()

@@ -16,14 +16,11 @@ def demo(
 ) -> None:
     """Watch a connector and a Deployment follow a wave of Kafka records, on real local servers."""
     with tidy_exit():
-        from rich.console import Console
-
         from weir_cli.demo import view
         from weir_cli.demo.scenario import Scenario
         from weir_cli.demo.story import CONNECTOR, DEPLOYMENT, Course
         from weir_cli.sandbox.sandbox import Sandbox
 
-        console = Console(highlight=False, markup=False)
         directory = Path(tempfile.mkdtemp(prefix="weir-demo-"))
         typer.echo("Starting Kubernetes, Kafka, Kafka Connect, Prometheus and Weir on loopback...")
         try:
@@ -33,7 +30,7 @@ def demo(
                 scenario.set_up()
                 typer.echo("Sending a wave of records. Weir measures the lag, and the stock HPA controller decides.")
                 typer.echo(f"To look around meanwhile, see {sandbox.folder.env_file}\n")
-                samples = view.show(scenario.play(), scenario.wave, console)
+                samples = view.show(scenario.play(), scenario.wave)
         except KeyboardInterrupt:
             shutil.rmtree(directory, ignore_errors=True)
             raise

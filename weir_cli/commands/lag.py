@@ -137,20 +137,18 @@ def _needed(value: str | None, flag: str) -> str:
 def _read(kafka: dict[str, Any], secrets: dict[str, str], query: dict[str, Any], window: float) -> dict[str, Any]:
     import asyncio
 
-    from pydantic import ValidationError
-
     from metrics_adapter.sources.kafka.access import Login, plain_query
     from metrics_adapter.sources.kafka.once import read_lag
     from weir_core.endpoint import Endpoint
+    from weir_core.errors import InvalidError
     from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
     from weir_core.resources.connection import ConnectionSpec, values_in
     from weir_core.resources.queries import KafkaQuery
 
     try:
-        spec, asked = ConnectionSpec.model_validate({"kafka": kafka}), KafkaQuery.model_validate(query)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise typer.BadParameter(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        spec, asked = ConnectionSpec.parse({"kafka": kafka}, "connection"), KafkaQuery.parse(query, "query")
+    except InvalidError as error:
+        raise typer.BadParameter(error.message) from None
     texts = {value: secrets[value.reference.key] for _, value in values_in(spec, "spec") if value.reference}
 
     async def read() -> dict[str, Any]:

@@ -20,8 +20,9 @@ _FOLLOWERS = {
 }
 
 
-def show(samples: Iterable[Sample], wave: Wave, console: Console) -> list[Sample]:
+def show(samples: Iterable[Sample], wave: Wave, console: Console | None = None) -> list[Sample]:
     """Display samples as they come, and return them all."""
+    console = console or Console(highlight=False, markup=False)
     seen: list[Sample] = []
     if console.is_terminal and not console.is_dumb_terminal:
         with Live(console=console, auto_refresh=False) as live:

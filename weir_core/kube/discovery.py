@@ -2,8 +2,7 @@
 
 import asyncio
 
-from cachetools import TTLCache
-
+from weir_core.cache import TTLCache
 from weir_core.errors import WaitingError
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Kind, discovery_path

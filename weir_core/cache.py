@@ -1,0 +1,5 @@
+"""Caches, bounded in size and in age."""
+
+from cachetools import TTLCache
+
+__all__ = ["TTLCache"]
