@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BASE ?= python:3.11-slim
+TAG ?= $(shell sed -n 's/^appVersion: //p' charts/weir/Chart.yaml)
+BUILD ?= $(if $(shell command -v docker),docker build,buildah --storage-driver vfs bud --isolation chroot)
 
-.PHONY: setup demo test test-unit bench lint generate
+.PHONY: setup demo test test-unit chaos soak images test-images bench lint generate
 
 setup: .venv/installed
 
@@ -18,10 +21,24 @@ demo: setup
 test: test-unit
 	$(BIN)/pytest tests/sandbox --numprocesses 8
 	$(BIN)/pytest tests/alone
-	$(BIN)/pytest --ignore tests/unit --ignore tests/sandbox --ignore tests/alone
+	$(BIN)/pytest tests/sources tests/kafka tests/lifecycle
+	$(BIN)/pytest tests/chaos/test_faults.py -m short
 
 test-unit: setup
 	$(BIN)/pytest tests/unit
+
+chaos: setup
+	$(BIN)/pytest tests/chaos/test_faults.py --capture=no
+
+soak: setup
+	$(BIN)/pytest tests/chaos/test_soak.py --capture=no
+
+images:
+	$(BUILD) --build-arg BASE=$(BASE) --file Dockerfile.adapter --tag weir-adapter:$(TAG) .
+	$(BUILD) --build-arg BASE=$(BASE) --file Dockerfile.controller --tag weir-controller:$(TAG) .
+
+test-images: setup
+	TAG=$(TAG) $(BIN)/pytest tests/images
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -3,12 +3,9 @@
 import asyncio
 import logging
 import math
-import socket
 import time
-import uuid
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
@@ -22,21 +19,18 @@ log = logging.getLogger(__name__)
 _LEADER = Gauge("weir_controller_leader", "1 while this replica leads.")
 
 
-@dataclass(frozen=True)
-class Timing:
-    duration: int = 15
-    """How long others wait on a Lease that is not renewed."""
-    renew_deadline: float = 10
-    """How long the leader works on without a renewal."""
-    retry: float = 2
+_DURATION = 15
+"""How long others wait on a Lease that is not renewed."""
+_RENEW_DEADLINE = 10.0
+"""How long the leader works on without a renewal."""
+_RETRY = 2.0
 
 
 class Elector:
-    def __init__(self, kube: Kube, lease: Key, timing: Timing | None = None) -> None:
+    def __init__(self, kube: Kube, lease: Key, identity: str) -> None:
         self._kube = kube
         self._key = lease
-        self._timing = timing or Timing()
-        self._identity = f"{socket.gethostname()}_{uuid.uuid4().hex[:12]}"
+        self._identity = identity
         self._deadline = -math.inf
         self._seen: tuple[object, float] = (None, 0.0)
 
@@ -50,7 +44,7 @@ class Elector:
         try:
             while True:
                 while not await self._try():  # noqa: ASYNC110
-                    await asyncio.sleep(self._timing.retry)
+                    await asyncio.sleep(_RETRY)
                 log.info("leading as %s", self._identity)
                 _LEADER.set(1)
                 async with asyncio.TaskGroup() as group:
@@ -66,13 +60,13 @@ class Elector:
         while (left := self._deadline - time.monotonic()) > 0:
             with suppress(TimeoutError):
                 async with asyncio.timeout(left):
-                    await asyncio.sleep(self._timing.retry)
+                    await asyncio.sleep(_RETRY)
                     await self._try()
 
     async def _try(self) -> bool:
         started = time.monotonic()
         try:
-            async with asyncio.timeout(self._timing.renew_deadline / 2):
+            async with asyncio.timeout(_RENEW_DEADLINE / 2):
                 lease = await self._kube.find(LEASE.path(*self._key))
                 if lease is None:
                     await self._kube.create(LEASE.path(self._key.namespace), self._claimed(LEASE.document(self._key)))
@@ -85,13 +79,13 @@ class Elector:
             if not (isinstance(error, ApiError) and error.status == 409):
                 log.warning("Lease %s: %s", self._key, str(error) or "the API server gave no answer in time")
             return False
-        self._deadline = started + self._timing.renew_deadline
+        self._deadline = started + _RENEW_DEADLINE
         return True
 
     def _is_free(self, spec: Document) -> bool:
         if spec != self._seen[0]:
             self._seen = (spec, time.monotonic())
-        expired = time.monotonic() - self._seen[1] > (spec.get("leaseDurationSeconds") or self._timing.duration)
+        expired = time.monotonic() - self._seen[1] > (spec.get("leaseDurationSeconds") or _DURATION)
         return expired or spec.get("holderIdentity") in (None, "", self._identity)
 
     def _claimed(self, lease: Document) -> Document:
@@ -99,14 +93,14 @@ class Elector:
         spec = dict(lease.get("spec") or {})
         if spec.get("holderIdentity") != self._identity:
             spec |= {"acquireTime": now, "leaseTransitions": spec.get("leaseTransitions", -1) + 1}
-        spec |= {"holderIdentity": self._identity, "renewTime": now, "leaseDurationSeconds": self._timing.duration}
+        spec |= {"holderIdentity": self._identity, "renewTime": now, "leaseDurationSeconds": _DURATION}
         return lease | {"spec": spec}
 
     async def _release(self) -> None:
         """So that the next leader need not wait for the Lease to expire."""
         held, self._deadline = time.monotonic() < self._deadline, -math.inf
         with suppress(TransientError, TimeoutError):
-            async with asyncio.timeout(self._timing.retry):
+            async with asyncio.timeout(_RETRY):
                 lease = await self._kube.find(LEASE.path(*self._key)) if held else None
                 if lease and lease["spec"].get("holderIdentity") == self._identity:
                     lease["spec"]["holderIdentity"] = ""

@@ -1,6 +1,7 @@
 """What the leader keeps in memory about one Autoscaler. Losing it costs a few reads; timers are in the status."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from controller.caches import Progress
 from controller.decide.news import News
@@ -22,6 +23,8 @@ class Memory:
     """What was true when `scale` was read. Once that changes, it is read again."""
     written: int | None = None
     """The count that the controller last wrote itself, until the HPA reports it."""
+    unsaved: dict[str, Any] = field(default_factory=dict)
+    """Changes to the status that a failed pass left unwritten. What they record has happened all the same."""
     follower: Follower | None = None
     rival: Rival = field(default_factory=Rival)
 

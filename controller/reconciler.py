@@ -124,7 +124,8 @@ class Reconciler:
         status = AutoscalerStatus.parse_status(json.loads(autoscaler.status))
         if autoscaler.deleted is not None:
             return None if await self._restorer.finish(autoscaler, status, memory, now) else 1.0
-        news, outcome = self._news(autoscaler, memory, now), Outcome()
+        news, outcome = self._news(autoscaler, memory, now), Outcome(memory.unsaved)
+        status = status.model_copy(update=memory.unsaved)
         outcome.recheck(now + _RESYNC * random.uniform(0.5, 1))
         if news.silent_since is not None and not news.fresh:
             outcome.recheck(news.silent_since + GRACE)
@@ -141,6 +142,7 @@ class Reconciler:
             self._refuse(error, memory, outcome)
         outcome.findings["SignalsHealthy"] = conditions.signals_healthy(news)
         await self._write_status(autoscaler, status, outcome, known=news.fresh or bool(news.summary.generation))
+        memory.unsaved = {}
         return max(0.02, outcome.recheck_at - time.time())
 
     def _news(self, autoscaler: Autoscaler, memory: Memory, now: float) -> News:

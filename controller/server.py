@@ -1,5 +1,7 @@
 """The controller as a process."""
 
+import socket
+import uuid
 from contextlib import AsyncExitStack
 
 from controller.caches import Caches, Progress
@@ -11,8 +13,6 @@ from weir_core.kube.kinds import Key
 from weir_core.ratelimit import TokenBucket
 from weir_core.serving import HttpServer, health_pages, pages_app, run_together
 from weir_core.telemetry import CONTENT_TYPE, render_registered
-
-_AGENT = "weir-controller"
 
 
 class _Leadership:
@@ -26,8 +26,14 @@ class _Leadership:
 
     async def lead(self) -> None:
         self._reconciler = Reconciler(self._kube, self.caches, self._settings)
+        loops = [self._reconciler.run()]
+        if name := self._settings.adapter_service:
+            from controller.certificates import CertificateKeeper  # which loads OpenSSL a second time
+
+            service = Key(self._settings.weir_namespace, name)
+            loops.append(CertificateKeeper(self._kube, service, self._settings.certificate_lifetime).run())
         try:
-            await self._reconciler.run()
+            await run_together(*loops)
         finally:
             self._reconciler = None
 
@@ -46,9 +52,11 @@ async def _metrics() -> tuple[int, str, bytes]:
 
 async def serve(settings: ControllerSettings) -> None:
     """Runs until cancelled. Raises InvalidError if it cannot start."""
+    identity = f"{socket.gethostname()}_{uuid.uuid4().hex[:12]}"
+    agent = f"weir-controller ({identity})"  # so that an audit log tells the replicas apart
     async with AsyncExitStack() as stack:
         bucket = TokenBucket(settings.kube_api_qps, settings.kube_api_burst)
-        kube = await Kube.connect(settings.kubeconfig, settings.context, agent=_AGENT, bucket=bucket)
+        kube = await Kube.connect(settings.kubeconfig, settings.context, agent=agent, bucket=bucket)
         stack.push_async_callback(kube.close)
         leadership = _Leadership(kube, settings)
         health = health_pages(lambda: None if leadership.caches.synced else "the resources have not been listed yet")
@@ -56,9 +64,9 @@ async def serve(settings: ControllerSettings) -> None:
         metrics = HttpServer(pages_app({"/metrics": _metrics}), settings.metrics_address)
         if settings.leader_elect:
             # A client of its own, so that renewals never queue behind the rate limit.
-            lease_client = await Kube.connect(settings.kubeconfig, settings.context, agent=_AGENT)
+            lease_client = await Kube.connect(settings.kubeconfig, settings.context, agent=agent)
             stack.push_async_callback(lease_client.close)
-            elector = Elector(lease_client, Key(settings.weir_namespace, settings.lease_name))
+            elector = Elector(lease_client, Key(settings.weir_namespace, settings.lease_name), identity)
             kube.before_write = elector.fence
             work = elector.run(leadership.lead)
         else:

@@ -25,3 +25,7 @@ class ControllerSettings(ServerSettings):
     """Work only while holding the Lease. Turn it off only where one controller can ever run."""
     lease_name: str = Field("weir-controller", pattern=r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$", max_length=253)
     """The Lease in Weir's namespace. Controllers that handle different Autoscalers need different ones."""
+    adapter_service: str | None = None
+    """Keep a serving certificate for this Service in the Secret SERVICE-tls, and its CA in the APIServices."""
+    certificate_lifetime: Seconds = Field("8760h", ge=30)  # type: ignore[assignment]
+    """How long that certificate lasts. It is renewed after two thirds."""

@@ -31,6 +31,7 @@ class Standing(NamedTuple):
     ceiling: int | None
     floor_reason: str | None
     ceiling_reason: str | None
+    ready: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +44,9 @@ class Listed:
         status = document.get("status") or {}
         bounds = map((status.get("bounds") or {}).get, ("min", "max", "minReason", "maxReason"))
         standing = Standing(status.get("replicas"), status.get("recommendation"), *bounds)
+        for condition in status.get("conditions") or ():
+            if condition["type"] == "Ready":
+                standing = standing._replace(ready=condition["status"] == "True")
         return cls(Stored.read(AutoscalerSpec, document), standing)
 
 

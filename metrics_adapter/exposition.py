@@ -16,6 +16,7 @@ _GAUGES = {
     "weir_signal_value": "The signal's true value, in its source's unit. Absent while it is unknown.",
     "weir_signal_age_seconds": "The time since that value was read.",
     "weir_signal_wish_replicas": "The count that the signal asks for, before any limit.",
+    "weir_autoscaler_ready": "1 while the Ready condition is true.",
     "weir_autoscaler_replicas": "The target's count.",
     "weir_autoscaler_granted_replicas": "The largest wish, within the bounds.",
     "weir_autoscaler_min_replicas": "The floor in force.",
@@ -37,6 +38,7 @@ async def metrics_page(catalog: Catalog, probes: Probes) -> tuple[int, str, byte
     async for key, entry in paced(list(catalog.autoscalers.items())):
         now, labels = time.monotonic(), {"namespace": key.namespace, "autoscaler": key.name}
         verdicts = catalog.verdicts(entry, now)
+        add("weir_autoscaler_ready", labels, entry.standing.ready)
         add("weir_autoscaler_replicas", labels, catalog.count(entry))
         add("weir_autoscaler_granted_replicas", labels, limited(entry, verdicts)[0])
         add("weir_autoscaler_min_replicas", labels, entry.standing.floor)

@@ -82,11 +82,11 @@ class Probe:
     def pending(self) -> bool:
         return self._result is None and time.monotonic() < self._started + _FIRST_READ_PATIENCE
 
-    async def first_result(self) -> None:
+    async def first_result(self, patience: float = _FIRST_READ_PATIENCE) -> None:
         """Wait briefly, if this is a new query."""
-        if self.pending:
+        if self._result is None and (left := self._started + patience - time.monotonic()) > 0:
             self._arrived = self._arrived or asyncio.Event()
-            await wait_for_event(self._arrived, self._started + _FIRST_READ_PATIENCE - time.monotonic())
+            await wait_for_event(self._arrived, left)
 
     async def inspect(self) -> dict[str, Any]:
         return await self.source.inspect(self.key[1])

@@ -9,6 +9,7 @@ from metrics_adapter.auth.guard import Guard
 from metrics_adapter.auth.reviews import Reviews
 from metrics_adapter.auth.trust import Trust
 from metrics_adapter.catalog import Catalog
+from metrics_adapter.checks import Checks
 from metrics_adapter.exposition import metrics_page
 from metrics_adapter.on_demand import OnDemandLag
 from metrics_adapter.probes import Probes
@@ -24,22 +25,21 @@ log = logging.getLogger(__name__)
 
 async def serve(settings: AdapterSettings) -> None:
     """Runs until cancelled. Raises InvalidError if it cannot start."""
+    certificate = settings.certificate_source
     async with AsyncExitStack() as stack:
         kube = await Kube.connect(settings.kubeconfig, settings.context, agent="weir-adapter")
         stack.push_async_callback(kube.close)
         probes = Probes(settings.address_policy)
         stack.push_async_callback(probes.close)
-        trust, reviews = Trust(kube, settings.tls_cert_file, settings.tls_private_key_file), Reviews(kube)
+        trust, reviews = Trust(kube, certificate), Reviews(kube)
         catalog = Catalog(kube, probes, weir_namespace=settings.weir_namespace, namespaces=settings.namespaces)
         lag = OnDemandLag(catalog.connections, probes)
 
         def unready() -> str | None:
-            if not trust.front_proxy.ca:
-                return "kube-system/extension-apiserver-authentication has not given the front proxy's CA"
-            return None if catalog.synced else "Weir's resources have not been listed yet"
+            return trust.missing or (None if catalog.synced else "Weir's resources have not been listed yet")
 
         health = health_pages(unready)
-        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes))
+        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes), Checks(catalog.connections, probes))
         address = Address(settings.bind_address, settings.secure_port)
         api = HttpServer(Guard(app, trust, reviews, health), address, trust.context)
         pages = {"/metrics": partial(metrics_page, catalog, probes)}

@@ -1,9 +1,10 @@
-"""Writes the files that are generated from the resource models: the chart's CRDs and the field reference."""
+"""Writes the files that are generated from code: the chart's CRDs and dashboards, and the field reference."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from weir_cli.dashboards import dashboards
 from weir_cli.manifests import dump_yaml
 from weir_core.resources.crds import DEFINITIONS, Schema, custom_resource_definition, structural_schema
 
@@ -17,6 +18,7 @@ def generated_files() -> dict[str, str]:
         + dump_yaml(custom_resource_definition(definition))
         for definition in DEFINITIONS
     }
+    files |= {f"charts/weir/dashboards/{each['uid']}.json": json.dumps(each, indent=1) + "\n" for each in dashboards()}
     return files | {"docs/fields.md": "\n".join(_field_reference()) + "\n"}
 
 

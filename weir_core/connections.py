@@ -69,9 +69,16 @@ class Connections:
         if spec.system != system:
             wanted, found = (ConnectionSpec.model_fields[name].alias for name in (system, spec.system))
             raise WaitingError("WrongConnection", f"{ref.kind} {ref.name} is for {found}; name one for {wanted}")
+        return self._endpoint(key, spec)
+
+    def resolve_own(self, key: Key) -> Endpoint:
+        """For a caller who has been authorized on the Connection itself, so no grant is asked for."""
+        return self._endpoint(key, self._spec(key))
+
+    def _endpoint(self, key: Key, spec: ConnectionSpec) -> Endpoint:
         if key not in self._endpoints:
             texts = {
-                value: self._read(key, value, value.reference, f"{ref.kind} {ref.name}, {path}")
+                value: self._read(key, value, value.reference, f"{_kind(key)} {key.name}, {path}")
                 for path, value in values_in(spec, "spec")
                 if value.reference
             }
@@ -102,15 +109,17 @@ class Connections:
             ref = ConnectionRef(name=ref.name, kind="ClusterConnection")
         return self.resolve(namespace, ref, "kafka")
 
-    def _find(self, namespace: str, ref: ConnectionRef) -> tuple[Key, ConnectionSpec]:
-        shared = ref.kind == "ClusterConnection"
-        key = Key("" if shared else namespace, ref.name)
-        stored = self._shared.items.get(key) if shared else self._local.items.get(key)
+    def _spec(self, key: Key) -> ConnectionSpec:
+        stored = self._local.items.get(key) if key.namespace else self._shared.items.get(key)
         if stored is None:
-            raise WaitingError("ConnectionNotFound", f"{ref.kind} {key} does not exist; create it or mend the name")
-        spec = stored.parsed
-        if isinstance(spec, str):
-            raise WaitingError("InvalidConnection", f"{ref.kind} {key} is invalid: {spec}")
+            raise WaitingError("ConnectionNotFound", f"{_kind(key)} {key} does not exist; create it or mend the name")
+        if isinstance(stored.parsed, str):
+            raise WaitingError("InvalidConnection", f"{_kind(key)} {key} is invalid: {stored.parsed}")
+        return stored.parsed
+
+    def _find(self, namespace: str, ref: ConnectionRef) -> tuple[Key, ConnectionSpec]:
+        key = Key("" if ref.kind == "ClusterConnection" else namespace, ref.name)
+        spec = self._spec(key)
         if isinstance(spec, ClusterConnectionSpec) and not self._grants(namespace, spec):
             raise WaitingError(
                 "ConnectionNotAllowed",
@@ -168,3 +177,7 @@ class Connections:
             if (ref := value.reference)
         )
         self._on_change(None if used_by_shared else key.namespace)
+
+
+def _kind(key: Key) -> str:
+    return "Connection" if key.namespace else "ClusterConnection"

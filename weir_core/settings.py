@@ -9,10 +9,9 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from weir_core.duration import parse_duration
 from weir_core.errors import InvalidError
+from weir_core.kube.kinds import POD_NAMESPACE
 from weir_core.net.addresses import AddressPolicy
 from weir_core.selectors import parse_selector
-
-_POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 class Address(NamedTuple):
@@ -41,7 +40,7 @@ def _selector(text: str) -> str:
 
 
 def _own_namespace() -> str:
-    return _POD_NAMESPACE.read_text().strip() if _POD_NAMESPACE.exists() else "weir-system"
+    return POD_NAMESPACE.read_text().strip() if POD_NAMESPACE.exists() else "weir-system"
 
 
 ListenAddress = Annotated[Address, NoDecode, BeforeValidator(_address)]

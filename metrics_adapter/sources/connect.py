@@ -39,6 +39,7 @@ class ConnectSource(PolledSource[ConnectQuery]):
 
 class ConnectDriver(Driver[ConnectQuery]):
     unit = "tasks"
+    trial_query = ConnectQuery()
 
     def open(self, endpoint: Endpoint) -> ConnectSource:
         return ConnectSource(endpoint, self.policy)

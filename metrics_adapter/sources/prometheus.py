@@ -109,5 +109,7 @@ class PrometheusSource(PolledSource[PrometheusQuery]):
 
 
 class PrometheusDriver(Driver[PrometheusQuery]):
+    trial_query = PrometheusQuery(query="vector(1)")
+
     def open(self, endpoint: Endpoint) -> PrometheusSource:
         return PrometheusSource(endpoint, self.policy)

@@ -1,15 +1,17 @@
 """The two servers' flags and lives. These restart shared servers, so they run one at a time."""
 
 import json
+import socket
 import ssl
 import time
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
 
 from tests.support.cluster import WebClient, restarted, stopped
 from tests.support.scenarios import two_connectors_scale_independently
-from tests.support.team import EXTERNAL, HPA, Team, promql
+from tests.support.team import EXTERNAL, HPA, READINGS, Team, promql
 from tests.support.waiting import consistently, eventually
 from weir_cli.sandbox.pki import LOOPBACK, KeyPair
 
@@ -191,3 +193,23 @@ def test_the_fallback_works_when_the_adapter_is_gone(sandbox, team):
         team.shows("SignalsHealthy", "AdapterUnavailable")
 
     team.reaches(0)
+
+
+def test_sigterm_lets_a_request_under_way_finish(sandbox, team):
+    with socket.create_server(("127.0.0.1", 0)) as silent, restarted(sandbox, "adapter-2"):
+        silent.settimeout(30)
+        team.apply(
+            "Connection",
+            "silent",
+            {"prometheus": {"url": f"http://127.0.0.1:{silent.getsockname()[1]}"}, "refreshInterval": "5s"},
+        )
+        adapter = WebClient(sandbox.weir.url("adapter-2"), sandbox.env["ca"], sandbox.control_plane.admin_token)
+        lag = f"{EXTERNAL}/namespaces/{team.namespace}/kafka-consumer-lag?labelSelector=connection=silent,group=g"
+        eventually(lambda: "WrongConnection" in adapter.get(lag).text)  # so this replica knows of it
+        with ThreadPoolExecutor() as pool:
+            answer = pool.submit(adapter.get, f"{READINGS}/namespaces/{team.namespace}/connectionchecks/silent")
+            with silent.accept()[0]:  # so the request is under way
+                sandbox.stop("adapter-2")
+
+        assert answer.result().json()["error"]["reason"] == "Timeout"
+        assert "Traceback" not in sandbox.log("adapter-2")

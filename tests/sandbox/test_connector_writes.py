@@ -191,8 +191,13 @@ def test_a_connect_that_hangs_holds_up_no_other_autoscaler(team, connect):
 
 def test_connect_is_reached_with_tls_and_a_login(team, connect, tmp_path):
     name, _ = sink(team, connect)
-    authority, headers = Authority(tmp_path), []
-    with serving(ConnectGateway(team.env["connect"]), authority.issue("connect", hosts=LOOPBACK), headers) as port:
+    authority, gateway = Authority(tmp_path), ConnectGateway(team.env["connect"])
+
+    def behind_a_login(method, path, body, headers):
+        known = headers["Authorization"] == "Basic " + base64.b64encode(b"weir:open sesame").decode()
+        return gateway(method, path, body) if known else (401, {})
+
+    with serving(behind_a_login, authority.issue("connect", hosts=LOOPBACK), with_headers=True) as port:
         team.secret("login", password="open sesame")
         login = {"username": {"value": "weir"}, "password": {"secretKeyRef": {"name": "login", "key": "password"}}}
         system = {"url": f"https://127.0.0.1:{port}", "tls": {"ca": {"value": authority.cert.read_text()}}}
@@ -200,8 +205,6 @@ def test_connect_is_reached_with_tls_and_a_login(team, connect, tmp_path):
         team.autoscale(promql(300), connector=rest(name, "secure"))
 
         connect.runs(name, 3)
-
-    assert {each["Authorization"] for each in headers} == {"Basic " + base64.b64encode(b"weir:open sesame").decode()}
 
 
 def test_autoscalers_of_one_name_in_two_namespaces_do_not_affect_each_other(team, connect, kafka, make_namespace):

@@ -3,7 +3,9 @@
 import contextlib
 import json
 import ssl
+import sys
 import threading
+import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.cluster import WebClient
@@ -12,19 +14,23 @@ from tests.support.waiting import eventually
 ANYTHING = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
 
 
+def _ignore_hangups(*_):
+    if not isinstance(sys.exception(), OSError):
+        traceback.print_exc()
+
+
 @contextlib.contextmanager
-def serving(answer, pair=None, headers=None):
+def serving(answer, pair=None, with_headers=False):
     """Yields the port of a loopback server. `answer(method, path, body)` gives a status and a JSON value.
 
-    With `pair` it serves TLS. Each request's headers are added to the list `headers`.
+    With `pair` it serves TLS. With `with_headers`, those are a fourth argument of `answer`.
     """
 
     class Handler(BaseHTTPRequestHandler):
         def handle_any(self):
-            if headers is not None:
-                headers.append(self.headers)
             content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            status, document = answer(self.command, self.path, json.loads(content) if content else None)
+            request = (self.command, self.path, json.loads(content) if content else None)
+            status, document = answer(*request, *[self.headers] * with_headers)
             body = b"" if document is None else json.dumps(document).encode()
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
@@ -38,6 +44,7 @@ def serving(answer, pair=None, headers=None):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.handle_error = _ignore_hangups
         if pair:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(pair.cert, pair.key)

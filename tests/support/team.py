@@ -77,9 +77,8 @@ class Team:
         self.env = cluster.sandbox.env
         self.restore_prometheus()
         self.apply("Connection", "kafka", {"kafka": {"bootstrapServers": [kafka.bootstrap]}, "refreshInterval": "1s"})
-        self.apply(
-            "Connection", "connect", {"kafkaConnect": {"url": self.env["connect"], "kafkaRef": {"name": "kafka"}}}
-        )
+        if url := self.env["connect"]:
+            self.apply("Connection", "connect", {"kafkaConnect": {"url": url, "kafkaRef": {"name": "kafka"}}})
 
     def apply(self, kind, name, spec, **metadata):
         return self.cluster.apply(resource(kind, name, spec, **metadata), self.namespace)

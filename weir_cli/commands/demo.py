@@ -13,8 +13,11 @@ from weir_cli.sandbox.options import MetricsApi, SandboxOptions
 
 def demo(
     metrics_api: Annotated[MetricsApi, typer.Option(help="The API that Weir's HPAs read.")] = MetricsApi.EXTERNAL,
+    picture: Annotated[Path | None, typer.Option(dir_okay=False, help="Save the last frame here, as SVG.")] = None,
 ) -> None:
     """Watch a connector and a Deployment follow a wave of Kafka records, on real local servers."""
+    if metrics_api == MetricsApi.NONE:
+        raise typer.BadParameter("the demo needs HPAs, so give external or custom", param_hint="--metrics-api")
     with tidy_exit():
         from weir_cli.demo import view
         from weir_cli.demo.scenario import Scenario
@@ -38,6 +41,8 @@ def demo(
             _keep_only_logs(directory)
             raise
     typer.echo("\n".join(["", *view.summary(samples)]))
+    if picture:
+        picture.write_text(view.picture(samples, scenario.wave), encoding="utf-8")
     if not all(Course.of(name, samples).rose_and_fell for name in (CONNECTOR, DEPLOYMENT)):
         _keep_only_logs(directory)
         raise typer.Exit(1)

@@ -1,6 +1,8 @@
 """Shows the demo: a live chart on a terminal, plain lines anywhere else."""
 
+import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console, Group, RenderableType
@@ -14,6 +16,7 @@ from weir_cli.demo.story import CONNECTOR, DEPLOYMENT, MAX_REPLICAS, Course, Sam
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 _LABEL_WIDTH = 24
 _USUAL_SECONDS = 100
+_PICTURE_WIDTH = _LABEL_WIDTH + 4 + _USUAL_SECONDS
 _FOLLOWERS = {
     CONNECTOR: ("Connector", "running tasks", "magenta"),
     DEPLOYMENT: ("Deployment", "ready replicas", "green"),
@@ -36,6 +39,13 @@ def show(samples: Iterable[Sample], wave: Wave, console: Console | None = None) 
             console.print(_line(sample), soft_wrap=True)
         seen.append(sample)
     return seen
+
+
+def picture(samples: Sequence[Sample], wave: Wave) -> str:
+    """The last frame, as an SVG that fetches no font."""
+    console = Console(record=True, width=_PICTURE_WIDTH, file=io.StringIO(), force_terminal=True)
+    console.print(_dashboard(samples, wave, console.width - _LABEL_WIDTH - 4))
+    return re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", console.export_svg(title="weir demo"), flags=re.DOTALL)
 
 
 def summary(samples: Sequence[Sample]) -> list[str]:

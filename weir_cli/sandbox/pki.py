@@ -1,17 +1,16 @@
 """Throw-away certificate authorities, kept as PEM files."""
 
-import ipaddress
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
-from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+from weir_core.pki import Pair, issue, new_authority
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _YEAR = timedelta(days=365)
@@ -33,13 +32,7 @@ class Authority:
         files = self.files(name)
         self.cert, self.key = files.cert, files.key
         if not self.cert.exists():
-            key, subject = _new_key(), _name(f"weir-sandbox-{name}")
-            builder = (
-                _builder(subject, subject, key, key, _YEAR)
-                .add_extension(x509.BasicConstraints(ca=True, path_length=None), critical=True)
-                .add_extension(_key_usage(signs_certificates=True), critical=True)
-            )
-            _write(files, builder.sign(key, hashes.SHA256()), key)
+            _write(files, new_authority(f"weir-sandbox-{name}", _YEAR))
 
     def files(self, name: str) -> KeyPair:
         """Where `issue(name)` writes."""
@@ -58,19 +51,8 @@ class Authority:
 
         It replaces an earlier one of the same name. A negative `lifetime` gives one that has expired.
         """
-        signer = serialization.load_pem_private_key(self.key.read_bytes(), None)
-        assert isinstance(signer, ec.EllipticCurvePrivateKey)
-        issuer, key = x509.load_pem_x509_certificate(self.cert.read_bytes()).subject, _new_key()
-        purposes = [ExtendedKeyUsageOID.CLIENT_AUTH, *([ExtendedKeyUsageOID.SERVER_AUTH] if hosts else [])]
-        builder = (
-            _builder(_name(common_name or name, organizations), issuer, key, signer, lifetime)
-            .add_extension(x509.BasicConstraints(ca=False, path_length=None), critical=True)
-            .add_extension(_key_usage(signs_certificates=False), critical=True)
-            .add_extension(x509.ExtendedKeyUsage(purposes), critical=False)
-        )
-        if hosts:
-            builder = builder.add_extension(x509.SubjectAlternativeName(map(_host, hosts)), critical=False)
-        return _write(self.files(name), builder.sign(signer, hashes.SHA256()), key)
+        authority = Pair(self.cert.read_text(), self.key.read_text())
+        return _write(self.files(name), issue(authority, common_name or name, lifetime, hosts, organizations))
 
 
 def write_java_truststore(bundle: Path, store: Path, password: str) -> None:
@@ -83,61 +65,9 @@ def write_java_truststore(bundle: Path, store: Path, password: str) -> None:
     )
 
 
-def _new_key() -> ec.EllipticCurvePrivateKey:
-    return ec.generate_private_key(ec.SECP256R1())
-
-
-def _name(common_name: str, organizations: Sequence[str] = ()) -> x509.Name:
-    groups = [x509.NameAttribute(NameOID.ORGANIZATION_NAME, organization) for organization in organizations]
-    return x509.Name([*groups, x509.NameAttribute(NameOID.COMMON_NAME, common_name)])
-
-
-def _host(host: str) -> x509.GeneralName:
-    try:
-        return x509.IPAddress(ipaddress.ip_address(host))
-    except ValueError:
-        return x509.DNSName(host)
-
-
-def _key_usage(*, signs_certificates: bool) -> x509.KeyUsage:
-    return x509.KeyUsage(
-        digital_signature=True,
-        key_cert_sign=signs_certificates,
-        crl_sign=signs_certificates,
-        content_commitment=False,
-        key_encipherment=False,
-        data_encipherment=False,
-        key_agreement=False,
-        encipher_only=False,
-        decipher_only=False,
-    )
-
-
-def _builder(
-    subject: x509.Name,
-    issuer: x509.Name,
-    key: ec.EllipticCurvePrivateKey,
-    signer: ec.EllipticCurvePrivateKey,
-    lifetime: timedelta,
-) -> x509.CertificateBuilder:
-    now = datetime.now(UTC)
-    return (
-        x509.CertificateBuilder()
-        .subject_name(subject)
-        .issuer_name(issuer)
-        .public_key(key.public_key())
-        .serial_number(x509.random_serial_number())
-        .not_valid_before(min(now, now + lifetime) - timedelta(hours=1))
-        .not_valid_after(now + lifetime)
-        .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), critical=False)
-        .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(signer.public_key()), critical=False)
-    )
-
-
-def _write(files: KeyPair, certificate: x509.Certificate, key: ec.EllipticCurvePrivateKey) -> KeyPair:
-    pem = serialization.Encoding.PEM
+def _write(files: KeyPair, pair: Pair) -> KeyPair:
     files.key.parent.mkdir(parents=True, exist_ok=True)
     files.key.touch(mode=0o600)
-    files.key.write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
-    files.cert.write_bytes(certificate.public_bytes(pem))
+    files.key.write_text(pair.key)
+    files.cert.write_text(pair.cert)
     return files

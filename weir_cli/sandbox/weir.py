@@ -3,9 +3,9 @@
 import json
 import sys
 import time
-from pathlib import Path
 from typing import Any
 
+from weir_cli.charts import chart_directory
 from weir_cli.sandbox import tools
 from weir_cli.sandbox.control_plane import ControlPlane
 from weir_cli.sandbox.kube import KubeClient
@@ -20,12 +20,6 @@ USERS = {role: f"system:serviceaccount:{NAMESPACE}:{RELEASE}-{role}" for role in
 
 _OURS = f"app.kubernetes.io/instance={RELEASE}"
 _SCRAPER = "prometheus"
-
-
-def chart_directory() -> Path:
-    """The copy in the wheel, else the checkout's."""
-    package = Path(__file__).resolve().parent.parent
-    return package / "chart" if (package / "chart").is_dir() else package.parent / "charts" / "weir"
 
 
 class Weir:

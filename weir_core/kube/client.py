@@ -17,7 +17,7 @@ from kubernetes.aio.client import Configuration
 from kubernetes.aio.client.rest import RESTClientObject
 
 from weir_core.errors import InvalidError, TransientError
-from weir_core.kube.kinds import Document
+from weir_core.kube.kinds import POD_NAMESPACE, Document
 from weir_core.net.http import ClientError, explain_failure, stream_timeout
 from weir_core.ratelimit import TokenBucket
 
@@ -63,7 +63,7 @@ class Kube:
         # Callers bound their own concurrency, and watches must never keep a request from its connection.
         configuration.connection_pool_maxsize = 0
         try:
-            if kubeconfig is None and "KUBERNETES_SERVICE_HOST" in os.environ:
+            if kubeconfig is None and "KUBERNETES_SERVICE_HOST" in os.environ and not os.environ.get("KUBECONFIG"):
                 kube_config.load_incluster_config(configuration)
             else:
                 path = kubeconfig and str(kubeconfig)
@@ -73,6 +73,13 @@ class Kube:
             cause = str(error) if isinstance(error, kube_config.ConfigException) else type(error).__name__
             message = f"cannot load {kubeconfig or 'a Kubernetes configuration'} ({cause}); see --kubeconfig"
             raise InvalidError("InvalidKubeconfig", message) from None
+
+    @property
+    def namespace(self) -> str:
+        """The kubeconfig context's namespace, or the pod's."""
+        if self._loader is None:
+            return POD_NAMESPACE.read_text().strip()
+        return str(self._loader.current_context["context"].get("namespace") or "default")
 
     async def get(self, path: str, params: Params | None = None, *, timeout: float = _TIMEOUT) -> Document:
         return await self._call("GET", path, params, timeout=timeout)

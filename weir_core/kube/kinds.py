@@ -2,10 +2,13 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 Document = dict[str, Any]
+
+POD_NAMESPACE = Path("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 
 
 class Key(NamedTuple):
@@ -50,12 +53,16 @@ CONNECTION = Kind("weir.dev/v1alpha1", "Connection", "connections")
 METRIC = Kind("weir.dev/v1alpha1", "Metric", "metrics")
 SCALE_PROXY = Kind("weir.dev/v1alpha1", "ScaleProxy", "scaleproxies")
 READING = Kind("metrics.weir.dev/v1alpha1", "Reading", "readings")
+CONNECTION_CHECK = Kind("metrics.weir.dev/v1alpha1", "ConnectionCheck", "connectionchecks")
 
+API_SERVICE = Kind("apiregistration.k8s.io/v1", "APIService", "apiservices", namespaced=False)
 CONFIG_MAP = Kind("v1", "ConfigMap", "configmaps")
+DEPLOYMENT = Kind("apps/v1", "Deployment", "deployments")
 EVENT = Kind("v1", "Event", "events")
 NAMESPACE = Kind("v1", "Namespace", "namespaces", namespaced=False)
 POD = Kind("v1", "Pod", "pods")
 SECRET = Kind("v1", "Secret", "secrets")
+SERVICE = Kind("v1", "Service", "services")
 HPA = Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers")
 POD_METRICS = Kind("metrics.k8s.io/v1beta1", "PodMetrics", "pods")
 LEASE = Kind("coordination.k8s.io/v1", "Lease", "leases")

@@ -74,6 +74,8 @@ class _Watch:
 
 class KafkaDriver(Driver[KafkaQuery]):
     unit = "records"
+    trial_query = KafkaQuery(consumer_group="weir-doctor")
+    harmless_in_trial = ("NoTopics", "AccessDenied")  # the group does not exist, and no ACL names it
 
     def __init__(self, policy: AddressPolicy) -> None:
         super().__init__(policy)

@@ -87,8 +87,8 @@ def test_a_bad_value_names_the_flag_and_its_variable(weir, flag, value):
 
 
 def test_every_fault_is_reported_at_once(weir):
-    output = weir("adapter", "--secure-port=0")
-    assert all(flag in output for flag in ("--secure-port", "--tls-cert-file", "--tls-private-key-file"))
+    output = weir("adapter", "--secure-port=0", "--log-level=loud")
+    assert all(flag in output for flag in ("--secure-port", "--log-level"))
 
 
 @pytest.mark.parametrize(("command", "model"), [("adapter", AdapterSettings), ("controller", ControllerSettings)])

@@ -1,0 +1,22 @@
+"""The routes that try a Connection."""
+
+from fastapi import FastAPI, Request, Response
+
+from metrics_adapter.api.requests import check_request, json_response
+from metrics_adapter.checks import Checks
+from metrics_adapter.values import Lookup
+from weir_core.kube.kinds import CONNECTION_CHECK, Key
+
+
+def add_routes(app: FastAPI, checks: Checks, lookup: Lookup) -> None:
+    async def check(request: Request) -> Response:
+        check_request(request)
+        lookup.require_synced()
+        key = Key(request.path_params.get("namespace", ""), request.path_params["name"])
+        failure = await checks.check(key)
+        error = {"error": {"reason": failure.reason, "message": failure.message}} if failure else {}
+        return json_response(CONNECTION_CHECK.document(key) | {"works": failure is None} | error)
+
+    root, plural = f"/apis/{CONNECTION_CHECK.api_version}", CONNECTION_CHECK.plural
+    app.add_route(f"{root}/{plural}/{{name}}", check)
+    app.add_route(f"{root}/namespaces/{{namespace}}/{plural}/{{name}}", check)

@@ -1,0 +1,82 @@
+"""The images that `make images` built with buildah, run against a sandbox with the chart's own arguments."""
+
+import os
+import subprocess
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.support.cluster import Cluster
+from tests.support.kafka import Kafka
+from tests.support.release import HOME, SERVERS, Release
+from tests.support.team import Team, promql
+from tests.support.waiting import eventually
+from weir_cli.sandbox.options import SandboxOptions
+from weir_cli.sandbox.sandbox import Sandbox
+
+BUILDAH = ("buildah", "--storage-driver", os.environ.get("STORAGE_DRIVER", "vfs"))
+RUN = (*BUILDAH, "run", "--isolation", "chroot")
+
+
+def output(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True, timeout=300).stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def containers():
+    names = {
+        server: output(*BUILDAH, "from", "--pull-never", f"weir-{server}:{os.environ['TAG']}") for server in SERVERS
+    }
+    yield names
+    output(*BUILDAH, "rm", *names.values())
+
+
+@pytest.mark.parametrize("server", SERVERS)
+def test_it_is_not_root_cannot_write_to_itself_and_holds_no_sandbox_or_tests(containers, server):
+    def inside(script):
+        return output(*RUN, containers[server], "sh", "-c", script)
+
+    assert inside("id -u") == "65532"
+    assert inside("find /opt/weir /usr /etc -writable -not -type l 2>/dev/null; true") == ""
+    packages = inside("cd /opt/weir/lib/*/site-packages; ls . weir_cli").split()
+    assert "weir_core" in packages
+    assert not {"sandbox", "demo", "tests", "pytest", "rattler", "pip"} & set(packages)
+
+
+def test_both_images_scale_a_deployment_on_kafka_and_prometheus(containers, tmp_path):
+    def in_container(release, server, container):
+        account, api = tmp_path / server, urlsplit(release.sandbox.control_plane.url)
+        account.mkdir()
+        files = {"token": release.token(server), "ca.crt": release.sandbox.control_plane.authority.cert.read_text()}
+        for name, text in (files | {"namespace": HOME}).items():
+            (account / name).write_text(text)
+        variables = release.addresses(server) | {
+            "KUBERNETES_SERVICE_HOST": api.hostname,
+            "KUBERNETES_SERVICE_PORT": api.port,
+        }
+        flags = [f"--env={name}={value}" for name, value in variables.items()]
+        flags.append(f"--volume={account}:/var/run/secrets/kubernetes.io/serviceaccount:ro")
+        return [*RUN, *flags, containers[server], *container["command"], *container["args"]], {}
+
+    with Sandbox(tmp_path / "sandbox", SandboxOptions(without=["weir", "connect"])) as sandbox:
+        cluster = Cluster(sandbox)
+        release = Release(cluster)
+        release.install()
+        try:
+            release.start(in_container)
+            eventually(lambda: cluster.knows("Autoscaler"))
+            team = Team(cluster, Kafka(sandbox.kafka), "default")
+            team.deploy()
+            formula = {"expression": "backlog + load", "target": {"averageValue": 100}}
+            night = {
+                "name": "night",
+                "start": "0 1 * * *",
+                "end": "0 2 * * *",
+                "timeZone": "Asia/Tokyo",
+                "minReplicas": 2,
+            }
+            team.autoscale(team.backlog(450).signal(), promql(500), formula=formula, schedules=[night])
+
+            team.reaches(10)
+        finally:
+            release.uninstall()

@@ -1,0 +1,192 @@
+"""`weir explain`, `weir top` and `weir doctor`, which take kubectl's flags."""
+
+import asyncio
+import json
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from weir_core.errors import TransientError, WeirError
+
+if TYPE_CHECKING:
+    from weir_core.kube.client import Kube
+
+T = TypeVar("T")
+
+_REFRESH = 2.0
+
+
+def _bare(text: str | None) -> str | None:
+    """kubectl takes `-n=shop` too."""
+    return text and text.removeprefix("=")
+
+
+def _output(text: str | None) -> str | None:
+    if _bare(text) not in (None, "json", "yaml"):
+        raise typer.BadParameter("give json or yaml")
+    return _bare(text)
+
+
+def _offered(fetch: Callable[["Kube", str], Awaitable[list[str]]], context: typer.Context, start: str) -> list[str]:
+    given = context.params
+    try:
+        place = (given.get("kubeconfig"), given.get("context"), _bare(given.get("namespace")))
+        names = _run(lambda kube, namespace: asyncio.wait_for(fetch(kube, namespace), 3), *place, False)
+    except (SystemExit, TimeoutError):
+        return []
+    return [name for name in names if name.startswith(start)]
+
+
+def _complete_names(ctx: typer.Context, incomplete: str) -> list[str]:
+    from weir_cli.seeing.gather import autoscalers
+
+    async def fetch(kube: "Kube", namespace: str) -> list[str]:
+        return [each["metadata"]["name"] for each in await autoscalers(kube, namespace)]
+
+    return _offered(fetch, ctx, incomplete)
+
+
+def _complete_namespaces(ctx: typer.Context, incomplete: str) -> list[str]:
+    async def fetch(kube: "Kube", _: str) -> list[str]:
+        return [each["metadata"]["name"] for each in (await kube.get("/api/v1/namespaces"))["items"]]
+
+    return _offered(fetch, ctx, incomplete)
+
+
+Namespace = Annotated[
+    str | None,
+    typer.Option(
+        "--namespace", "-n", callback=_bare, autocompletion=_complete_namespaces, help="The context's by default."
+    ),
+]
+Everywhere = Annotated[bool, typer.Option("--all-namespaces", "-A", help="Look in every namespace.")]
+Context = Annotated[str | None, typer.Option("--context", help="The kubeconfig's context to use.")]
+Kubeconfig = Annotated[Path | None, typer.Option("--kubeconfig", help="By default $KUBECONFIG, else ~/.kube/config.")]
+Output = Annotated[
+    str | None,
+    typer.Option("--output", "-o", callback=_output, autocompletion=lambda: ["json", "yaml"], help="json or yaml."),
+]
+
+
+def _run(
+    work: Callable[["Kube", str], Awaitable[T]],
+    kubeconfig: Path | None,
+    context: str | None,
+    namespace: str | None,
+    everywhere: bool,
+) -> T:
+    from weir_core.kube.client import Kube
+
+    async def connected() -> T:
+        kube = await Kube.connect(kubeconfig, context, agent="weir")
+        try:
+            return await work(kube, "" if everywhere else namespace or kube.namespace)
+        finally:
+            await kube.close()
+
+    try:
+        return asyncio.run(connected())
+    except WeirError as error:
+        raise SystemExit(f"Error: {error.message}") from None
+
+
+def _print(document: object, output: str) -> None:
+    from weir_cli.manifests import dump_yaml
+
+    typer.echo(json.dumps(document, indent=2) if output == "json" else dump_yaml(document).rstrip())
+
+
+def explain(
+    name: Annotated[str, typer.Argument(autocompletion=_complete_names, help="The Autoscaler.")],
+    namespace: Namespace = None,
+    everywhere: Everywhere = False,
+    context: Context = None,
+    kubeconfig: Kubeconfig = None,
+    output: Output = None,
+) -> None:
+    """Say why an Autoscaler has its count."""
+    from weir_cli.seeing import gather, views
+
+    name = name.rpartition("/")[2]  # as `kubectl get -o name` prints it
+
+    async def work(kube: "Kube", where: str) -> None:
+        found = await gather.explanations(kube, where, name) if name else []
+        if not found:
+            place = f"namespace {where}; -A looks in all" if where else "any namespace"
+            raise WeirError("NotFound", f"there is no Autoscaler {name!r} in {place}")
+        if output:
+            _print({"items": found} if everywhere else found[0], output)
+        for index, each in enumerate(() if output else found):
+            typer.echo("\n" * bool(index), nl=False)
+            views.show(views.explanation(each, time.time()))
+
+    _run(work, kubeconfig, context, namespace, everywhere)
+
+
+def top(
+    namespace: Namespace = None,
+    everywhere: Everywhere = False,
+    selector: Annotated[str, typer.Option("--selector", "-l", callback=_bare, help="A label selector.")] = "",
+    once: Annotated[bool, typer.Option("--once", help="Print the table once, as in a pipe.")] = False,
+    context: Context = None,
+    kubeconfig: Kubeconfig = None,
+    output: Output = None,
+) -> None:
+    """Show all Autoscalers live, those in trouble first."""
+    from weir_cli.seeing import gather, views
+
+    async def work(kube: "Kube", where: str) -> None:
+        every = await gather.explanations(kube, where, labels=selector)
+        if output:
+            _print({"items": every}, output)
+        elif not once and sys.stdout.isatty():
+            await follow(kube, where, every)
+        elif every:
+            views.show(views.top(every, namespaces=everywhere))
+        else:
+            typer.echo(f"No Autoscalers in {f'namespace {where}' if where else 'any namespace'}.", err=True)
+
+    async def follow(kube: "Kube", where: str, every: list[dict[str, object]]) -> None:
+        read, fault = time.strftime("%X"), ""
+        with views.live() as draw:
+            while True:
+                rows, footer = max(1, views.console().height - 3), f"{fault}As of {read}. Ctrl-C ends it."
+                draw(views.top(every, namespaces=everywhere, rows=rows, footer=footer))
+                await asyncio.sleep(_REFRESH + len(every) / 250)
+                try:
+                    every, read, fault = (
+                        await gather.explanations(kube, where, labels=selector),
+                        time.strftime("%X"),
+                        "",
+                    )
+                except TransientError as error:
+                    fault = f"OUT OF DATE: {error.message}. "
+
+    try:
+        _run(work, kubeconfig, context, namespace, everywhere)
+    except KeyboardInterrupt:
+        raise typer.Exit from None
+
+
+def doctor(
+    namespace: Namespace = None,
+    everywhere: Everywhere = False,
+    context: Context = None,
+    kubeconfig: Kubeconfig = None,
+    output: Output = None,
+) -> None:
+    """Check the installation and each Connection, and say how to cure what is wrong. Exits 1 if a check fails."""
+    from weir_cli.seeing import views
+    from weir_cli.seeing.doctor import diagnose
+
+    findings = _run(diagnose, kubeconfig, context, namespace, everywhere)
+    healthy = all(finding.status != "failed" for finding in findings)
+    if output:
+        _print({"healthy": healthy, "checks": [finding._asdict() for finding in findings]}, output)
+    else:
+        views.show(views.diagnosis(findings))
+    raise typer.Exit(0 if healthy else 1)

@@ -1,0 +1,61 @@
+"""Reading Autoscalers and all that explains them from a cluster."""
+
+import asyncio
+
+from weir_cli.seeing.explanation import explain
+from weir_core.errors import InvalidError, TransientError
+from weir_core.kube import kinds
+from weir_core.kube.client import ApiError, Kube
+from weir_core.kube.kinds import Document, Key, Kind
+
+
+async def list_all(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document]:
+    items: list[Document] = []
+    params = {name: text for name, text in selectors.items() if text} | {"limit": "500"}
+    while True:
+        page = await kube.get(kind.path(namespace), params, timeout=30)
+        items += page["items"] or ()
+        if not page["metadata"].get("continue"):
+            return items
+        params["continue"] = page["metadata"]["continue"]
+
+
+async def autoscalers(kube: Kube, namespace: str, **selectors: str) -> list[Document]:
+    try:
+        return await list_all(kube, kinds.AUTOSCALER, namespace, **selectors)
+    except ApiError as error:
+        if error.status == 404:
+            raise InvalidError("NotInstalled", "this cluster has no Autoscaler kind; install Weir's chart") from None
+        raise
+
+
+async def explanations(kube: Kube, namespace: str, name: str = "", labels: str = "") -> list[Document]:
+    """An empty namespace is all of them. The HPA's events are read only for a name."""
+    selectors = {"labelSelector": labels, "fieldSelector": f"metadata.name={name}" if name else ""}
+    found, readings, hpas = await asyncio.gather(
+        autoscalers(kube, namespace, **selectors),
+        _if_possible(kube, kinds.READING, namespace, **selectors),
+        _if_possible(kube, kinds.HPA, namespace, labelSelector="app.kubernetes.io/managed-by=weir"),
+    )
+    by_uid = {} if isinstance(readings, str) else {reading["metadata"]["uid"]: reading for reading in readings}
+    no_reading = readings if isinstance(readings, str) else "the adapter does not know it yet; check its --namespaces"
+    by_key = {} if isinstance(hpas, str) else {Key.of(hpa): hpa for hpa in hpas}
+    results = []
+    for autoscaler in found:
+        metadata = autoscaler["metadata"]
+        hpa = by_key.get(Key(metadata["namespace"], autoscaler.get("status", {}).get("hpaName", "")))
+        events: list[Document] | str = []
+        if hpa and name:
+            about = f"involvedObject.uid={hpa['metadata']['uid']}"
+            events = await _if_possible(kube, kinds.EVENT, metadata["namespace"], fieldSelector=about)
+        reading = by_uid.get(metadata["uid"], no_reading)
+        results.append(explain(autoscaler, reading, hpa, [] if isinstance(events, str) else events))
+    return results
+
+
+async def _if_possible(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document] | str:
+    """The rest is worth showing without it, above all while the adapter is down."""
+    try:
+        return await list_all(kube, kind, namespace, **selectors)
+    except TransientError as error:
+        return f"{error.message}; run `weir doctor`"

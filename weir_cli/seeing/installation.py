@@ -1,0 +1,142 @@
+"""The checks of Weir's own parts: its APIServices, certificate, servers and rights."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from weir_cli.seeing import permissions
+from weir_cli.seeing.findings import UPGRADE, Finding
+from weir_cli.seeing.gather import list_all
+from weir_core.duration import format_duration, format_time, parse_time
+from weir_core.errors import InvalidError
+from weir_core.kube import kinds
+from weir_core.kube.client import Kube
+from weir_core.kube.kinds import Document, Key
+from weir_core.kube.secrets import decoded, texts_of
+from weir_core.pki import read_certificates
+
+_OWN_API = "v1alpha1.metrics.weir.dev"
+_GROUPS = {"external": "external.metrics.k8s.io", "custom": "custom.metrics.k8s.io"}
+_SOON = 14 * 86400
+_LEASE_PATIENCE = 60
+_CERTIFICATE_CURE = (
+    "the controller issues it unless you chose otherwise: see its log, cert-manager's, or your tls values"
+)
+
+
+def _service(api: Document) -> Key:
+    service = api["spec"].get("service") or {}
+    return Key(service.get("namespace", ""), service.get("name", "kube-apiserver"))
+
+
+def _flags(deployment: Document, name: str) -> list[str]:
+    arguments = deployment["spec"]["template"]["spec"]["containers"][0].get("args") or ()
+    return [argument.partition("=")[2] for argument in arguments if argument.startswith(f"--{name}=")]
+
+
+class Installation:
+    def __init__(self, kube: Kube, apis: Sequence[Document], service: Key, servers: dict[str, Document]) -> None:
+        self._kube = kube
+        self._apis = apis
+        self._ours = [api for api in apis if _service(api) == service]
+        self._service = service
+        self._servers = servers
+
+    @classmethod
+    async def find(cls, kube: Kube) -> "Installation":
+        apis = await list_all(kube, kinds.API_SERVICE, "")
+        own = next((api for api in apis if api["metadata"]["name"] == _OWN_API), None)
+        if own is None:
+            raise InvalidError("NotInstalled", f"there is no APIService {_OWN_API}, so Weir is not installed")
+        service = _service(own)
+        deployments = await list_all(
+            kube, kinds.DEPLOYMENT, service.namespace, labelSelector="app.kubernetes.io/name=weir"
+        )
+        component = "app.kubernetes.io/component"
+        servers = {each["spec"]["selector"].get("matchLabels", {}).get(component, ""): each for each in deployments}
+        return cls(kube, apis, service, servers)
+
+    async def api_services(self) -> list[Finding]:
+        findings = []
+        for api in self._ours:
+            subject, conditions = f"APIService {api['metadata']['name']}", api.get("status", {}).get("conditions")
+            state: Document = next((each for each in conditions or () if each["type"] == "Available"), {})
+            if state.get("status") == "True":
+                findings.append(Finding("ok", subject, "is Available"))
+                continue
+            message = f"is not Available, so no namespace can be deleted: {state.get('message', 'no reason is given')}"
+            cure = f"see the adapter's pods in {self._service.namespace}, and that kube-apiserver can reach port 6443"
+            findings.append(Finding("failed", subject, message, cure))
+        return findings + list(self._chosen_api())
+
+    def _chosen_api(self) -> Iterator[Finding]:
+        controller = self._servers.get("controller")
+        group = _GROUPS.get((_flags(controller, "metrics-api") or ["external"])[-1]) if controller else None
+        if group and not any(api["spec"].get("group") == group for api in self._ours):
+            owner = next((_service(api) for api in self._apis if api["spec"].get("group") == group), "nobody")
+            cure = f"choose an API that is free with the value metricsApi, and {UPGRADE}"
+            yield Finding("failed", group, f"Weir's HPAs read this API, and it is served by {owner}", cure)
+
+    async def trust(self) -> list[Finding]:
+        """The aggregator's own probe does not verify the certificate, so Available does not prove it."""
+        for api in self._ours:
+            name, authorities = api["metadata"]["name"], read_certificates(decoded(api["spec"].get("caBundle", "")))
+            if api["spec"].get("insecureSkipTLSVerify"):
+                return [Finding("warning", "caBundle", f"APIService {name} does not verify the adapter", UPGRADE)]
+            if not authorities or max(ca.expires for ca in authorities) < time.time():
+                return [Finding("failed", "caBundle", f"APIService {name} has no valid CA", _CERTIFICATE_CURE)]
+        return [Finding("ok", "caBundle", "each APIService has a valid CA")]
+
+    async def certificate(self) -> list[Finding]:
+        names = _flags(self._servers["adapter"], "tls-secret") if "adapter" in self._servers else []
+        if not names:
+            return [Finding("skipped", "Certificate", "the adapter does not take it from a Secret")]
+        key, host = Key(self._service.namespace, names[-1]), f"{self._service.name}.{self._service.namespace}.svc"
+        chain = read_certificates(texts_of(await self._kube.find(kinds.SECRET.path(*key)) or {}).get("tls.crt", ""))
+        if not chain or host not in chain[0].hosts:
+            return [Finding("failed", "Certificate", f"Secret {key} has none for {host}", _CERTIFICATE_CURE)]
+        left, when = chain[0].expires - time.time(), format_time(chain[0].expires)
+        if left > _SOON:
+            return [Finding("ok", "Certificate", f"is valid until {when}")]
+        message = f"in Secret {key} {'expires' if left > 0 else 'expired'} at {when}"
+        return [Finding("warning" if left > 0 else "failed", "Certificate", message, _CERTIFICATE_CURE)]
+
+    async def replicas(self) -> list[Finding]:
+        findings = []
+        for server, deployment in sorted(self._servers.items()):
+            key, wanted = Key.of(deployment), deployment["spec"]["replicas"]
+            ready = deployment.get("status", {}).get("readyReplicas", 0)
+            subject, message = f"Deployment {key}", f"{ready} of {wanted} replicas are ready"
+            if ready < wanted:
+                cure = f"kubectl -n {key.namespace} describe pods -l app.kubernetes.io/component={server}"
+                findings.append(Finding("warning" if ready else "failed", subject, message, cure))
+            elif server == "adapter" and wanted < 2:
+                cure = "set adapter.replicas to 2, or each restart holds up HPAs and the deletion of namespaces"
+                findings.append(Finding("warning", subject, "has a single replica", cure))
+            else:
+                findings.append(Finding("ok", subject, message))
+        return findings
+
+    async def leader(self) -> list[Finding]:
+        controller = self._servers.get("controller")
+        if not controller or not controller["spec"]["replicas"] or _flags(controller, "leader-elect") == ["false"]:
+            return [Finding("skipped", "Controller", "none is installed that elects a leader")]
+        key = Key(self._service.namespace, (_flags(controller, "lease-name") or ["weir-controller"])[-1])
+        spec = (await self._kube.find(kinds.LEASE.path(*key)) or {}).get("spec") or {}
+        cure = f"kubectl -n {key.namespace} logs deployment/{controller['metadata']['name']}"
+        if not spec.get("holderIdentity"):
+            return [Finding("failed", "Controller", f"nobody holds Lease {key}, so nothing wakes from zero", cure)]
+        age = time.time() - parse_time(spec["renewTime"])
+        if age > _LEASE_PATIENCE:
+            return [Finding("failed", "Controller", f"Lease {key} was last renewed {format_duration(age)} ago", cure)]
+        return [Finding("ok", "Controller", f"{spec['holderIdentity']} leads")]
+
+    async def rights(self) -> list[Finding]:
+        findings = []
+        for server in sorted(self._servers.keys() & {"adapter", "controller"}):
+            deployment = self._servers[server]
+            account = Key(self._service.namespace, deployment["spec"]["template"]["spec"]["serviceAccountName"])
+            namespaces = [name for flag in _flags(deployment, "namespaces") for name in flag.split(",")]
+            findings.append(await permissions.check_server(self._kube, server, account, namespaces))
+        if groups := sorted({api["spec"]["group"] for api in self._ours} & set(_GROUPS.values())):
+            findings.append(await permissions.check_hpa_controller(self._kube, groups))
+        return findings

@@ -1,0 +1,165 @@
+"""Explanations and findings as people read them. Text from a cluster is never taken for markup."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from weir_cli.seeing.explanation import limit_in_words
+from weir_cli.seeing.findings import Finding
+from weir_core.duration import format_duration, parse_time
+from weir_core.kube.kinds import Document
+
+_UNREMARKABLE = {"ReadyForNewScale", "ValidMetricFound", "DesiredWithinRange", "SucceededRescale", "SucceededGetScale"}
+_STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red", "skipped": "dim"}
+
+
+def console() -> Console:
+    """In a pipe, lines are not wrapped."""
+    plain = Console(highlight=False, markup=False, emoji=False)
+    return plain if plain.is_terminal else Console(highlight=False, markup=False, emoji=False, width=10_000)
+
+
+def show(renderable: RenderableType) -> None:
+    output = console()
+    with output.capture() as capture:
+        output.print(renderable)
+    print("\n".join(line.rstrip() for line in capture.get().splitlines()))
+
+
+@contextmanager
+def live() -> Iterator[Callable[[RenderableType], None]]:
+    with Live(console=console(), auto_refresh=False, screen=True) as screen:
+        yield lambda renderable: screen.update(renderable, refresh=True)
+
+
+def _table(*headers: str) -> Table:
+    table = Table(box=None, pad_edge=False, padding=(0, 1), header_style="bold", show_header=any(headers))
+    for header in headers:
+        table.add_column(header, overflow="fold")
+    return table
+
+
+def _number(value: float | None) -> str:
+    return "-" if value is None else f"{value:,.0f}" if value == int(value) or value >= 1000 else f"{value:.4g}"
+
+
+def _value(signal: Document) -> str:
+    return "unknown" if signal["error"] else f"{_number(signal['value'])} {signal['unit'] or ''}".strip()
+
+
+def _target(signal: Document) -> str:
+    for kind, number in (signal["target"] or {}).items():
+        return _number(number) + {"averageUtilization": " %", "averageValue": " each"}.get(kind, "")
+    return "-"
+
+
+def explanation(found: Document, now: float) -> RenderableType:
+    count = "has no count yet" if found["replicas"] is None else f"is at {found['replicas']}"
+    preview = f" In Preview: Weir would set {_number(found['recommendation'])}." if found["mode"] == "Preview" else ""
+    title = f"Autoscaler {found['namespace']}/{found['name']}: {found['target'] or 'its target'} {count}.{preview}"
+    signals = _table("SIGNAL", "VALUE", "AGE", "TARGET", "WISH", "")
+    for signal in found["signals"]:
+        age = "-" if signal["ageSeconds"] is None else format_duration(round(signal["ageSeconds"], 1))
+        mark = "<- wins" if signal["name"] == found["winner"] else ""
+        cells = (signal["name"], _value(signal), age, _target(signal), _number(signal["wish"]), mark)
+        signals.add_row(*cells, style="red" if signal["error"] else None)
+    conditions = _table("CONDITION", "STATUS", "FOR", "REASON", "MESSAGE")
+    for each in found["conditions"]:
+        since = _ago(each["lastTransitionTime"], now)
+        conditions.add_row(each["type"], each["status"], since, each["reason"], each["message"])
+    parts: list[RenderableType] = [Text(title, "bold")]
+    parts += ["", signals] if found["signals"] else []
+    parts += ["", *map(Text, (*_remarks(found), *_verdict(found), *_hpa(found, now)))]
+    return Group(*parts, *(("", conditions) if found["conditions"] else ()))
+
+
+def _ago(time: str, now: float) -> str:
+    return format_duration(max(0, round(now - parse_time(time))))
+
+
+def _remarks(found: Document) -> Iterator[str]:
+    if found["readingError"]:
+        yield f"There is no Reading: {found['readingError']}"
+    if not found["current"]:
+        yield "The controller has not yet looked at this version of the spec. If that lasts, run `weir doctor`."
+    for signal in found["signals"]:
+        if error := signal["error"]:
+            yield f"{signal['name']} is unknown ({error['reason']}), so the count cannot fall: {error['message']}"
+        elif signal["unit"] == "records" and signal["served"] != signal["value"]:
+            yield f"{signal['name']}: the HPA gets {_number(signal['served'])} in place of {_number(signal['value'])}."
+        for note in signal["notes"] or ():
+            yield f"{signal['name']}: {note['message']}"
+
+
+def _verdict(found: Document) -> Iterator[str]:
+    limit = found["limit"] and f"{limit_in_words(found['limit'])} makes that {found['granted']}"
+    if found["winner"]:
+        yield f"{found['winner']} wins, and wishes for {found['wish']}" + (f"; {limit}." if limit else ".")
+    elif limit:
+        yield f"No signal has a wish; {limit}."
+    if bounds := found["bounds"]:
+        floor, ceiling = (f"{bounds[end]} ({limit_in_words(bounds[f'{end}Reason'])})" for end in ("min", "max"))
+        yield f"The floor is {floor}, and the ceiling {ceiling}."
+
+
+def _hpa(found: Document, now: float) -> Iterator[str]:
+    hpa = found["hpa"]
+    if not hpa:
+        yield "There is no HPA."
+        return
+    if hpa["lastScaleTime"]:
+        detail = f": {hpa['lastRescale']}" if hpa["lastRescale"] else f", and wants {hpa['desiredReplicas']}"
+        yield f"HPA {hpa['name']} last changed the count {_ago(hpa['lastScaleTime'], now)} ago{detail}."
+    else:
+        yield f"HPA {hpa['name']} has never changed the count."
+    remarks = [each for each in hpa["conditions"] if each["reason"] not in _UNREMARKABLE]
+    for each in remarks:
+        yield f"The HPA says ({each['reason']}): {each['message']}"
+    settled = hpa["conditions"] and not remarks and found["granted"] not in (None, hpa["desiredReplicas"])
+    if settled and abs(found["granted"] - hpa["desiredReplicas"]) <= hpa["desiredReplicas"] / 10:
+        yield "The difference lies within the HPA's tolerance of 10%, so it leaves the count alone."
+
+
+def trouble(found: Document) -> str:
+    """The reason that most needs a person's eye, if any."""
+    conditions = {each["type"]: each for each in found["conditions"]}
+    for kind in ("Ready", "SignalsHealthy"):
+        if kind in conditions and conditions[kind]["status"] != "True":
+            return str(conditions[kind]["reason"])
+    return "NoReading" if found["readingError"] else "" if conditions else "NotSeenYet"
+
+
+def top(every: Sequence[Document], *, namespaces: bool, rows: int | None = None, footer: str = "") -> RenderableType:
+    """Those in trouble come first, then the limited ones."""
+    table = _table(*["NAMESPACE"] * namespaces, "NAME", "TARGET", "REPLICAS", "WISH", "BOUNDS", "SIGNALS", "STATE")
+    for found in sorted(every, key=lambda found: (not trouble(found), not _limited(found)))[:rows]:
+        bounds = found["bounds"] and f"{found['bounds']['min']}-{found['bounds']['max']}"
+        signals = ", ".join(f"{signal['name']}={_value(signal)}" for signal in found["signals"])
+        state = trouble(found) or _limited(found) or ("Preview" if found["mode"] == "Preview" else "OK")
+        cells = (found["name"], found["target"], _number(found["replicas"]), _number(found["wish"]), bounds, signals)
+        style = "red" if trouble(found) else "yellow" if _limited(found) else None
+        table.add_row(*[found["namespace"]] * namespaces, *(cell or "-" for cell in cells), state, style=style)
+    for column in table.columns if rows else ():
+        column.no_wrap, column.overflow = True, "ellipsis"
+    hidden = f"{len(every) - rows} more are not shown. " if rows and len(every) > rows else ""
+    return Group(table, Text(hidden + footer, "dim")) if hidden or footer else table
+
+
+def _limited(found: Document) -> str:
+    limited = (each for each in found["conditions"] if (each["type"], each["status"]) == ("ScalingLimited", "True"))
+    return next((each["reason"] for each in limited), "Idle" if found["limit"] == "Idle" else "")
+
+
+def diagnosis(findings: Sequence[Finding]) -> RenderableType:
+    table = _table("", "", "")
+    for finding in findings:
+        detail = finding.message + (f"\nCure: {finding.cure}" if finding.cure else "")
+        table.add_row(Text(finding.status, _STYLES[finding.status]), finding.subject, detail)
+    counts = [sum(finding.status == status for finding in findings) for status in _STYLES]
+    return Group(
+        table, "", ", ".join(f"{count} {status}" for count, status in zip(counts, _STYLES, strict=True) if count)
+    )
