@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -24,6 +25,7 @@ from weir_core.quantity import LARGEST_VALUE, SUFFIX_PATTERN, format_quantity, p
 
 __all__ = [
     "GROUP",
+    "SHARED",
     "VERSION",
     "AfterValidator",
     "Count",
@@ -95,6 +97,11 @@ def _extend_schema(schema: dict[str, Any], model: type["Model"]) -> None:
     schema.update(model.schema_extra)
 
 
+@lru_cache(maxsize=1024)
+def _shared_set(names: frozenset[str]) -> set[str]:
+    return set(names)
+
+
 class Model(BaseModel):
     """Immutable, and hashable where it holds no mapping. A field's docstring is its description in the CRD."""
 
@@ -116,6 +123,8 @@ class Model(BaseModel):
             if not rule.holds(self):
                 raise FieldError(rule.field, rule.message)
         self.check()
+        # The names of the fields that were set take two fifths of a model's memory. Nothing changes them in place.
+        object.__setattr__(self, "__pydantic_fields_set__", _shared_set(frozenset(self.model_fields_set)))
         return self
 
     def check(self) -> None:
@@ -140,6 +149,15 @@ class Model(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+@lru_cache(maxsize=1024)
+def _first_of(model: Model, _given: frozenset[str]) -> Model:
+    return model
+
+
+SHARED = AfterValidator(lambda model: _first_of(model, frozenset(model.model_fields_set)))
+"""Marks a field that holds a small model which many resources have alike, so that they hold one copy of it."""
 
 
 def _describe(path: str, fault: dict[str, Any]) -> str:

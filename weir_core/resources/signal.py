@@ -1,9 +1,9 @@
 """A signal: one question to one system, and what its answer means for the replica count."""
 
 from decimal import Decimal
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from weir_core.resources.base import DnsLabel, Field, Model, PositiveQuantity, Quantity, Rule, exactly_one_of
+from weir_core.resources.base import SHARED, DnsLabel, Field, Model, PositiveQuantity, Quantity, Rule, exactly_one_of
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
 
@@ -57,9 +57,9 @@ class Target(Model):
 class Signal(Question):
     name: DnsLabel
     """Unique in this Autoscaler."""
-    connection_ref: ConnectionRef | None = None
+    connection_ref: Annotated[ConnectionRef, SHARED] | None = None
     """The system to ask. For a connector's Kafka signal, the `kafkaRef` of its Connection by default."""
-    target: Target | None = None
+    target: Annotated[Target, SHARED] | None = None
     """What turns the value into a wish for replicas. Needed unless the formula stands in for this signal."""
     activation: Quantity = Field(Decimal(0))
     """The signal is awake above this value, in the source's own unit."""
