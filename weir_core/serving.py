@@ -1,10 +1,12 @@
 """HTTP servers and the life of a server process."""
 
 import asyncio
+import ctypes
 import gc
 import signal
 import socket
 import ssl
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -26,6 +28,8 @@ Page = Callable[[], Awaitable[tuple[int, str, bytes]]]
 _DRAIN_SECONDS = 10
 _IDLE_SECONDS = 120  # longer than Go's clients keep a connection, so that they are the ones to close it
 _MAX_CONNECTION_AGE = 600  # a client certificate is checked, also for expiry, only when a connection opens
+_SLICE = 1 << 16
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class RotatingContext(ssl.SSLContext):
@@ -104,7 +108,12 @@ def _listen(address: Address) -> socket.socket:
 async def respond(send: Send, status: int, content_type: str, body: bytes) -> None:
     headers = [(b"content-type", content_type.encode()), (b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+    # In slices, because TLS encrypts a whole write in one turn, and keeps a buffer of that size for the connection.
+    for start in range(0, len(body) or 1, _SLICE):
+        more = start + _SLICE < len(body)
+        await send({"type": "http.response.body", "body": body[start : start + _SLICE], "more_body": more})
+        if more:
+            await asyncio.sleep(0)
 
 
 def pages_app(pages: Mapping[str, Page]) -> App:
@@ -137,6 +146,13 @@ async def run_together(*loops: Coroutine[Any, Any, None]) -> None:
             group.create_task(loop)
 
 
+def _return_large_blocks() -> None:
+    """Left alone, glibc raises its thresholds to the largest block ever freed, and then keeps such blocks for good."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 320 << 10)  # above the 256 KiB that each TLS read takes for a moment
+        mallopt(_M_TRIM_THRESHOLD, 1 << 20)
+
+
 def run_process(main: Callable[[], Coroutine[Any, Any, None]]) -> None:
     """Run `main` until SIGTERM or SIGINT cancels it."""
 
@@ -150,4 +166,5 @@ def run_process(main: Callable[[], Coroutine[Any, Any, None]]) -> None:
     # A full collection walks every cached object and stops the loop meanwhile, so make it rare.
     gc.freeze()
     gc.set_threshold(5000, 10, 100)
+    _return_large_blocks()
     uvloop.run(supervised())

@@ -1,8 +1,10 @@
 """The Readings API."""
 
 import re
+from collections.abc import AsyncIterator
 
 from fastapi import FastAPI, Request, Response
+from fastapi.responses import StreamingResponse
 
 from metrics_adapter.api.requests import check_request, json_response, parameter, selector
 from metrics_adapter.catalog import Catalog, Entry
@@ -24,6 +26,7 @@ _COLUMNS = [
         ("Error", "Why a signal has no value.", 1),
     )
 ]
+_READINGS_A_PIECE = 20
 _FIELD_TERM = re.compile(r"metadata\.(name|namespace)(!=|==|=)([^,=]*)")
 _LIST = f'"kind":"ReadingList","apiVersion":"{READING.api_version}"'
 _TABLE = f'"kind":"Table","apiVersion":"meta.k8s.io/v1","metadata":{{}},"columnDefinitions":{encode(_COLUMNS)}'
@@ -38,12 +41,8 @@ def add_routes(app: FastAPI, readings: Readings, catalog: Catalog, lookup: Looku
             items, version = await readings.summaries(namespace)
             rest = "" if version == parameter(request, "known") else f',"items":[{items}]'
             return Response(f'{{{_LIST},"metadata":{{"resourceVersion":"{version}"}}{rest}}}', media_type=JSON)
-        table, parts = _wants_table(request), []
-        async for entry in paced(_selected(request, catalog, namespace)):
-            reading = readings.reading(entry)
-            parts.append(encode(_row(reading) if table else reading))
-        start = f'{_TABLE},"rows"' if table else f'{_LIST},"metadata":{{}},"items"'
-        return Response(f"{{{start}:[{','.join(parts)}]}}", media_type=JSON)
+        entries = _selected(request, catalog, namespace)
+        return StreamingResponse(_pieces(readings, entries, _wants_table(request)), media_type=JSON)
 
     async def single(request: Request) -> Response:
         check_request(request)
@@ -60,6 +59,15 @@ def add_routes(app: FastAPI, readings: Readings, catalog: Catalog, lookup: Looku
     app.add_route(f"{root}/readings", listed)
     app.add_route(f"{root}/namespaces/{{namespace}}/readings", listed)
     app.add_route(f"{root}/namespaces/{{namespace}}/readings/{{name}}", single)
+
+
+async def _pieces(readings: Readings, entries: list[Entry], table: bool) -> AsyncIterator[str]:
+    """A list is sent as it is made: thousands of Readings at once would take several times their size in memory."""
+    yield f'{{{_TABLE},"rows":[' if table else f'{{{_LIST},"metadata":{{}},"items":['
+    async for start in paced(range(0, len(entries), _READINGS_A_PIECE)):
+        some = map(readings.reading, entries[start : start + _READINGS_A_PIECE])
+        yield ("," if start else "") + ",".join(map(encode, map(_row, some) if table else some))
+    yield "]}"
 
 
 def _selected(request: Request, catalog: Catalog, namespace: str) -> list[Entry]:
