@@ -1,5 +1,6 @@
 """Three brokers, whose topics and commits are made once and kept."""
 
+import itertools
 import shutil
 import sys
 import time
@@ -97,14 +98,14 @@ class Brokers(KafkaCluster):
         topics, partitions = [layout.topic_name(n) for n in range(layout.TOPICS)], range(layout.PARTITIONS)
         for start in range(0, len(topics), 100):
             self.create_topics(topics[start : start + 100], layout.PARTITIONS)
-        producer = Producer(self.settings() | {"enable.idempotence": True, "linger.ms": 100})
+        batching = {"enable.idempotence": True, "linger.ms": 100, "queue.buffering.max.messages": 2_000_000}
+        producer = Producer(self.settings() | batching)
         producer.list_topics(timeout=60)
-        for topic in topics:
-            for partition in partitions:
-                for _ in range(layout.RECORDS):
-                    producer.produce(topic, b"x" * 100, partition=partition)
-        if producer.flush(300):
-            raise TimeoutError("Kafka did not take the records")
+        for count, value in ((layout.READ, b""), (layout.RECORDS, b"x" * 100)):
+            for topic, partition, _ in itertools.product(topics, partitions, range(count)):
+                producer.produce(topic, value, partition=partition)
+            if producer.flush(300):
+                raise TimeoutError("Kafka did not take the records")
         self.commit(
             {
                 layout.group_name(n): (layout.topic_name(n), dict.fromkeys(partitions, layout.committed(n)))

@@ -5,8 +5,10 @@ from weir_cli.sandbox.workloads import deployment
 SIZES = {"usual": 500, "large": 5000}
 TOPICS = 500
 PARTITIONS = 10
+READ = 300
+"""Records in each partition that every group has read. Python keeps numbers up to 256 for free, which would flatter."""
 RECORDS = 20
-"""In each partition."""
+"""Those that follow them."""
 SWEEP_SECONDS = 2
 NAMESPACE = "fleet"
 HPA = "HorizontalPodAutoscaler"
@@ -28,11 +30,11 @@ def topic_name(index):
 
 def committed(index):
     """The groups of one topic each stand at an offset of their own, so they share no look at its records."""
-    return index // TOPICS
+    return READ + index // TOPICS
 
 
 def lag(index):
-    return PARTITIONS * (RECORDS - committed(index))
+    return PARTITIONS * (READ + RECORDS - committed(index))
 
 
 def metric_path(index):
