@@ -18,6 +18,7 @@ from weir_core.kube.informer import Informer
 from weir_core.kube.kinds import Document, Key, controller_of
 from weir_core.proxies import Proxy
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.status import ScaleProxyStatus
 from weir_core.resources.stored import Stored
 
 PREVIEW = "preview of "
@@ -103,9 +104,14 @@ class Hpa:
         return cls(metadata["uid"], identity, target, canonical(spec), labels, annotations, progress)
 
 
-def claims(purpose: str, connector: str | None, worker: str | None) -> list[Hashable]:
-    """What only one proxy in the cluster may stand for."""
-    return [] if purpose.startswith(PREVIEW) else [purpose, *([(connector, worker)] if connector and worker else [])]
+def claims(namespace: str, purpose: str, status: ScaleProxyStatus) -> list[Hashable]:
+    """What only one proxy in the cluster may stand for: the connector by its URL, and by its worker."""
+    if purpose.startswith(PREVIEW):
+        return []
+    if not status.connector or not status.worker:
+        return [purpose]
+    # A host name with no dot means another host in each namespace.
+    return [purpose, (status.connector, status.worker, "" if "." in status.worker else namespace)]
 
 
 class _Index:
@@ -208,7 +214,7 @@ class Caches:
             self._on_progress(owner, old.progress, new.progress)
 
     def _proxy_changed(self, key: Key, old: Proxy | None, new: Proxy | None) -> None:
-        before, after = (claims(p.purpose, p.status.connector, p.status.worker) if p else [] for p in (old, new))
+        before, after = (claims(key.namespace, p.purpose, p.status) if p and p.owner_uid else [] for p in (old, new))
         self._claims.move(key, before, after)
         for claimant in {key, *self.claimants(after)}:
             self._touch(claimant)

@@ -31,7 +31,6 @@ log = logging.getLogger(__name__)
 
 class Order(NamedTuple):
     tasks: int
-    may_lower: bool
     worker_wait: float = 0.0
 
 
@@ -101,7 +100,8 @@ class Follower:
         return _WHILE_MOVING if time.monotonic() - self._changed < 2 * STEADY_AFTER or self.trouble else _AT_REST
 
     def _failed(self, error: WeirError, read: bool, lasted: float) -> None:
-        passing = isinstance(error, TransientError)
+        # A worker that is catching up with the config topic does not know every connector yet.
+        passing = isinstance(error, TransientError) or (error.reason == "ConnectorNotFound" and lasted < _REPORT_AFTER)
         if not read and not (passing and self.seen):
             self.seen, self.error = None, error
         elif not passing or lasted >= _REPORT_AFTER:
@@ -124,7 +124,7 @@ class Follower:
             return None
         self._pending_since = min(self._pending_since, now)
         waited = now - self._pending_since
-        if not may_write(seen, order.tasks, may_lower=order.may_lower):
+        if not may_write(seen, order.tasks):
             return _SETTLING if not seen.settled and waited >= _REPORT_AFTER else None
         raising = order.tasks > seen.configured
         if raising and waited < order.worker_wait and not await self._hooks.workers_ready(self._ordered):

@@ -66,5 +66,5 @@ class Restorer:
         found = await self._targets.find(stored, memory)
         self._targets.check_claim(stored, found)
         assert memory.follower is not None
-        memory.follower.order(Order(original, may_lower=True))
+        memory.follower.order(Order(original))
         return found.count.configured == original or found.count.held is not None

@@ -21,7 +21,7 @@ from controller.memory import Memory
 from controller.settings import ControllerSettings
 from controller.targets import Found, NotYetError, Targets, describe
 from weir_core.duration import parse_time
-from weir_core.errors import InvalidError, WaitingError
+from weir_core.errors import InvalidError, TransientError, WaitingError
 from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.status import AutoscalerStatus, Bounds, Timers
@@ -168,7 +168,7 @@ class Scaler:
             await self._targets.proxies.delete(stored)
             if any(key.name.endswith("-preview") == (stored.spec.mode == "Preview") for key in owned):
                 timers = outcome.status["timers"] = Timers(hpa_deleted=math.ceil(time.time()))
-            outcome.status["hpa_name"] = None
+            outcome.status |= {"hpa_name": None, "original_replicas": None}
         if timers.hpa_deleted and time.time() < (due := timers.hpa_deleted + self._settings.hpa_sync_period + 1):
             outcome.recheck(due)
             raise WaitingError("ReplacingHPA", "the target changed; a new HPA follows once the old one is forgotten")
@@ -189,21 +189,26 @@ class Scaler:
             replicas = _recommended(situation, plan)
         elif spec.connector and plan.floor == plan.ceiling and (situation.count.held or situation.pause):
             replicas = plan.floor.replicas  # at once, so that nothing is left pending when the hold ends
-        # Going to zero comes first, since the HPA's bounds then open up again.
-        if replicas == 0 != current:
+        # Going to zero comes first, since the HPA's bounds then open up again. A first HPA comes before that.
+        if replicas == 0 != current and hpa:
             await self._write(stored, current, 0, plan, memory, outcome)
-        if key:
-            await self._hpas.apply(stored, desired_hpa(stored, key.name, plan, self._settings.metrics_api), hpa)
-        if replicas and replicas != current:
-            await self._write(stored, current, replicas, plan, memory, outcome)
+        try:
+            if key:
+                await self._hpas.apply(stored, desired_hpa(stored, key.name, plan, self._settings.metrics_api), hpa)
+        except TransientError:
+            if replicas and not current:  # a refused HPA must not keep a workload at zero
+                await self._write(stored, current, replicas, plan, memory, outcome)
+            raise
+        if replicas not in (None, current) and (replicas or not hpa):
+            await self._write(stored, current, replicas or 0, plan, memory, outcome)
         current = current if replicas is None else replicas
         if memory.follower and spec.connector:
-            # A step down that is pending when a signal is lost waits too, unless a ceiling demands it.
             known = situation.news.fresh and not situation.news.summary.reason
-            may_lower = known or (situation.count.configured or 0) > plan.ceiling.replicas
-            tasks = min(max(current, plan.floor.replicas), plan.ceiling.replicas)
+            # A step down that is pending when a signal is lost waits too, except as far as a ceiling demands it.
+            least = plan.floor.replicas if known else max(plan.floor.replicas, situation.count.configured or 0)
+            tasks = min(max(current, least), plan.ceiling.replicas)
             alone = spec.mode == "Preview" or (situation.pause is not None and situation.pause.replicas is None)
-            memory.follower.order(None if alone else Order(tasks, may_lower, spec.connector.worker_wait))
+            memory.follower.order(None if alone else Order(tasks, spec.connector.worker_wait))
         return current
 
     async def _write(

@@ -1,7 +1,6 @@
 """The thing that an Autoscaler scales, whether a workload or a connector, really or in Preview."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -14,9 +13,9 @@ from controller.feed import Feed
 from controller.follower import Follower, Hooks
 from controller.memory import Memory
 from controller.proxies import Proxies
-from controller.workers import Workers, cluster_url
+from controller.workers import Workers
 from controller.workloads import Workloads
-from weir_core.connectors import Connector, RestConnector, StrimziConnector
+from weir_core.connectors import Connector, RestConnector, StrimziConnector, cluster_id, connector_id
 from weir_core.errors import WaitingError, WeirError
 from weir_core.kube.client import Kube
 from weir_core.kube.discovery import Discovery
@@ -87,14 +86,14 @@ class Targets:
         status, proxies = found.proxy_status, self._caches.proxies.items
         if status is None:
             return
-        own = self.proxies.of(autoscaler)
-        for key in sorted(self._caches.claimants(claims(found.purpose, status.connector, status.worker))):
-            older = (
-                own is None
-                or own.purpose != found.purpose
-                or (proxies[key].created, key) < (own.created, autoscaler.key)
-            )
-            if key != autoscaler.key and older:
+        own, namespace = self.proxies.of(autoscaler), autoscaler.key.namespace
+        for key in sorted(self._caches.claimants(claims(namespace, found.purpose, status)) - {autoscaler.key}):
+            other, ahead = proxies[key], True
+            if own and own.purpose == found.purpose:
+                # Any Connect can report any worker, so from another namespace that alone unseats no holder.
+                certain = other.purpose == own.purpose or key.namespace == namespace
+                ahead = certain and (other.created, key) < (own.created, autoscaler.key)
+            if ahead:
                 message = f"connector {status.connector!r} is already scaled by Autoscaler {key}; delete one of the two"
                 raise WaitingError("TargetHeld", message)
 
@@ -141,6 +140,8 @@ class Targets:
             return Found(seen.real, Count(seen.configured), PREVIEW + purpose, status)
         known = self.proxies.of(autoscaler)
         worker = seen.status.worker or (known and known.status.worker) or None
+        if not worker and not known and spec.connector.connection_ref:
+            raise WaitingError("ConnectorNotStarted", "Connect has not started the connector yet")
         status = status.model_copy(update={"connector": spec.connector.connector_name, "worker": worker})
         held = (seen.configured, seen.held) if seen.held else None
         count = Count(seen.configured, held, seen.configured if seen.short else None, seen.configured)
@@ -149,13 +150,12 @@ class Targets:
     def _follow(self, autoscaler: Stored[AutoscalerSpec], memory: Memory) -> tuple[Follower, str]:
         ref, namespace = autoscaler.spec.connector, autoscaler.key.namespace
         assert ref is not None
-        name, url = ref.connector_name, ""
+        name, cluster = ref.connector_name, ""
         open_connector: Callable[[], Connector]
         if ref.connection_ref:
             endpoint = self._caches.connections.resolve_connector(namespace, ref.connection_ref, name)
-            url = cluster_url(endpoint)
-            # Hashed, since the URL may come from a Secret.
-            purpose = f"connector {name} of {hashlib.sha256(url.encode()).hexdigest()[:16]}"
+            cluster = cluster_id(endpoint)
+            purpose = connector_id(cluster, name)
             identity, open_connector = (endpoint.identity, name), partial(RestConnector, endpoint, name, self._policy)
         else:
             purpose, identity = f"KafkaConnector {namespace}/{name}", ("", name)
@@ -166,7 +166,7 @@ class Targets:
             def wrote(old: int, new: int) -> None:
                 self._events.emit(autoscaler, "TasksScaled", f"changed tasks.max from {old} to {new}")
 
-            touch, ready = partial(self._touch, autoscaler.key), partial(self._workers.ready, url)
+            touch, ready = partial(self._touch, autoscaler.key), partial(self._workers.ready, cluster)
             hooks = Hooks(touch, wrote, self._kube.before_write, ready)
             memory.follower = Follower(identity, open_connector(), memory.rival, hooks)
         return memory.follower, purpose

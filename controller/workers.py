@@ -5,19 +5,13 @@ import json
 from controller.caches import Caches
 from controller.feed import Feed
 from controller.workloads import Workloads
-from weir_core.endpoint import Endpoint
+from weir_core.connectors import cluster_id
 from weir_core.errors import WeirError
 from weir_core.kube.kinds import Key
-from weir_core.net.http_system import base_url
 
 _HPA_TOLERANCE = 1.1
 _ADAPTER_DELAY = 0.5
 """By when the adapter's Readings count a change to a proxy."""
-
-
-def cluster_url(endpoint: Endpoint) -> str:
-    assert endpoint.spec.kafka_connect is not None
-    return base_url(endpoint, endpoint.spec.kafka_connect).lower()
 
 
 class Workers:
@@ -26,9 +20,9 @@ class Workers:
         self._feed = feed
         self._workloads = workloads
 
-    async def ready(self, url: str, ordered: float) -> bool:
-        """True at once where no Autoscaler scales the workers at `url`."""
-        keys = [key for key in self._caches.of_workers if self._scales(key, url)]
+    async def ready(self, cluster: str, ordered: float) -> bool:
+        """True at once where no Autoscaler scales the workers of `cluster`."""
+        keys = [key for key in self._caches.of_workers if self._scales(key, cluster)]
         if keys and self._feed.asked < ordered + _ADAPTER_DELAY:
             return False
         for key in keys:
@@ -45,7 +39,7 @@ class Workers:
                 return False
         return True
 
-    def _scales(self, key: Key, url: str) -> bool:
+    def _scales(self, key: Key, cluster: str) -> bool:
         autoscaler = self._caches.autoscalers.items[key]
         spec = autoscaler.stored.spec
         if spec.proxied or json.loads(autoscaler.status).get("bounds", {}).get("maxReason") == "Paused":
@@ -54,7 +48,7 @@ class Workers:
             if signal.kafka_connect is not None and signal.connection_ref:
                 try:
                     endpoint = self._caches.connections.resolve(key.namespace, signal.connection_ref, "kafka_connect")
-                    if cluster_url(endpoint) == url:
+                    if cluster_id(endpoint) == cluster:
                         return True
                 except WeirError:
                     continue

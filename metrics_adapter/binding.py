@@ -17,6 +17,7 @@ from weir_core.connectors import (
     ConnectorConfig,
     RestConnector,
     StrimziConnector,
+    cluster_id,
 )
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError, WeirError
@@ -168,7 +169,7 @@ class Binder:
         assert spec.connector is not None
         name = spec.connector.connector_name
         endpoint = None if spec.connector.strimzi else self._connect(namespace, spec)
-        identity = (endpoint and endpoint.identity, name)
+        identity = ((endpoint and cluster_id(endpoint), name), endpoint and endpoint.identity)
         if old and old.identity == identity:
             return old
         connector: Connector = (
@@ -176,7 +177,10 @@ class Binder:
             if endpoint
             else StrimziConnector(self._kube, self._discovery, Key(namespace, name))
         )
-        return FollowedConfig(identity, connector, on_change)
+        followed = FollowedConfig(identity, connector, on_change)
+        if old and old.identity[0] == identity[0]:  # only the login changed, so the lag need not be learned anew
+            followed.config = old.config
+        return followed
 
 
 def _known(config: ConnectorConfig | Failure) -> ConnectorConfig:

@@ -2,15 +2,18 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from metrics_adapter.binding import Binder, Binding, Bound, result_of
 from metrics_adapter.probes import Probes
-from metrics_adapter.sources.base import Failure, Result, Sample
+from metrics_adapter.sources.base import Failure, Result
 from metrics_adapter.verdicts import Verdict
+from metrics_adapter.wanted_tasks import WantedTasks
 from weir_core.connections import Connections
+from weir_core.connectors import cluster_id
+from weir_core.errors import WeirError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.informer import Informer
@@ -18,7 +21,7 @@ from weir_core.kube.kinds import Document, Key
 from weir_core.pacing import paced
 from weir_core.proxies import Proxy
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.resources.signal import MetricSpec
+from weir_core.resources.signal import MetricSpec, Signal
 from weir_core.resources.stored import Stored
 
 
@@ -69,7 +72,7 @@ class Catalog:
         read_metric = partial(Stored.read, MetricSpec)
         self._metrics = Informer(kube, kinds.METRIC, read_metric, self._touch, namespaces=namespaces)
         self._proxies = Informer(kube, kinds.SCALE_PROXY, Proxy.read, self._proxy_changed, namespaces=namespaces)
-        self._wanted_tasks: dict[tuple[str, str], int] | None = None
+        self._wanted_tasks: WantedTasks | None = None
         self._dirty: set[Key] = set()
         self._dirty_scopes: set[str | None] = set()
         self._wake = asyncio.Event()
@@ -93,7 +96,7 @@ class Catalog:
         results = {name: result_of(binding, now) for name, binding in entry.bound.bindings.items()}
         for signal in entry.stored.spec.signals:
             if signal.kafka_connect is not None:
-                results[signal.name] = self.with_wanted_tasks(results[signal.name])
+                results[signal.name] = self._with_wanted_tasks(results[signal.name], entry.stored.key, signal)
         return entry.bound.judge.verdicts(results, self.count(entry))
 
     def count(self, entry: Entry) -> int | None:
@@ -101,29 +104,22 @@ class Catalog:
         proxy = self._proxies.items.get(entry.stored.key)
         return proxy.status.replicas if proxy and proxy.owner_uid == entry.stored.uid else entry.standing.replicas
 
-    def with_wanted_tasks(self, result: Result) -> Result:
-        """Count the tasks that HPAs want and Connect has not been told of yet, so that workers come before them."""
-        if isinstance(result, Failure):
-            return result
-        if self._wanted_tasks is None:
-            self._wanted_tasks = {
-                (status.connector, status.worker): proxy.replicas
-                for proxy in self._proxies.items.values()
-                if (status := proxy.status).connector and status.worker and status.tasks
-                if status.tasks.created >= status.tasks.configured or status.tasks.running < status.tasks.created
-            }
-        wanted = self._wanted_tasks
-        series = tuple(
-            part._replace(value=max(part.value, wanted.get((part.labels["connector"], part.labels["worker"]), 0)))
-            for part in result.series
-        )
-        return replace(result, value=sum(part.value for part in series), series=series)
-
     def metric_result(self, key: Key, now: float) -> Result:
         result, stored = result_of(self.metrics[key], now), self._metrics.items.get(key)
-        counts_tasks = stored and not isinstance(stored.parsed, str) and stored.parsed.kafka_connect is not None
-        labelled = isinstance(result, Sample) and all("worker" in part.labels for part in result.series)
-        return self.with_wanted_tasks(result) if counts_tasks and labelled else result
+        if stored and not isinstance(spec := stored.parsed, str) and spec.kafka_connect is not None:
+            return self._with_wanted_tasks(result, key, spec)
+        return result
+
+    def _with_wanted_tasks(self, result: Result, asker: Key, question: Signal | MetricSpec) -> Result:
+        if isinstance(result, Failure) or question.connection_ref is None:
+            return result
+        try:
+            cluster = cluster_id(self.connections.resolve(asker.namespace, question.connection_ref, "kafka_connect"))
+        except WeirError as error:
+            return Failure(error.reason, error.message)
+        if self._wanted_tasks is None:
+            self._wanted_tasks = WantedTasks(self._proxies.items)
+        return self._wanted_tasks.added_to(result, asker.namespace, cluster)
 
     def _touch(self, key: Key, *_: object) -> None:
         self._dirty.add(key)

@@ -15,8 +15,9 @@ _RETRY = 3.0
 class FollowedConfig:
     """While Connect cannot be reached the last config stands, since the lag does not depend on Connect."""
 
-    def __init__(self, identity: object, connector: Connector, on_change: Callable[[], None]) -> None:
+    def __init__(self, identity: tuple[object, object], connector: Connector, on_change: Callable[[], None]) -> None:
         self.identity = identity
+        """Which connector it is, and the login."""
         self.config: ConnectorConfig | Failure = Failure(WARMING, "the connector's config has not been read yet")
         self._task = asyncio.create_task(self._poll(connector, on_change))
 

@@ -56,7 +56,10 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
         if isinstance(result, Failure) and (not reason or (reason in NOT_FAILING and result.reason not in NOT_FAILING)):
             reason, message = result.reason, f"signal {name}: {result.message}"
     last_awake = 0.0
+    formula = entry.stored.spec.compiled_formula
     for signal in () if awake else entry.stored.spec.signals:
+        if formula and signal.name in formula.signals:
+            continue
         if isinstance(probe := entry.bound.bindings[signal.name], Probe):
             last_awake = max(last_awake, probe.awake_at.get(float(signal.activation), 0.0))
     limit = entry.bound.judge.partition_limit(verdicts)

@@ -133,7 +133,8 @@ def _path(name: str, part: str = "") -> str:
 
 
 def _checked(name: str, reply: Reply) -> Reply:
-    if reply.status == 404:
+    # An ingress with no backend answers 404 too, and so does a worker that is still starting.
+    if reply.status == 404 and reply.body.lstrip().startswith(b"{") and b"HTTP 404" not in reply.body:
         raise _not_found(name)
     if reply.status == 409:
         raise TransientError("Rebalancing", "the Connect cluster is rebalancing (HTTP 409)")

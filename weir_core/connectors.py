@@ -1,5 +1,6 @@
 """One connector, reached through Connect's REST API or through Strimzi's KafkaConnector."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 
@@ -10,6 +11,7 @@ from weir_core.kube.client import Kube
 from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Document, Key
 from weir_core.net.addresses import AddressPolicy
+from weir_core.net.http_system import base_url
 
 STRIMZI_CLUSTER_LABEL = "strimzi.io/cluster"
 
@@ -35,6 +37,16 @@ class ConnectorConfig:
 def _consuming(config: Config, status: ConnectorStatus) -> dict[str, str]:
     """Some sources have a `topics` key too, such as MirrorMaker's."""
     return {} if status.is_source else {key: text for key in _KEPT if (text := str(config.get(key) or "").strip())}
+
+
+def cluster_id(endpoint: Endpoint) -> str:
+    """Equal for Connections with one URL. It is a hash, since the URL may come from a Secret."""
+    assert endpoint.spec.kafka_connect is not None
+    return hashlib.sha256(base_url(endpoint, endpoint.spec.kafka_connect).lower().encode()).hexdigest()[:16]
+
+
+def connector_id(cluster: str, name: str) -> str:
+    return f"connector {name} of {cluster}"
 
 
 class Connector(ABC):

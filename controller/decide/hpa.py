@@ -85,10 +85,17 @@ def _plain(node: Any, parent: str) -> Any:
     if not isinstance(node, dict) or parent == "matchLabels":
         return node
     plain = {
-        key: str(parse_quantity(child).normalize())
+        key: _by_value(child)
         if key == "tolerance" or (parent == "target" and key in ("value", "averageValue"))
         else _plain(child, key)
         for key, child in node.items()
         if child is not None
     }
     return {key: child for key, child in plain.items() if child not in ([], {})}
+
+
+def _by_value(quantity: str | float) -> str:
+    try:
+        return str(parse_quantity(quantity).normalize())
+    except ValueError:  # Kubernetes takes larger exponents than Weir does, and this may be anyone's HPA
+        return str(quantity)

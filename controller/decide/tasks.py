@@ -56,7 +56,7 @@ class Seen:
         return (self.short and len(self.status.tasks)) or self.configured
 
 
-def may_write(seen: Seen, wanted: int, *, may_lower: bool) -> bool:
+def may_write(seen: Seen, wanted: int) -> bool:
     if wanted < 1 or wanted == seen.configured or seen.held or not seen.settled:
         return False
-    return may_lower if wanted < seen.configured else not seen.short
+    return wanted < seen.configured or not seen.short

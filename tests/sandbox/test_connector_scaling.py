@@ -144,6 +144,9 @@ def test_a_connector_does_not_step_down_while_one_of_its_signals_is_unknown(team
     team.patch("ScaleProxy", {"spec": {"replicas": 1}}, subresource="scale")  # as if decided just before the loss
 
     consistently(lambda: connect.tasks_max(name) == 3, SYNCS)
+    team.patch("Autoscaler", {"spec": {"maxReplicas": 2}})
+    connect.runs(name, 2)  # as far as the ceiling demands, and no further
+    consistently(lambda: connect.tasks_max(name) == 2, 4)
 
 
 def test_busy_workers_raise_the_sink_that_has_lag_and_not_its_idle_neighbour(team, connect):

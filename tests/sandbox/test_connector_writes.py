@@ -220,3 +220,26 @@ def test_autoscalers_of_one_name_in_two_namespaces_do_not_affect_each_other(team
     team.autoscale(promql(300), connector=rest(ours))
     connect.runs(ours, 3)
     assert connect.tasks_max(theirs) == 4
+
+
+def test_a_404_that_is_not_connects_own_does_not_give_the_connector_up(team, connect, gateway):
+    name, _ = sink(team, connect)
+    team.autoscale(promql(200), connector=rest(name))
+    connect.runs(name, 2)
+    proxy = team.get("ScaleProxy")["metadata"]["uid"]
+
+    gateway.intercept = lambda *_: (404, "default backend")
+
+    team.shows("ScalingLimited", "UpstreamError")
+    assert (team.get("ScaleProxy")["metadata"]["uid"], team.status()["originalReplicas"]) == (proxy, 1)
+
+
+def test_an_orphaned_proxy_holds_no_connector(team, connect):
+    name, _ = sink(team, connect)
+    team.autoscale(promql(200), connector=rest(name))
+    connect.runs(name, 2)
+
+    team.cluster.kubectl("delete", "autoscaler", "app", "-n", team.namespace, "--cascade=orphan")
+    team.autoscale(promql(400), name="heir", connector=rest(name))
+
+    connect.runs(name, 4)

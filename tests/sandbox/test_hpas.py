@@ -208,3 +208,16 @@ def test_the_hpa_holds_while_kafka_is_stopped(team, tmp_path):
         team.shows("SignalsHealthy", "AllKnown")
         backlog.set(200)
         team.reaches(2)
+
+
+def test_somebodys_hpa_with_an_outlandish_target_disturbs_nothing(team):
+    team.deploy()
+    outlandish = team.external_metric("two", 200)
+    outlandish["external"]["target"]["averageValue"] = "1e200"
+    team.hand_written_hpa(outlandish, "odd", "other")
+    team.autoscale(promql(1), name="second", target="other")
+
+    team.autoscale(promql(300))
+
+    team.reaches(3)
+    team.shows("Ready", "TargetHeld", "second")

@@ -131,3 +131,26 @@ def test_a_group_with_no_commits_left_wakes_a_consumer_that_subscribes(team, kaf
     team.reaches(1)
     team.shows("SignalsHealthy", "AllKnown")
     team.reaches(0)
+
+
+def test_an_hpa_that_the_server_refuses_leads_to_no_zero_and_blocks_no_waking(team):
+    refused = {"labels": {"team": "not a label value"}}
+    team.deploy(2)
+    team.autoscale(promql(0), idle={"after": "1s"}, hpa=refused)
+
+    assert "not a label value" in team.shows("Ready", "APIError")["message"]
+    team.stays_at(2)
+    team.scale(0)
+    team.autoscale(promql(5), idle={"after": "1s"}, hpa=refused)
+    team.reaches(1)
+
+
+def test_a_formula_idles_though_its_signal_was_awake_on_its_own(team):
+    team.deploy()
+    team.autoscale(promql(5), idle={"after": "2s"})
+    team.shows("Active", "SignalAwake")
+
+    formula = {"expression": "load > 100 ? load : 0", "target": {"averageValue": 100}}
+    team.autoscale(promql(5), idle={"after": "2s"}, formula=formula)
+
+    team.reaches(0)

@@ -75,7 +75,11 @@ def _target(target: Document | None) -> Document | None:
 
 
 def _plain(quantity: str | float) -> float:
-    number = parse_quantity(quantity)
+    """1 for what is no number, as in an invalid spec, whose condition says so."""
+    try:
+        number = parse_quantity(quantity)
+    except (ValueError, ArithmeticError):
+        return 1
     return int(number) if number == int(number) else float(number)
 
 
@@ -97,7 +101,10 @@ def _native_metrics(metrics: list[Document], hpa: Document | None, replicas: int
         name = f"{metric['type']}/{body.get('name') or body['metric']['name']}"
         row: dict[str, Any] = {"name": name, "unit": "%" if kind == "averageUtilization" else ""}
         if kind in current and replicas:
-            row |= {"value": (value := _plain(current[kind])), "wish": math.ceil(round(replicas * value / target, 2))}
+            row |= {
+                "value": (value := _plain(current[kind])),
+                "wish": math.ceil(round(replicas * value / (target or 1), 2)),
+            }
         else:
             row["error"] = {"reason": "NoValue", "message": "the HPA has no value for it"}
         rows.append(_signal(row, body["target"]))

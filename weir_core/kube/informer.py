@@ -91,7 +91,7 @@ class Informer(Generic[T]):
             async for document in paced(page["items"] or ()):
                 key = Key.of(document)
                 gone.discard(key)
-                self._set(key, self._convert(document))
+                self._set(key, self._converted(document))
             if not page["metadata"].get("continue"):
                 break
             params["continue"] = page["metadata"]["continue"]
@@ -112,8 +112,17 @@ class Informer(Generic[T]):
             key = Key.of(document)
             if _number(version) >= self._written.get(key, 0):
                 self._written.pop(key, None)
-                self._set(key, None if event["type"] == "DELETED" else self._convert(document))
+                self._set(key, None if event["type"] == "DELETED" else self._converted(document))
             await asyncio.sleep(0)
+
+    def _converted(self, document: Document) -> T | None:
+        try:
+            return self._convert(document)
+        except Exception as error:  # one odd object must not end the process; its text may quote a Secret
+            log.error(
+                "ignoring %s %s: reading it failed with %s", self._kind.name, Key.of(document), type(error).__name__
+            )
+            return None
 
     def _set(self, key: Key, item: T | None) -> None:
         old = self.items.get(key)

@@ -22,7 +22,7 @@ def seen(tasks_max, *tasks, state=R, steady=True):
 )
 def test_a_connector_that_is_not_healthy_is_held_and_reported(connector, reason):
     assert (connector.held.reason, connector.real) == (reason, 2)
-    assert not any(may_write(connector, wanted, may_lower=True) for wanted in (1, 3))
+    assert not any(may_write(connector, wanted) for wanted in (1, 3))
 
 
 @pytest.mark.parametrize(
@@ -37,20 +37,17 @@ def test_a_connector_that_is_not_healthy_is_held_and_reported(connector, reason)
 )
 def test_a_change_waits_for_tasks_to_settle(connector):
     assert (connector.held, connector.short) == (None, False)
-    assert not any(may_write(connector, wanted, may_lower=True) for wanted in (1, 3))
+    assert not any(may_write(connector, wanted) for wanted in (1, 3))
 
 
-@pytest.mark.parametrize(
-    ("wanted", "may_lower", "expected"),
-    [(3, False, True), (1, True, True), (1, False, False), (2, True, False), (0, True, False)],
-)
-def test_a_settled_connector_is_written_only_for_an_allowed_change_and_never_to_zero(wanted, may_lower, expected):
-    assert may_write(seen(2, R, R, steady=False), wanted, may_lower=may_lower) is expected
+@pytest.mark.parametrize(("wanted", "expected"), [(3, True), (1, True), (2, False), (0, False)])
+def test_a_settled_connector_is_written_only_for_a_change_and_never_to_zero(wanted, expected):
+    assert may_write(seen(2, R, R, steady=False), wanted) is expected
 
 
 def test_a_source_that_starts_one_of_four_tasks_counts_as_one_and_is_not_raised():
     source = seen(4, R)
-    assert (source.real, may_write(source, 5, may_lower=True), may_write(source, 1, may_lower=True)) == (1, False, True)
+    assert (source.real, may_write(source, 5), may_write(source, 1)) == (1, False, True)
 
 
 def test_a_connector_that_starts_no_task_never_counts_as_zero():
