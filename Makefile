@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BASE ?= python:3.11-slim
 TAG ?= $(shell sed -n 's/^appVersion: //p' charts/weir/Chart.yaml)
-BUILD ?= $(if $(shell command -v docker),docker build,buildah --storage-driver vfs bud --isolation chroot)
+BUILD ?= $(if $(shell docker info >/dev/null 2>&1 && echo yes),docker build,buildah --storage-driver vfs bud --isolation chroot)
 
 .PHONY: setup demo test test-unit chaos soak images test-images bench lint generate
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from cryptography import x509
+from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
@@ -51,6 +52,15 @@ def read_certificates(pem: str) -> list[Facts]:
     except ValueError:
         return []
     return [Facts(_pem(each), each.not_valid_after_utc.timestamp(), _hosts(each)) for each in certificates]
+
+
+def is_issued_by(certificate: Facts, issuer: Facts) -> bool:
+    first, second = (x509.load_pem_x509_certificate(each.pem.encode()) for each in (certificate, issuer))
+    try:
+        first.verify_directly_issued_by(second)
+    except (InvalidSignature, TypeError, ValueError):
+        return False
+    return True
 
 
 def _hosts(certificate: x509.Certificate) -> tuple[str, ...]:

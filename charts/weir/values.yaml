@@ -8,14 +8,23 @@ apiServices:
   external: null
   custom: null
 
+# Work only in these namespaces, which must exist, with Roles in place of cluster-wide rights. Empty means all.
+namespaces: []
+
 crds:
   # Install and upgrade the CRDs with the release. Uninstalling keeps them, and so your resources.
   install: true
 
-# Address ranges that Connections may reach although they are denied by default, such as loopback.
+# Address ranges that Connections may reach although a wider one is denied, and ranges that they may not reach.
+# Loopback and link-local are denied by default.
 allowCidrs: []
+denyCidrs: []
+
+logLevel: info
+logFormat: text
 
 imagePullSecrets: []
+priorityClassName: ""
 
 adapter:
   replicas: 2
@@ -23,27 +32,48 @@ adapter:
     repository: weir-adapter
     tag: ""  # the chart's appVersion
     pullPolicy: IfNotPresent
-  extraArgs: []
+  # How long a new replica warms up before an old one goes. A sink's lag is known only after its next commit.
+  minReadySeconds: 75
+  # For up to 5,000 Autoscalers: see docs/performance.md. A CPU limit would only add latency.
   resources:
-    requests: {cpu: 100m, memory: 256Mi}
+    requests: {cpu: 250m, memory: 256Mi}
+    limits: {memory: 512Mi}
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  serviceAccountAnnotations: {}
   podAnnotations: {}
+  podLabels: {}
   nodeSelector: {}
   tolerations: []
   affinity: {}
+  # null spreads the replicas over nodes and zones where that is possible.
+  topologySpreadConstraints: null
 
 controller:
-  replicas: 1
+  # One leads, and the other takes over within about 17 s.
+  replicas: 2
   image:
     repository: weir-controller
     tag: ""
     pullPolicy: IfNotPresent
-  extraArgs: []
+  # kube-controller-manager's --horizontal-pod-autoscaler-sync-period.
+  hpaSyncPeriod: 15s
   resources:
-    requests: {cpu: 50m, memory: 128Mi}
+    requests: {cpu: 100m, memory: 192Mi}
+    limits: {memory: 384Mi}
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+  serviceAccountAnnotations: {}
   podAnnotations: {}
+  podLabels: {}
   nodeSelector: {}
   tolerations: []
   affinity: {}
+  topologySpreadConstraints: null
 
 # How kube-apiserver reaches the adapter. ExternalName is for an adapter that runs outside the cluster.
 service:
@@ -51,10 +81,37 @@ service:
   port: 443
   externalName: ""
 
-# The adapter's serving certificate, in PEM, valid for RELEASE-adapter.NAMESPACE.svc. Give all three or none.
-# With none, the chart makes one and keeps it across upgrades. `helm template` cannot see the one in the cluster,
-# so a tool that renders the chart that way should give its own.
+# The adapter's serving certificate. By default the controller issues and renews it.
 tls:
+  lifetime: 8760h
+  certManager:
+    enabled: false
+    # An Issuer or ClusterIssuer that fills in ca.crt. By default the chart makes a CA of its own.
+    issuerRef: {}
+  # Or give one, in PEM, valid for RELEASE-adapter.NAMESPACE.svc: all three or none. Nothing renews it.
   ca: ""
   cert: ""
   key: ""
+
+networkPolicy:
+  enabled: false
+  # NetworkPolicy peers. Empty means anyone: kube-apiserver is outside the pod network, so name it by ipBlock.
+  apiServerFrom: []
+  metricsFrom: []
+  # Egress rules for both servers. They must cover DNS, kube-apiserver and every Connection. Empty leaves egress open.
+  egress: []
+
+# These two need the Prometheus Operator.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}
+
+# ConfigMaps for Grafana's dashboard sidecar.
+dashboards:
+  enabled: false
+  labels: {grafana_dashboard: "1"}
+  annotations: {}

@@ -133,7 +133,7 @@ def test_doctor_names_what_is_broken_and_the_cure(cluster, release):
 
     found = eventually(lambda: (found := doctor(cluster, code=1)) and "Adapter" in found and found)
 
-    assert "x509" in found["Adapter"]["message"]
+    assert f"caBundle of APIService {OWN}" in found["Certificate"]["message"]
     assert "helm upgrade" in found["RBAC of the controller"]["cure"]
     assert "nobody holds Lease" in found["Controller"]["message"]
     cluster.sandbox.processes.stop("adapter")

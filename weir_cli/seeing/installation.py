@@ -12,7 +12,7 @@ from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key
 from weir_core.kube.secrets import decoded, texts_of
-from weir_core.pki import read_certificates
+from weir_core.pki import is_issued_by, read_certificates
 
 _OWN_API = "v1alpha1.metrics.weir.dev"
 _GROUPS = {"external": "external.metrics.k8s.io", "custom": "custom.metrics.k8s.io"}
@@ -77,7 +77,6 @@ class Installation:
             yield Finding("failed", group, f"Weir's HPAs read this API, and it is served by {owner}", cure)
 
     async def trust(self) -> list[Finding]:
-        """The aggregator's own probe does not verify the certificate, so Available does not prove it."""
         for api in self._ours:
             name, authorities = api["metadata"]["name"], read_certificates(decoded(api["spec"].get("caBundle", "")))
             if api["spec"].get("insecureSkipTLSVerify"):
@@ -94,6 +93,11 @@ class Installation:
         chain = read_certificates(texts_of(await self._kube.find(kinds.SECRET.path(*key)) or {}).get("tls.crt", ""))
         if not chain or host not in chain[0].hosts:
             return [Finding("failed", "Certificate", f"Secret {key} has none for {host}", _CERTIFICATE_CURE)]
+        for api in self._ours:
+            trusted = read_certificates(decoded(api["spec"].get("caBundle", "")))
+            if trusted and not any(link == ca or is_issued_by(link, ca) for link in chain for ca in trusted):
+                message = f"the caBundle of APIService {api['metadata']['name']} is not that of Secret {key}"
+                return [Finding("failed", "Certificate", message, _CERTIFICATE_CURE)]
         left, when = chain[0].expires - time.time(), format_time(chain[0].expires)
         if left > _SOON:
             return [Finding("ok", "Certificate", f"is valid until {when}")]

@@ -25,68 +25,146 @@ namespace: {{ (first .).Release.Namespace }}
 {{ include "weir.clusterMetadata" . }}
 {{- end }}
 
-{{/* What the two Deployments' pod specs share. Takes (list $ COMPONENT). */}}
+{{/* What the two Deployments' pod templates share, ending in the start of the container. Takes (list $ COMPONENT). */}}
 {{- define "weir.pod" -}}
 {{- $root := first . }}
 {{- $values := get $root.Values (last .) -}}
-serviceAccountName: {{ $root.Release.Name }}-{{ last . }}
-# Links to a Service named weir-* would be WEIR_* variables, which the servers read as settings.
-enableServiceLinks: false
-securityContext:
-  runAsNonRoot: true
-  seccompProfile: {type: RuntimeDefault}
-{{- with $root.Values.imagePullSecrets }}
-imagePullSecrets: {{ toJson . }}
+metadata:
+  labels:
+    {{- merge (include "weir.selector" . | fromYaml) $values.podLabels | toYaml | nindent 4 }}
+  {{- with $values.podAnnotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
+spec:
+  serviceAccountName: {{ $root.Release.Name }}-{{ last . }}
+  # Links to a Service named weir-* would be WEIR_* variables, which the servers read as settings.
+  enableServiceLinks: false
+  securityContext:
+    runAsNonRoot: true
+    seccompProfile: {type: RuntimeDefault}
+  {{- range $key := list "imagePullSecrets" "priorityClassName" }}
+  {{- with get $root.Values $key }}
+  {{ $key }}: {{ toJson . }}
+  {{- end }}
+  {{- end }}
+  {{- range $key := list "nodeSelector" "tolerations" "affinity" }}
+  {{- with get $values $key }}
+  {{ $key }}: {{ toJson . }}
+  {{- end }}
+  {{- end }}
+  {{- if kindIs "slice" $values.topologySpreadConstraints }}
+  topologySpreadConstraints: {{ toJson $values.topologySpreadConstraints }}
+  {{- else }}
+  topologySpreadConstraints:
+  {{- range $key := list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+  - topologyKey: {{ $key }}
+    maxSkew: 1
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels:
+        {{- include "weir.selector" $ | nindent 8 }}
+  {{- end }}
+  {{- end }}
+  {{- with $values.extraVolumes }}
+  volumes: {{ toJson . }}
+  {{- end }}
+  containers:
+  - name: {{ last . }}
+    image: "{{ $values.image.repository }}:{{ $values.image.tag | default $root.Chart.AppVersion }}"
+    imagePullPolicy: {{ $values.image.pullPolicy }}
+    resources: {{ toJson $values.resources }}
+    securityContext:
+      allowPrivilegeEscalation: false
+      readOnlyRootFilesystem: true
+      capabilities: {drop: [ALL]}
+    {{- with $values.extraEnv }}
+    env: {{ toJson . }}
+    {{- end }}
+    {{- with $values.extraVolumeMounts }}
+    volumeMounts: {{ toJson . }}
+    {{- end }}
+    command: [weir, {{ last . }}]
+    args:
+    - --weir-namespace={{ $root.Release.Namespace }}
+    - --log-level={{ $root.Values.logLevel }}
+    - --log-format={{ $root.Values.logFormat }}
+    {{- range $flag, $items := dict "namespaces" $root.Values.namespaces "allow-cidr" $root.Values.allowCidrs "deny-cidr" $root.Values.denyCidrs }}
+    {{- range $items }}
+    - {{ printf "--%s=%s" $flag . | quote }}
+    {{- end }}
+    {{- end }}
 {{- end }}
-{{- range $key := list "nodeSelector" "tolerations" "affinity" }}
-{{- with get $values $key }}
-{{ $key }}: {{ toJson . }}
-{{- end }}
+
+{{/* Who provides the serving certificate: controller, issued (by cert-manager) or given. */}}
+{{- define "weir.tlsMode" -}}
+{{- $tls := .Values.tls }}
+{{- if or $tls.ca $tls.cert $tls.key }}
+  {{- if not (and $tls.ca $tls.cert $tls.key) }}
+    {{- fail "give all of tls.ca, tls.cert and tls.key, or none" }}
+  {{- else if $tls.certManager.enabled }}
+    {{- fail "give either tls.cert or tls.certManager.enabled, not both" }}
+  {{- end }}
+  {{- print "given" }}
+{{- else if $tls.certManager.enabled }}
+  {{- print "issued" }}
+{{- else if eq (int .Values.controller.replicas) 0 }}
+  {{- fail "with controller.replicas 0 nothing issues the adapter's certificate; set tls.certManager.enabled, or give tls.cert" }}
+{{- else }}
+  {{- print "controller" }}
 {{- end }}
 {{- end }}
 
-{{/* What their containers share, ending in a list of arguments. Takes (list $ COMPONENT). */}}
-{{- define "weir.container" -}}
-{{- $root := first . }}
-{{- $values := get $root.Values (last .) -}}
-image: "{{ $values.image.repository }}:{{ $values.image.tag | default $root.Chart.AppVersion }}"
-imagePullPolicy: {{ $values.image.pullPolicy }}
-resources: {{ toJson $values.resources }}
-securityContext:
-  allowPrivilegeEscalation: false
-  readOnlyRootFilesystem: true
-  capabilities: {drop: [ALL]}
-command: [weir, {{ last . }}]
-args:
-- --weir-namespace={{ $root.Release.Namespace }}
-{{- range $root.Values.allowCidrs }}
-- {{ printf "--allow-cidr=%s" . | quote }}
-{{- end }}
+{{/* Each provider has a Secret of its own, so that none overwrites another's. */}}
+{{- define "weir.tlsSecret" -}}
+{{- $mode := include "weir.tlsMode" . -}}
+{{ .Release.Name }}-adapter-tls{{ if ne $mode "controller" }}-{{ $mode }}{{ end }}
 {{- end }}
 
 {{/*
-The serving certificate as JSON with `ca`, `cert` and `key`: given, else the release's own, else new. It is worked
-out once and kept, because the Secret and the APIServices must agree.
+A Role and its binding to a server's ServiceAccount, or with no namespace a ClusterRole.
+Takes (list $ COMPONENT SUFFIX NAMESPACE RULES).
 */}}
-{{- define "weir.tls" -}}
-{{- if not (hasKey .Values.tls "resolved") }}
-  {{- $tls := pick .Values.tls "ca" "cert" "key" }}
-  {{- if or $tls.ca $tls.cert $tls.key }}
-    {{- if not (and $tls.ca $tls.cert $tls.key) }}
-      {{- fail "give all of tls.ca, tls.cert and tls.key, or none" }}
-    {{- end }}
-  {{- else }}
-    {{- $data := (lookup "v1" "Secret" .Release.Namespace (printf "%s-adapter-tls" .Release.Name)).data | default dict }}
-    {{- if and (get $data "ca.crt") (get $data "tls.crt") (get $data "tls.key") }}
-      {{- $tls = dict "ca" (get $data "ca.crt" | b64dec) "cert" (get $data "tls.crt" | b64dec) "key" (get $data "tls.key" | b64dec) }}
-    {{- else }}
-      {{- $host := printf "%s-adapter.%s.svc" .Release.Name .Release.Namespace }}
-      {{- $ca := genCA "weir-ca" 3650 }}
-      {{- $pair := genSignedCert "weir-adapter" nil (list $host) 3650 $ca }}
-      {{- $tls = dict "ca" $ca.Cert "cert" $pair.Cert "key" $pair.Key }}
-    {{- end }}
+{{- define "weir.grant" -}}
+{{- $root := first . }}
+{{- $namespace := index . 3 }}
+{{- $kind := ternary "ClusterRole" "Role" (empty $namespace) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  {{- with $namespace }}
+  namespace: {{ quote . }}
   {{- end }}
-  {{- $_ := set .Values.tls "resolved" $tls }}
+  {{- include "weir.clusterMetadata" (list $root (index . 2)) | nindent 2 }}
+rules:
+{{ toYaml (last .) }}
+{{ include "weir.binding" (list $root (index . 1) (index . 2) $namespace $kind (printf "%s-%s" $root.Release.Name (index . 2))) }}
 {{- end }}
-{{- toJson .Values.tls.resolved }}
+
+{{/* Takes (list $ COMPONENT SUFFIX NAMESPACE ROLE-KIND ROLE-NAME). */}}
+{{- define "weir.binding" -}}
+{{- $root := first . -}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ ternary "ClusterRoleBinding" "RoleBinding" (empty (index . 3)) }}
+metadata:
+  {{- with index . 3 }}
+  namespace: {{ quote . }}
+  {{- end }}
+  {{- include "weir.clusterMetadata" (list $root (index . 2)) | nindent 2 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ index . 4 }}, name: {{ last . | quote }}}
+subjects:
+- {kind: ServiceAccount, name: {{ $root.Release.Name }}-{{ index . 1 }}, namespace: {{ quote $root.Release.Namespace }}}
+{{- end }}
+
+{{/* Not empty if the chart registers this shared API. Takes (list $ external|custom). */}}
+{{- define "weir.registers" -}}
+{{- $values := (first .).Values }}
+{{- $chosen := get ($values.apiServices | default dict) (last .) }}
+{{- if ternary $chosen (eq $values.metricsApi (last .)) (kindIs "bool" $chosen) }}yes{{ end }}
+{{- end }}
+
+{{/* `weir.metadata` with more labels, which win. Takes (list $ SUFFIX LABELS). */}}
+{{- define "weir.extendedMetadata" -}}
+{{- mergeOverwrite (include "weir.metadata" (initial .) | fromYaml) (dict "labels" (last .)) | toYaml }}
 {{- end }}

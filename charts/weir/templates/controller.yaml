@@ -9,18 +9,14 @@ spec:
     matchLabels:
       {{- include "weir.selector" $this | nindent 6 }}
   template:
-    metadata:
-      labels:
-        {{- include "weir.selector" $this | nindent 8 }}
-      {{- with .Values.controller.podAnnotations }}
-      annotations: {{ toJson . }}
-      {{- end }}
-    spec:
-      {{- include "weir.pod" $this | nindent 6 }}
-      containers:
-      - name: controller
-        {{- include "weir.container" $this | nindent 8 }}
+    {{- include "weir.pod" $this | nindent 4 }}
         - --metrics-api={{ .Values.metricsApi }}
+        - --hpa-sync-period={{ .Values.controller.hpaSyncPeriod }}
+        - --lease-name={{ .Release.Name }}-controller
+        {{- if eq (include "weir.tlsMode" .) "controller" }}
+        - --adapter-service={{ .Release.Name }}-adapter
+        - --certificate-lifetime={{ .Values.tls.lifetime }}
+        {{- end }}
         {{- range .Values.controller.extraArgs }}
         - {{ quote . }}
         {{- end }}
@@ -37,8 +33,3 @@ spec:
         readinessProbe:
           httpGet: {path: /readyz, port: probes}
           timeoutSeconds: 5
-        volumeMounts:
-        - {name: tmp, mountPath: /tmp}
-      volumes:
-      - name: tmp
-        emptyDir: {medium: Memory, sizeLimit: 16Mi}

@@ -1,0 +1,62 @@
+groups:
+- name: weir
+  rules:
+  - alert: WeirAdapterDown
+    expr: absent(weir_adapter_queries)
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: No replica of Weir's adapter answers.
+      description: Its HPAs hold their counts, and no namespace in the cluster can be deleted. Run `weir doctor`.
+  - alert: WeirAdapterNotRedundant
+    expr: count(weir_adapter_queries) < 2
+    for: 30m
+    labels: {severity: warning}
+    annotations:
+      summary: Only one replica of Weir's adapter answers.
+      description: If it fails, HPAs hold their counts and no namespace can be deleted.
+  - alert: WeirControllerHasNoLeader
+    expr: absent(weir_controller_leader == 1)
+    for: 2m
+    labels: {severity: critical}
+    annotations:
+      summary: No replica of Weir's controller leads.
+      description: Nothing wakes from zero, and connectors, schedules and fallbacks stand still. Run `weir doctor`.
+  - alert: WeirControllerFailing
+    expr: sum(rate(weir_controller_reconciles_total{result="error"}[5m])) > 0.1
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Weir's controller keeps failing to reconcile.
+      description: The leader's log has the cause.
+  - alert: WeirCertificateExpiring
+    expr: max(weir_controller_certificate_expiry_timestamp_seconds > 0) - time() < 7 * 86400
+    for: 1h
+    labels: {severity: critical}
+    annotations:
+      summary: The serving certificate of Weir's adapter expires within a week.
+      description: The controller should have renewed it, and its log says why it has not.
+  - alert: WeirSignalUnknown
+    expr: max by (namespace, autoscaler, signal) (weir_signal_known) == 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: Signal {{ $labels.signal }} of Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} is unknown.
+      description: Its HPA cannot scale on it, nor scale down. Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}`.
+  - alert: WeirAutoscalerNotReady
+    expr: max by (namespace, autoscaler) (weir_autoscaler_ready) == 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} is not ready.
+      description: Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}`.
+  - alert: WeirAutoscalerAtCeiling
+    expr: |
+      max by (namespace, autoscaler) (weir_signal_wish_replicas)
+        > max by (namespace, autoscaler) (weir_autoscaler_max_replicas > 0)
+      unless on (namespace, autoscaler) weir_autoscaler_recommended_replicas
+    for: 30m
+    labels: {severity: info}
+    annotations:
+      summary: Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} wants more replicas than it may have.
+      description: Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}` to see what limits it.

@@ -1,0 +1,48 @@
+# What the two servers may do. `workloads` is granted wherever they work, `cluster` everywhere, and `home` in Weir's
+# own namespace. `weir doctor` checks the same list.
+adapter:
+  cluster:
+  - {apiGroups: [weir.dev], resources: [clusterconnections], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
+  - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+  workloads:
+  - {apiGroups: [weir.dev], resources: [autoscalers, metrics, connections, scaleproxies], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
+  # To measure native metrics for connectors and previews, as the HPA controller would.
+  - {apiGroups: ["", metrics.k8s.io], resources: [pods], verbs: [list]}
+  - {apiGroups: [external.metrics.k8s.io, custom.metrics.k8s.io], resources: ["*"], verbs: [get, list]}
+  home:
+  - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  # A ClusterConnection's workers are here by default.
+  - {apiGroups: ["", metrics.k8s.io], resources: [pods], verbs: [list]}
+  - {apiGroups: [custom.metrics.k8s.io], resources: ["*"], verbs: [get]}
+controller:
+  cluster:
+  - {apiGroups: [weir.dev], resources: [clusterconnections], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [metrics.weir.dev], resources: [readings], verbs: [list]}
+  workloads:
+  - {apiGroups: [weir.dev], resources: [connections], verbs: [list, watch]}
+  # It gets and patches an Autoscaler only for the finalizer of restoreOnDelete.
+  - {apiGroups: [weir.dev], resources: [autoscalers], verbs: [get, list, watch, patch]}
+  - {apiGroups: [weir.dev], resources: [autoscalers/status, scaleproxies/status], verbs: [patch]}
+  - {apiGroups: [weir.dev], resources: [autoscalers/finalizers], verbs: [update]}
+  - {apiGroups: [weir.dev], resources: [scaleproxies], verbs: [list, watch, create, patch, delete]}
+  - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch, create, patch, delete]}
+  - {apiGroups: ["*"], resources: ["*/scale"], verbs: [get, patch]}
+  # To name a second writer from a workload's managedFields.
+  - {apiGroups: [apps], resources: [deployments, statefulsets, replicasets], verbs: [get]}
+  - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
+  # To see when new Connect workers are ready.
+  - {apiGroups: [""], resources: [pods], verbs: [list]}
+  - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  - {apiGroups: [""], resources: [events], verbs: [create]}
+  home:
+  - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}

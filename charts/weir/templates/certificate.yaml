@@ -1,0 +1,72 @@
+{{- $mode := include "weir.tlsMode" . }}
+{{- $service := printf "%s-adapter" .Release.Name }}
+{{- if eq $mode "given" }}
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "weir.metadata" (list . "adapter-tls-given") | nindent 2 }}
+type: kubernetes.io/tls
+data:
+  ca.crt: {{ b64enc .Values.tls.ca }}
+  tls.crt: {{ b64enc .Values.tls.cert }}
+  tls.key: {{ b64enc .Values.tls.key }}
+
+{{- else if eq $mode "controller" }}
+{{- $names := list "v1alpha1.metrics.weir.dev" }}
+{{- range $api, $versions := dict "external" (list "v1beta1") "custom" (list "v1beta1" "v1beta2") }}
+  {{- if include "weir.registers" (list $ $api) }}
+    {{- range $versions }}
+      {{- $names = append $names (printf "%s.%s.metrics.k8s.io" . $api) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+{{- $registration := list "apiregistration.k8s.io" }}
+{{- include "weir.grant" (list . "controller" "certificate" "" (list
+  (dict "apiGroups" $registration "resources" (list "apiservices") "verbs" (list "list"))
+  (dict "apiGroups" $registration "resources" (list "apiservices") "resourceNames" $names "verbs" (list "patch")))) }}
+{{- include "weir.grant" (list . "controller" "certificate" .Release.Namespace (list
+  (dict "apiGroups" (list "") "resources" (list "services") "resourceNames" (list $service) "verbs" (list "get"))
+  (dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "create"))
+  (dict "apiGroups" (list "") "resources" (list "secrets") "resourceNames" (list (include "weir.tlsSecret" .)) "verbs" (list "get" "update")))) }}
+
+{{- else }}
+{{- if not .Values.tls.certManager.issuerRef }}
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  {{- include "weir.metadata" (list . "self-signed") | nindent 2 }}
+spec:
+  selfSigned: {}
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  {{- include "weir.metadata" (list . "ca") | nindent 2 }}
+spec:
+  isCA: true
+  commonName: {{ .Release.Name }}-ca
+  secretName: {{ .Release.Name }}-ca
+  duration: 87600h
+  # With the same key, what the old CA signed stays valid under the renewed one.
+  privateKey: {algorithm: ECDSA, rotationPolicy: Never}
+  issuerRef: {kind: Issuer, name: {{ .Release.Name }}-self-signed}
+---
+apiVersion: cert-manager.io/v1
+kind: Issuer
+metadata:
+  {{- include "weir.metadata" (list . "ca") | nindent 2 }}
+spec:
+  ca: {secretName: {{ .Release.Name }}-ca}
+---
+{{- end }}
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  {{- include "weir.metadata" (list . "adapter") | nindent 2 }}
+spec:
+  secretName: {{ include "weir.tlsSecret" . }}
+  dnsNames: [{{ $service }}.{{ .Release.Namespace }}.svc]
+  duration: {{ .Values.tls.lifetime }}
+  privateKey: {algorithm: ECDSA, rotationPolicy: Always}
+  issuerRef: {{ .Values.tls.certManager.issuerRef | default (dict "kind" "Issuer" "name" (printf "%s-ca" .Release.Name)) | toJson }}
+{{- end }}

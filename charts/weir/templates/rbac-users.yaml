@@ -1,0 +1,62 @@
+# For the HPA controller.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "weir.clusterMetadata" (list . "metrics-reader") | nindent 2 }}
+rules:
+- apiGroups: [external.metrics.k8s.io, custom.metrics.k8s.io]
+  resources: ["*"]
+  verbs: [get, list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  {{- include "weir.clusterMetadata" (list . "metrics-reader") | nindent 2 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ .Release.Name }}-metrics-reader
+subjects:
+- kind: ServiceAccount
+  name: horizontal-pod-autoscaler
+  namespace: kube-system
+---
+# Whoever may view a namespace may view its Weir resources.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "weir.clusterMetadata" (list . "view") | nindent 2 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [weir.dev]
+  resources: [autoscalers, metrics, connections, scaleproxies]
+  verbs: [get, list, watch]
+- apiGroups: [metrics.weir.dev]
+  resources: [readings]
+  verbs: [get, list]
+---
+# ScaleProxies are left out: they are the controller's.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "weir.clusterMetadata" (list . "edit") | nindent 2 }}
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [weir.dev]
+  resources: [autoscalers, metrics, connections]
+  verbs: [create, update, patch, delete, deletecollection]
+- apiGroups: [metrics.weir.dev]
+  resources: [connectionchecks]
+  verbs: [get]
+---
+# Bind this to Prometheus. The adapter's /metrics holds every namespace's values.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "weir.clusterMetadata" (list . "metrics-scraper") | nindent 2 }}
+rules:
+- nonResourceURLs: [/metrics]
+  verbs: [get]
