@@ -26,6 +26,7 @@ Page = Callable[[], Awaitable[tuple[int, str, bytes]]]
 """Gives a status, a content type and a body."""
 
 _DRAIN_SECONDS = 10
+_TRIM_SECONDS = 15
 _IDLE_SECONDS = 120  # longer than Go's clients keep a connection, so that they are the ones to close it
 _MAX_CONNECTION_AGE = 600  # a client certificate is checked, also for expiry, only when a connection opens
 _SLICE = 1 << 16
@@ -153,11 +154,19 @@ def _return_large_blocks() -> None:
         mallopt(_M_TRIM_THRESHOLD, 1 << 20)
 
 
+def _return_free_pages() -> None:
+    """A burst of watch events leaves free pages in the middle of the heap, which glibc returns only when asked."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
+        asyncio.get_running_loop().call_later(_TRIM_SECONDS, _return_free_pages)
+
+
 def run_process(main: Callable[[], Coroutine[Any, Any, None]]) -> None:
     """Run `main` until SIGTERM or SIGINT cancels it."""
 
     async def supervised() -> None:
         task = asyncio.create_task(main())
+        _return_free_pages()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
         with suppress(asyncio.CancelledError):

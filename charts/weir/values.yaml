@@ -36,7 +36,7 @@ adapter:
   minReadySeconds: 75
   # For up to 5,000 Autoscalers: see docs/performance.md. A CPU limit would only add latency.
   resources:
-    requests: {cpu: 250m, memory: 256Mi}
+    requests: {cpu: 350m, memory: 256Mi}
     limits: {memory: 512Mi}
   extraArgs: []
   extraEnv: []
