@@ -19,6 +19,8 @@ from weir_core.telemetry import Counter
 
 _AT_REST = 5.0
 _WHILE_MOVING = 0.5
+_FIRST_PATIENCE = 3.0
+"""Connect can answer 500 about a connector that it has only just made."""
 _REPORT_AFTER = 10.0
 """How long a rebalance or a failing call goes unreported."""
 
@@ -102,6 +104,8 @@ class Follower:
     def _failed(self, error: WeirError, read: bool, lasted: float) -> None:
         # A worker that is catching up with the config topic does not know every connector yet.
         passing = isinstance(error, TransientError) or (error.reason == "ConnectorNotFound" and lasted < _REPORT_AFTER)
+        if isinstance(error, TransientError) and lasted < _FIRST_PATIENCE:
+            return
         if not read and not (passing and self.seen):
             self.seen, self.error = None, error
         elif not passing or lasted >= _REPORT_AFTER:

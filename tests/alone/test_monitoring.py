@@ -1,7 +1,6 @@
 """Every dashboard panel and alert rule, against the real Prometheus scraping two adapter replicas."""
 
 import json
-import subprocess
 import time
 from urllib.parse import urlencode
 
@@ -9,10 +8,11 @@ import pytest
 import yaml
 
 from tests.support.cluster import WebClient, restarted
+from tests.support.stand_ins import serving
 from tests.support.team import promql
 from tests.support.waiting import eventually
 from weir_cli.charts import chart_directory
-from weir_cli.sandbox import tools
+from weir_cli.sandbox.prometheus import Prometheus
 
 ALERTS_FILE = chart_directory() / "files/alerts.yaml"
 ALERTS = {rule["alert"]: rule["expr"] for rule in yaml.safe_load(ALERTS_FILE.read_text())["groups"][0]["rules"]}
@@ -97,20 +97,21 @@ def test_each_panel_shows_data_that_does_not_double_and_each_alert_fires_for_its
             sandbox.restart(server)
 
 
-def test_promtool_takes_the_rules_and_the_two_that_need_a_long_fault_fire_on_one(tmp_path):
-    series = {
-        'weir_controller_reconciles_total{result="error"}': "0+60x90",
-        "weir_controller_certificate_expiry_timestamp_seconds": "86400x90",
-    }
-    fired = 'count(ALERTS{alertstate="firing", alertname=~"WeirControllerFailing|WeirCertificateExpiring"})'
-    case = {
-        "interval": "1m",
-        "input_series": [{"series": name, "values": values} for name, values in series.items()],
-        "promql_expr_test": [{"expr": fired, "eval_time": "80m", "exp_samples": [{"labels": "{}", "value": 2}]}],
-    }
-    (tmp_path / "test.yaml").write_text(yaml.safe_dump({"rule_files": [str(ALERTS_FILE)], "tests": [case]}))
+def test_prometheus_loads_the_rules_and_the_two_that_need_a_long_fault_see_one(tmp_path):
+    def faulty_controller(*_):
+        errors = f'weir_controller_reconciles_total{{result="error"}} {time.monotonic() * 1000}'
+        return 200, f"{errors}\nweir_controller_certificate_expiry_timestamp_seconds {time.time() + 3600}\n".encode()
 
-    command = [tools.prometheus().with_name("promtool"), "test", "rules", tmp_path / "test.yaml"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    with Prometheus(tmp_path) as prometheus, serving(faulty_controller) as port:
+        prometheus.stop()
+        prometheus.configure(rule_files=[ALERTS_FILE])
+        prometheus.scrape("controller", f"127.0.0.1:{port}")
+        prometheus.start()
 
-    assert result.returncode == 0, result.stdout + result.stderr
+        def rules():
+            (group,) = WebClient(prometheus.url).get("/api/v1/rules").json()["data"]["groups"]
+            return {rule["name"]: (rule["health"], rule["state"]) for rule in group["rules"]}
+
+        faults = ("WeirControllerFailing", "WeirCertificateExpiring")
+        eventually(lambda: [rules()[name] for name in faults] == [("ok", "pending")] * 2)
+        assert {name: health for name, (health, _) in rules().items()} == dict.fromkeys(ALERTS, "ok")

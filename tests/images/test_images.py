@@ -55,7 +55,7 @@ def test_both_images_scale_a_deployment_on_kafka_and_prometheus(containers, tmp_
             "KUBERNETES_SERVICE_PORT": api.port,
         }
         flags = [f"--env={name}={value}" for name, value in variables.items()]
-        flags.append(f"--volume={account}:/var/run/secrets/kubernetes.io/serviceaccount:ro")
+        flags.append(f"--volume={account}:/run/secrets/kubernetes.io/serviceaccount:ro")
         return [*RUN, *flags, containers[server], *container["command"], *container["args"]], {}
 
     with Sandbox(tmp_path / "sandbox", SandboxOptions(without=["weir", "connect"])) as sandbox:

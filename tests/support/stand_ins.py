@@ -21,7 +21,7 @@ def _ignore_hangups(*_):
 
 @contextlib.contextmanager
 def serving(answer, pair=None, with_headers=False):
-    """Yields the port of a loopback server. `answer(method, path, body)` gives a status and a JSON value.
+    """Yields the port of a loopback server. `answer(method, path, body)` gives a status and a JSON value or bytes.
 
     With `pair` it serves TLS. With `with_headers`, those are a fourth argument of `answer`.
     """
@@ -31,7 +31,9 @@ def serving(answer, pair=None, with_headers=False):
             content = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = (self.command, self.path, json.loads(content) if content else None)
             status, document = answer(*request, *[self.headers] * with_headers)
-            body = b"" if document is None else json.dumps(document).encode()
+            body = (
+                document if isinstance(document, bytes) else b"" if document is None else json.dumps(document).encode()
+            )
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))

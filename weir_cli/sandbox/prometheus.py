@@ -46,10 +46,14 @@ class Prometheus:
     def url(self) -> str:
         return f"{'https' if 'tls_server_config' in self._web_config else 'http'}://127.0.0.1:{self.port}"
 
-    def configure(self, jobs: Sequence[Mapping[str, Any]] = ()) -> None:
+    def configure(self, jobs: Sequence[Mapping[str, Any]] = (), rule_files: Sequence[Path] = ()) -> None:
         (self._home / "targets").mkdir(parents=True, exist_ok=True)
         added = {"job_name": "added", "scrape_interval": "1s", "file_sd_configs": [{"files": ["targets/*.json"]}]}
-        config = {"global": {"scrape_interval": "5s"}, "scrape_configs": [*jobs, added]}
+        config = {
+            "global": {"scrape_interval": "5s", "evaluation_interval": "5s"},
+            "rule_files": rule_files,
+            "scrape_configs": [*jobs, added],
+        }
         (self._home / "prometheus.yml").write_text(json.dumps(config, indent=2, default=str))
         (self._home / "web.yml").write_text(json.dumps(self._web_config, default=str))
 

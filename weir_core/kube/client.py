@@ -70,7 +70,9 @@ class Kube:
                 loader = await kube_config.load_kube_config(path, context, configuration, persist_config=False)
             return cls(configuration, loader, agent, bucket)
         except Exception as error:  # the loader lets YAML, file and key errors through, and their texts may hold keys
-            cause = str(error) if isinstance(error, kube_config.ConfigException) else type(error).__name__
+            cause = (
+                str(error) if isinstance(error, kube_config.ConfigException) else "it is empty, or no valid kubeconfig"
+            )
             message = f"cannot load {kubeconfig or 'a Kubernetes configuration'} ({cause}); see --kubeconfig"
             raise InvalidError("InvalidKubeconfig", message) from None
 
