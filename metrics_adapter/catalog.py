@@ -1,6 +1,7 @@
 """Every Autoscaler and Metric in the cluster, each tied to its probes."""
 
 import asyncio
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -43,14 +44,18 @@ class Listed:
     standing: Standing
 
     @classmethod
-    def read(cls, document: Document) -> "Listed":
+    def read(cls, document: Document, before: "Listed | None") -> "Listed":
         status = document.get("status") or {}
-        bounds = map((status.get("bounds") or {}).get, ("min", "max", "minReason", "maxReason"))
-        standing = Standing(status.get("replicas"), status.get("recommendation"), *bounds)
+        bounds = status.get("bounds") or {}
+        low, high = (reason and sys.intern(reason) for reason in map(bounds.get, ("minReason", "maxReason")))
+        counts = (status.get("replicas"), status.get("recommendation"), bounds.get("min"), bounds.get("max"))
+        standing = Standing(*counts, low, high)
         for condition in status.get("conditions") or ():
             if condition["type"] == "Ready":
                 standing = standing._replace(ready=condition["status"] == "True")
-        return cls(Stored.read(AutoscalerSpec, document), standing)
+        stored = Stored.read(AutoscalerSpec, document)
+        # Bindings hold on to the spec that they were made from, so an equal one would double the memory.
+        return cls(before.stored if before and before.stored == stored else stored, standing)
 
 
 @dataclass(slots=True)
@@ -68,7 +73,9 @@ class Catalog:
         self.synced = False
         self.connections = Connections(kube, self._touch_scope, weir_namespace=weir_namespace, namespaces=namespaces)
         self._binder = Binder(kube, self.connections, probes, weir_namespace)
-        self._autoscalers = Informer(kube, kinds.AUTOSCALER, Listed.read, self._listed, namespaces=namespaces)
+        self._autoscalers: Informer[Listed] = Informer(
+            kube, kinds.AUTOSCALER, self._read, self._listed, namespaces=namespaces
+        )
         read_metric = partial(Stored.read, MetricSpec)
         self._metrics = Informer(kube, kinds.METRIC, read_metric, self._touch, namespaces=namespaces)
         self._proxies = Informer(kube, kinds.SCALE_PROXY, Proxy.read, self._proxy_changed, namespaces=namespaces)
@@ -121,6 +128,9 @@ class Catalog:
             self._wanted_tasks = WantedTasks(self._proxies.items)
         return self._wanted_tasks.added_to(result, asker.namespace, cluster)
 
+    def _read(self, document: Document) -> Listed:
+        return Listed.read(document, self._autoscalers.items.get(Key.of(document)))
+
     def _touch(self, key: Key, *_: object) -> None:
         self._dirty.add(key)
         self._wake.set()
@@ -132,7 +142,7 @@ class Catalog:
     def _listed(self, key: Key, old: Listed | None, new: Listed | None) -> None:
         entry = self.autoscalers.get(key)
         if entry and new and entry.stored == new.stored:
-            entry.stored, entry.standing = new.stored, new.standing
+            entry.standing = new.standing
         else:
             self._touch(key)
 

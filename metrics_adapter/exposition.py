@@ -1,16 +1,21 @@
 """The adapter's /metrics page. Every replica serves the same series, so take `max` over replicas, never `sum`."""
 
 import time
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 from metrics_adapter.catalog import Catalog
 from metrics_adapter.probes import Probes
 from metrics_adapter.readings import limited
 from metrics_adapter.sources.base import Sample
 from weir_core.pacing import paced
-from weir_core.telemetry import CONTENT_TYPE, render_gauge, render_registered
+from weir_core.telemetry import CONTENT_TYPE, GaugeSeries, render_registered
 
+_LABELS = {
+    "adapter": (),
+    "autoscaler": ("namespace", "autoscaler"),
+    "metric": ("namespace", "metric"),
+    "signal": ("namespace", "autoscaler", "signal"),
+}
 _GAUGES = {
     "weir_signal_known": "1 while the signal has a value, 0 while it has none.",
     "weir_signal_value": "The signal's true value, in its source's unit. Absent while it is unknown.",
@@ -29,23 +34,22 @@ _GAUGES = {
 
 
 async def metrics_page(catalog: Catalog, probes: Probes) -> tuple[int, str, bytes]:
-    samples: dict[str, list[tuple[Mapping[str, str], float]]] = defaultdict(list)
+    gauges = {name: GaugeSeries(name, text, _LABELS[name.split("_")[1]]) for name, text in _GAUGES.items()}
 
-    def add(name: str, labels: Mapping[str, str], value: float | None) -> None:
-        if value is not None:
-            samples[name].append((labels, value))
+    def add(name: str, labels: Sequence[str], value: float | None) -> None:
+        gauges[name].add(labels, value)
 
     async for key, entry in paced(list(catalog.autoscalers.items())):
-        now, labels = time.monotonic(), {"namespace": key.namespace, "autoscaler": key.name}
+        now = time.monotonic()
         verdicts = catalog.verdicts(entry, now)
-        add("weir_autoscaler_ready", labels, entry.standing.ready)
-        add("weir_autoscaler_replicas", labels, catalog.count(entry))
-        add("weir_autoscaler_granted_replicas", labels, limited(entry, verdicts)[0])
-        add("weir_autoscaler_min_replicas", labels, entry.standing.floor)
-        add("weir_autoscaler_max_replicas", labels, entry.standing.ceiling)
-        add("weir_autoscaler_recommended_replicas", labels, entry.standing.recommendation)
+        add("weir_autoscaler_ready", key, entry.standing.ready)
+        add("weir_autoscaler_replicas", key, catalog.count(entry))
+        add("weir_autoscaler_granted_replicas", key, limited(entry, verdicts)[0])
+        add("weir_autoscaler_min_replicas", key, entry.standing.floor)
+        add("weir_autoscaler_max_replicas", key, entry.standing.ceiling)
+        add("weir_autoscaler_recommended_replicas", key, entry.standing.recommendation)
         for name, verdict in verdicts.items():
-            of_signal = labels | {"signal": name}
+            of_signal = (*key, name)
             add("weir_signal_known", of_signal, isinstance(verdict.result, Sample))
             if isinstance(verdict.result, Sample):
                 add("weir_signal_value", of_signal, verdict.result.value)
@@ -54,9 +58,10 @@ async def metrics_page(catalog: Catalog, probes: Probes) -> tuple[int, str, byte
     async for key in paced(list(catalog.metrics)):
         if key in catalog.metrics:
             result = catalog.metric_result(key, time.monotonic())
-            labels = {"namespace": key.namespace, "metric": key.name}
-            add("weir_metric_known", labels, isinstance(result, Sample))
-            add("weir_metric_value", labels, result.value if isinstance(result, Sample) else None)
-    add("weir_adapter_queries", {}, len(probes))
-    parts = [await render_gauge(name, description, samples[name]) for name, description in _GAUGES.items()]
-    return 200, CONTENT_TYPE, b"".join((*parts, render_registered()))
+            add("weir_metric_known", key, isinstance(result, Sample))
+            add("weir_metric_value", key, result.value if isinstance(result, Sample) else None)
+    add("weir_adapter_queries", (), len(probes))
+    page = bytearray(render_registered())
+    for gauge in gauges.values():
+        await gauge.render(page)
+    return 200, CONTENT_TYPE, bytes(page)

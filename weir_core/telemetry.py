@@ -1,13 +1,14 @@
 """Weir's own Prometheus metrics."""
 
-from collections.abc import Mapping, Sequence
+from array import array
+from collections.abc import Sequence
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from weir_core.pacing import paced
 
-__all__ = ["CONTENT_TYPE", "Counter", "Gauge", "Histogram", "render_gauge", "render_registered"]
+__all__ = ["CONTENT_TYPE", "Counter", "Gauge", "GaugeSeries", "Histogram", "render_registered"]
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -28,13 +29,24 @@ class _Chunk:
         return [self._family]
 
 
-async def render_gauge(name: str, description: str, samples: Sequence[tuple[Mapping[str, str], float]]) -> bytes:
-    """Render one gauge a few series at a time, since thousands at once would hold up requests."""
-    parts: list[bytes] = []
-    async for start in paced(range(0, len(samples), _CHUNK)):
-        family = GaugeMetricFamily(name, description)
-        for labels, value in samples[start : start + _CHUNK]:
-            family.add_sample(name, dict(labels), value)
-        text = generate_latest(_Chunk(family))
-        parts.append(text.split(b"\n", 2)[2] if parts else text)  # HELP and TYPE may stand only once
-    return b"".join(parts)
+class GaugeSeries:
+    """One gauge's thousands of series, held compactly, and rendered a few at a time so that requests get a turn."""
+
+    def __init__(self, name: str, description: str, label_names: Sequence[str]) -> None:
+        self._head = (name, description)
+        self._label_names = label_names
+        self._labels: list[Sequence[str]] = []
+        self._values = array("d")
+
+    def add(self, labels: Sequence[str], value: float | None) -> None:
+        if value is not None:
+            self._labels.append(labels)
+            self._values.append(value)
+
+    async def render(self, page: bytearray) -> None:
+        async for start in paced(range(0, len(self._labels), _CHUNK)):
+            family, end = GaugeMetricFamily(*self._head, labels=self._label_names), start + _CHUNK
+            for labels, value in zip(self._labels[start:end], self._values[start:end], strict=True):
+                family.add_metric(labels, value)
+            text = generate_latest(_Chunk(family))
+            page += text.split(b"\n", 2)[2] if start else text  # HELP and TYPE may stand only once
