@@ -16,7 +16,7 @@ class WantedTasks:
         self._wanted: dict[Hashable, int] = {}
         for key, proxy in proxies.items():
             status, tasks = proxy.status, proxy.status.tasks
-            # Connect shows the old tasks for a moment after a raise. Only the controller can tell that from a shortfall.
+            # Connect shows the old tasks for a moment after a raise. The controller tells that from a shortfall.
             starts_fewer = tasks and (status.replicas or 0) < tasks.configured
             if proxy.owner_uid and status.connector and not starts_fewer:
                 self._wanted[proxy.purpose] = self._wanted[key.namespace, status.connector, status.worker] = (

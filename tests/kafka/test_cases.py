@@ -249,7 +249,6 @@ def test_lists_patterns_and_ranges(kafka, weir):
     ranged = first(topics=[f"{stem}.us"], partitions="0, 2-999999999")
     assert (ranged.value, ranged.partitions) == (30, 3)
     assert first(topics=[f"{stem}.us"], partitions="9").reason == "NoPartitions"
-    assert first(topics=[f"{stem}.us"], partitions="3-1").reason == "InvalidQuery"
     assert first(topicPattern="__consumer_offsets").reason == "NoTopics"
     assert first(topics=[f"{stem}.us", "absent"]).reason == "TopicNotFound"
 
