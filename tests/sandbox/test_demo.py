@@ -1,4 +1,5 @@
 import io
+from xml.etree import ElementTree
 
 import pytest
 from rich.console import Console
@@ -24,3 +25,4 @@ def test_a_connector_and_a_deployment_follow_the_wave(sandbox, cluster, connect,
         rescales = [e for e in cluster.events("HorizontalPodAutoscaler", name, namespace) if "Rescale" in e["reason"]]
         assert rescales, "it must be the stock HPA controller that decided"
     assert all("rose and fell" in line for line in view.summary(samples))
+    assert "archive" in "".join(ElementTree.fromstring(view.picture(samples, scenario.wave)).itertext())

@@ -45,7 +45,9 @@ def picture(samples: Sequence[Sample], wave: Wave) -> str:
     """The last frame, as an SVG that fetches no font."""
     console = Console(record=True, width=_PICTURE_WIDTH, file=io.StringIO(), force_terminal=True)
     console.print(_dashboard(samples, wave, console.width - _LABEL_WIDTH - 4))
-    return re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", console.export_svg(title="weir demo"), flags=re.DOTALL)
+    # Without xml:space, some viewers drop the blanks that a row of a chart starts with.
+    svg = console.export_svg(title="weir demo").replace("<svg ", '<svg xml:space="preserve" ', 1)
+    return re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
 
 
 def summary(samples: Sequence[Sample]) -> list[str]:
