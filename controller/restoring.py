@@ -61,6 +61,7 @@ class Restorer:
             return True
         if ref := stored.spec.scale_target_ref:
             self._hpas.claim(stored)  # raises if another HPA has taken over meanwhile
+            await self._targets.workloads.read(stored.key.namespace, ref)  # raises if it is gone already
             await self._targets.workloads.write(stored.key.namespace, ref, original)
             return True
         found = await self._targets.find(stored, memory)

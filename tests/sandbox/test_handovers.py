@@ -128,6 +128,7 @@ def test_restoring_does_not_hold_up_a_namespaces_deletion(team, cluster):
     team.autoscale(promql(300), restoreOnDelete=True)
     team.reaches(3)
 
+    team.delete("Deployment")  # a namespace's objects go in any order, and this is the harder one
     cluster.delete("Namespace", team.namespace)
 
     eventually(lambda: cluster.get("Namespace", team.namespace) is None, 100)
