@@ -14,11 +14,11 @@ from metrics_adapter.sources.kafka.link import Dialing
 from metrics_adapter.sources.kafka.model import Access, Credentials, Outcome, Query, Unknown
 from metrics_adapter.sources.kafka.scanner import Scanner
 from metrics_adapter.sources.kafka.sweep import Sweep
-from metrics_adapter.sources.kafka.tasks import wait_for
 from metrics_adapter.sources.kafka.trend import describe
 from metrics_adapter.sources.kafka.watch import Watch
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.tls import client_context
+from weir_core.pacing import wait_for_event
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +89,7 @@ class Sweeper:
             if ready:
                 self._cluster.tasks.spawn(self._sweep(ready))
                 await asyncio.sleep(_BETWEEN_SWEEPS)
-            await wait_for(self._wake, self._next - time.monotonic())
+            await wait_for_event(self._wake, self._next - time.monotonic())
             await asyncio.sleep(_GATHER)
 
     async def _sweep(self, watches: Sequence[Watch]) -> None:

@@ -1,7 +1,6 @@
 """Small tools for running work side by side."""
 
 import asyncio
-import contextlib
 import logging
 from collections.abc import AsyncIterator, Collection, Coroutine, Mapping
 from typing import Any, TypeVar
@@ -52,9 +51,3 @@ async def waves(tasks: Mapping[K, asyncio.Task[Any]], laggards: Collection[K]) -
         for key in done:
             del left[key]
         yield done
-
-
-async def wait_for(event: asyncio.Event, timeout: float) -> None:
-    with contextlib.suppress(TimeoutError):
-        async with asyncio.timeout(timeout):
-            await event.wait()
