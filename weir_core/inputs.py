@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
 from weir_core.resources.native import NativeMetric
+from weir_core.resources.targets import Threshold
 
 
 class Input(NamedTuple):
@@ -22,11 +23,12 @@ class Input(NamedTuple):
 
 def inputs_of(spec: AutoscalerSpec) -> tuple[Input, ...]:
     formula = spec.compiled_formula
-    targets = {s.name: s.target for s in spec.signals if s.target and not (formula and s.name in formula.signals)}
+    named = formula.signals if formula else ()
+    targets: dict[str, Threshold] = {s.name: s.target for s in spec.signals if s.target and s.name not in named}
     if spec.formula:
         targets[FORMULA] = spec.formula.target
     inputs = [
-        Input(name, target.average_value or target.value or Decimal(1), target.average_value is not None)
+        Input(name, target.average_value or target.value or Decimal(1), target.value is None)
         for name, target in targets.items()
     ]
     for index, metric in enumerate(spec.metrics if spec.proxied else ()):

@@ -107,7 +107,7 @@ class AutoscalerSpec(Model):
     metrics: Annotated[tuple[NativeMetric, ...], Field(max_length=MAX_SIGNALS)] = ()
     """Native autoscaling/v2 metrics, beside the signals."""
     behavior: Behavior | None = None
-    """The HPA's native `behavior`. Connectors and Connect workers have slower defaults."""
+    """The HPA's native `behavior`. Connectors, Connect workers and `maxDelay` have defaults of their own."""
     schedules: Annotated[tuple[Schedule, ...], Field(max_length=MAX_SCHEDULES, json_schema_extra=_BY_NAME)] = ()
     """Windows of time that set a floor, a ceiling or both."""
     fallback: Fallback | None = None
@@ -204,6 +204,8 @@ class AutoscalerSpec(Model):
                 raise FieldError(
                     f"signals[{index}].target", "it is needed, since the formula does not name this signal"
                 )
+            if formula and signal.name in formula.signals and signal.sized:
+                raise FieldError(f"signals[{index}].target.maxDelay", "a formula takes this signal's lag, not a count")
 
     @property
     def compiled_formula(self) -> CompiledFormula | None:

@@ -15,7 +15,7 @@ from weir_core.resources.base import (
     Quantity,
     Rule,
 )
-from weir_core.resources.signal import Target
+from weir_core.resources.targets import Threshold
 
 Cron = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(check_expression)]
 
@@ -71,7 +71,7 @@ class Fallback(Model):
 class Formula(Model):
     expression: Annotated[str, Field(min_length=1, max_length=2048)]
     """Arithmetic in CEL over the signals' names, with `_` for `-`: `math.greatest(backlog / 10, requests)`."""
-    target: Target
+    target: Threshold
     """What turns its value into a wish for replicas."""
     activation: Quantity = Field(Decimal(0))
     """It is awake above this value."""

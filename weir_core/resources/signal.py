@@ -1,11 +1,12 @@
 """A signal: one question to one system, and what its answer means for the replica count."""
 
 from decimal import Decimal
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
-from weir_core.resources.base import SHARED, DnsLabel, Field, Model, PositiveQuantity, Quantity, Rule, exactly_one_of
+from weir_core.resources.base import SHARED, DnsLabel, Field, Model, Quantity, Rule, exactly_one_of
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
+from weir_core.resources.targets import Target
 
 # The first is Weir's own metric; Kubernetes reads the others as subresources of the namespace.
 RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]
@@ -37,23 +38,6 @@ class Question(Model):
         return query
 
 
-class Target(Model):
-    average_value: PositiveQuantity | None = None
-    """How much one replica should carry: the wish is the value divided by this."""
-    value: PositiveQuantity | None = None
-    """What the value itself should be, for one that falls as replicas are added, like a latency."""
-
-    # CEL cannot see untyped fields, so the schema itself says what the rule says.
-    schema_extra: ClassVar[dict[str, Any]] = {"minProperties": 1, "maxProperties": 1}
-    rules = (
-        Rule(
-            "set exactly one of averageValue and value",
-            None,
-            lambda target: (target.average_value is None) != (target.value is None),
-        ),
-    )
-
-
 class Signal(Question):
     name: DnsLabel
     """Unique in this Autoscaler."""
@@ -72,7 +56,18 @@ class Signal(Question):
             lambda signal: signal.name not in RESERVED_NAMES,
             "name",
         ),
+        Rule(
+            "maxDelay is only for a Kafka signal",
+            "!has(self.target) || !has(self.target.maxDelay) || has(self.kafka)",
+            lambda signal: not signal.sized or signal.kafka is not None,
+            "target.maxDelay",
+        ),
     )
+
+    @property
+    def sized(self) -> bool:
+        """Whether the adapter serves a replica count for it, in place of its value."""
+        return self.target is not None and self.target.max_delay is not None
 
 
 class MetricSpec(Question):

@@ -288,8 +288,13 @@ spec:
                       description: The system to ask. For a connector's Kafka signal, the `kafkaRef` of its Connection by
                         default.
                     target:
-                      maxProperties: 1
-                      minProperties: 1
+                      oneOf:
+                      - required:
+                        - averageValue
+                      - required:
+                        - value
+                      - required:
+                        - maxDelay
                       properties:
                         averageValue:
                           exclusiveMinimum: true
@@ -303,7 +308,25 @@ spec:
                           pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-preserve-unknown-fields: true
                           description: What the value itself should be, for one that falls as replicas are added, like a latency.
+                        maxDelay:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: 'For Kafka: how long a record may wait. Weir works the count out from the arrivals
+                            and the backlog.'
+                        replicaThroughput:
+                          exclusiveMinimum: true
+                          minimum: 0
+                          pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: 'With `maxDelay`: the records a second that one busy replica gets through. Learned
+                            by default.'
                       type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .maxDelay
+                        message: must be between 1s and 24h
+                        rule: '!has(self.maxDelay) || (duration(self.maxDelay) >= duration(''1s'') && duration(self.maxDelay)
+                          <= duration(''24h''))'
                       description: What turns the value into a wish for replicas. Needed unless the formula stands in for
                         this signal.
                     activation:
@@ -321,6 +344,9 @@ spec:
                   - fieldPath: .name
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
+                  - fieldPath: .target.maxDelay
+                    message: maxDelay is only for a Kafka signal
+                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka)'
                 maxItems: 32
                 type: array
                 x-kubernetes-list-map-keys:
@@ -926,7 +952,8 @@ spec:
                     type: object
                     description: Rules for removing replicas.
                 type: object
-                description: The HPA's native `behavior`. Connectors and Connect workers have slower defaults.
+                description: The HPA's native `behavior`. Connectors, Connect workers and `maxDelay` have defaults of their
+                  own.
               schedules:
                 description: Windows of time that set a floor, a ceiling or both.
                 items:
