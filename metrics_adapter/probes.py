@@ -14,6 +14,7 @@ from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.pacing import wait_for_event
 from weir_core.quantity import LARGEST_VALUE
+from weir_core.tasks import Tasks
 
 WARMING = Failure("Warming", "the first value has not been read yet")
 
@@ -104,7 +105,7 @@ class Probes:
         self._drivers: dict[str, Driver[Any]] = {}
         self._clients: dict[str, _Client] = {}
         self._probes: dict[tuple[Any, ...], Probe] = {}
-        self._closing: set[asyncio.Task[None]] = set()
+        self._closing = Tasks()
 
     def __len__(self) -> int:
         return len(self._probes)
@@ -144,10 +145,8 @@ class Probes:
         client.probes -= 1
         if not client.probes:
             del self._clients[probe.key[0]]
-            closing = asyncio.create_task(client.source.close())
-            self._closing.add(closing)
-            closing.add_done_callback(self._closing.discard)
+            self._closing.spawn(client.source.close())
 
     async def close(self) -> None:
-        await asyncio.gather(*self._closing, *(client.source.close() for client in self._clients.values()))
+        await asyncio.gather(self._closing.finish(), *(client.source.close() for client in self._clients.values()))
         await asyncio.gather(*(driver.close() for driver in self._drivers.values()))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from metrics_adapter.sources.base import Failure, QueryT, Result, Source
 from weir_core.errors import WeirError
+from weir_core.tasks import Tasks
 
 MAX_READS_IN_FLIGHT = 16
 """For each identity, so that one slow system holds up no other."""
@@ -24,7 +25,7 @@ def read_timeout(interval: float) -> float:
 
 class PolledSource(Source[QueryT]):
     def __init__(self) -> None:
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks = Tasks()
         self._slots = asyncio.Semaphore(MAX_READS_IN_FLIGHT)
         self._answered = -math.inf
 
@@ -33,9 +34,7 @@ class PolledSource(Source[QueryT]):
         """Ask once. May raise WeirError."""
 
     def watch(self, query: QueryT, interval: float, deliver: Callable[[Result], None]) -> Callable[[], None]:
-        task = asyncio.create_task(self._poll(query, interval, deliver))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        task = self._tasks.spawn(self._poll(query, interval, deliver))
 
         def stop() -> None:
             task.cancel()
@@ -91,6 +90,4 @@ class PolledSource(Source[QueryT]):
             return Failure("InternalError", f"reading failed with {type(error).__name__}; this is a bug in Weir")
 
     async def close(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._tasks.close()

@@ -10,8 +10,8 @@ from metrics_adapter.sources.kafka import faults, protocol
 from metrics_adapter.sources.kafka.batches import Scan
 from metrics_adapter.sources.kafka.link import Dialing, Link
 from metrics_adapter.sources.kafka.model import Address
-from metrics_adapter.sources.kafka.tasks import Tasks
 from weir_core.errors import TransientError, WeirError
+from weir_core.tasks import Tasks
 
 T = TypeVar("T")
 

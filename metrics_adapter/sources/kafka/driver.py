@@ -11,11 +11,11 @@ from metrics_adapter.sources.kafka import pipe
 from metrics_adapter.sources.kafka.access import Login, plain_query
 from metrics_adapter.sources.kafka.model import Outcome, Unknown
 from metrics_adapter.sources.kafka.supervisor import Supervisor
-from metrics_adapter.sources.kafka.tasks import Tasks
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WeirError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.queries import KafkaQuery
+from weir_core.tasks import Tasks
 
 _READER_DOWN = Failure(
     "ReaderDown", "the process that reads Kafka stopped and is being restarted; see the adapter's log"

@@ -16,7 +16,7 @@ from metrics_adapter.sources.kafka.cluster import Cluster, Topic
 from metrics_adapter.sources.kafka.lag import Row, scan_key
 from metrics_adapter.sources.kafka.model import Address
 from metrics_adapter.sources.kafka.offsets import Logs
-from metrics_adapter.sources.kafka.tasks import PATIENCE
+from metrics_adapter.sources.kafka.waves import PATIENCE
 from weir_core.errors import WeirError
 
 EXACT_UP_TO = 1000

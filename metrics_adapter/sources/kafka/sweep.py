@@ -15,8 +15,8 @@ from metrics_adapter.sources.kafka.model import Address, Outcome, Unknown
 from metrics_adapter.sources.kafka.offsets import Logs, by_leader, read_offsets
 from metrics_adapter.sources.kafka.protocol import Commits
 from metrics_adapter.sources.kafka.scanner import Need, Scanner
-from metrics_adapter.sources.kafka.tasks import waves
 from metrics_adapter.sources.kafka.watch import Rows, Watch, unknown
+from metrics_adapter.sources.kafka.waves import waves
 from weir_core.errors import WeirError
 
 _TURN = 0.02
