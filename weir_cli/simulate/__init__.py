@@ -1,0 +1,1 @@
+"""Replaying a trace of traffic through scaling policies: `weir simulate`."""
