@@ -9,7 +9,8 @@ adapter:
   workloads:
   - {apiGroups: [weir.dev], resources: [autoscalers, metrics, connections, scaleproxies], verbs: [list, watch]}
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [configmaps], verbs: [get]}
+  # It lists and watches only those that are labelled as forecasts.
+  - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
   - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
   # To measure native metrics for connectors and previews, as the HPA controller would.
   - {apiGroups: ["", metrics.k8s.io], resources: [pods], verbs: [list]}

@@ -36,6 +36,9 @@ rules:
 - apiGroups: [metrics.weir.dev]
   resources: [readings]
   verbs: [get, list]
+- apiGroups: [metrics.weir.dev]
+  resources: [readings/history]
+  verbs: [get]
 ---
 # ScaleProxies are left out: they are the controller's.
 apiVersion: rbac.authorization.k8s.io/v1
