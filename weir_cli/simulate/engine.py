@@ -96,13 +96,13 @@ def run(rates: Sequence[float], settings: Settings, policy: Policy) -> Result:
             ready += 1
         if ready != members:
             members, capacity, paused_until = ready, settings.capacity(ready), now + pause
+        if now >= next_commit:  # seen a step later, so the lag of a group that keeps up is not 0
+            committed, next_commit = done, (now // commit_interval + 1) * commit_interval
         now += step
         arrived += rate * step
         working = now - paused_until
         if working > 0:
             done = min(arrived, done + capacity * (step if working > step else working))
-        if now >= next_commit:
-            committed, next_commit = done, (now // commit_interval + 1) * commit_interval
         counts.append(count)
         handled.append(done)
         metrics = observe(Observation(now, arrived, committed, arrived - committed, count, ready))

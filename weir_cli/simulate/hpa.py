@@ -110,11 +110,7 @@ def _proposal(current: int, metrics: Sequence[Metric | None]) -> int | None:
         if metric is None:
             failed = True
             continue
-        value, target = _milli(metric.value), _milli(metric.target)
+        value, target = round(metric.value * 1000), round(metric.target * 1000) or 1  # it counts in thousandths
         tolerated = 1 - TOLERANCE <= value / (target * current) <= 1 + TOLERANCE
         largest = max(largest, current if tolerated else math.ceil(value / target))
     return None if largest < 0 or (failed and largest < current) else largest
-
-
-def _milli(number: float) -> int:
-    return round(number * 1000)

@@ -1,7 +1,9 @@
 """What `maxDelay` is compared with, and the search for the best of each in hindsight."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from weir_cli.simulate.engine import Observation, Result, Settings, run
 from weir_cli.simulate.hpa import Metric
@@ -9,6 +11,9 @@ from weir_core.kube.kinds import Document
 
 LATE_PERCENT = 1.0
 """The most late records that a "best" setting may have."""
+
+_COARSE_STEPS = 9
+_HALVINGS = 4
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,34 @@ def run_fixed(rates: Sequence[float], settings: Settings, count: int) -> Result:
     return run(rates, replace(settings, min_replicas=count, max_replicas=count), _NoMetrics())
 
 
-def rank(result: Result) -> tuple[float, float]:
-    """Lowest for the best: the cheapest with few enough late records, else the least late."""
-    return max(result.late_percent, LATE_PERCENT), result.replica_hours
+def best_fixed(rates: Sequence[float], settings: Settings) -> tuple[int, Result]:
+    """The lowest count with few enough late records, else the lowest that is as good as the maximum."""
+    tried = cache(lambda count: run_fixed(rates, settings, count))
+    allowed = max(LATE_PERCENT, tried(settings.max_replicas).late_percent)
+    counts = range(settings.min_replicas, settings.max_replicas + 1)
+    count = counts[bisect_left(counts, True, key=lambda count: tried(count).late_percent <= allowed)]
+    return count, tried(count)
+
+
+def best_threshold(rates: Sequence[float], settings: Settings, window: int | None = None) -> tuple[float, Result]:
+    """The cheapest threshold with few enough late records, else the least late: a coarse scan, then a closer look.
+
+    It looks from a twentieth of what one replica handles in `max_delay`, under which a threshold only buys idle
+    replicas, to all of that and a commit interval's worth, over which a busy replica's records are all late.
+    """
+    lowest = settings.throughput * settings.max_delay / 20
+    highest = settings.throughput * (settings.max_delay + settings.commit_interval)
+    ranks: dict[float, tuple[float, float]] = {}
+
+    def best_with(*thresholds: float) -> float:
+        for threshold in {float(f"{min(max(each, lowest), highest):.3g}") for each in thresholds} - ranks.keys():
+            result = run(rates, settings, LagThreshold(threshold, window))
+            ranks[threshold] = max(result.late_percent, LATE_PERCENT), result.replica_hours
+        return min(sorted(ranks), key=ranks.__getitem__)
+
+    ratio = (highest / lowest) ** (1 / _COARSE_STEPS)
+    best = best_with(*(lowest * ratio**index for index in range(_COARSE_STEPS + 1)))
+    for _ in range(_HALVINGS):
+        ratio **= 0.5
+        best = best_with(best / ratio, best * ratio)
+    return best, run(rates, settings, LagThreshold(best, window))
