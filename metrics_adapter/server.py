@@ -11,6 +11,7 @@ from metrics_adapter.auth.trust import Trust
 from metrics_adapter.catalog import Catalog
 from metrics_adapter.checks import Checks
 from metrics_adapter.exposition import metrics_page
+from metrics_adapter.history import History
 from metrics_adapter.on_demand import OnDemandLag
 from metrics_adapter.probes import Probes
 from metrics_adapter.readings import Readings
@@ -39,7 +40,9 @@ async def serve(settings: AdapterSettings) -> None:
             return trust.missing or (None if catalog.synced else "Weir's resources have not been listed yet")
 
         health = health_pages(unready)
-        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes), Checks(catalog.connections, probes))
+        history = History(catalog, probes.policy, settings.history_connection, settings.weir_namespace)
+        checks = Checks(catalog.connections, probes)
+        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes), checks, history)
         address = Address(settings.bind_address, settings.secure_port)
         api = HttpServer(Guard(app, trust, reviews, health), address, trust.context)
         pages = {"/metrics": partial(metrics_page, catalog, probes)}

@@ -21,6 +21,8 @@ class AdapterSettings(ServerSettings):
     """In place of those two, a TLS Secret in Weir's namespace, which is watched."""
     metrics_auth: bool = True
     """Serve /metrics over TLS, to authorized tokens only. With false it is plain HTTP and open to all."""
+    history_connection: str | None = None
+    """The ClusterConnection of the Prometheus that scrapes Weir, which holds the history of Kafka signals."""
 
     @property
     def certificate_source(self) -> Key | tuple[Path, Path]:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlencode, urlsplit
@@ -130,20 +130,30 @@ async def query_range(
     http: HttpSystemClient, query: str, span: Span, *, timeout: float, max_points: int = MAX_POINTS
 ) -> list[RangeSeries]:
     """Ask in as many pieces as it takes, all within `timeout`. `max_points` counts those of every series."""
-    if span.steps > max_points:
-        raise InvalidError("InvalidRange", f"the range has over {max_points:,} steps, the limit; take a longer step")
+    found: dict[frozenset[tuple[str, str]], RangeSeries] = {}
     try:
         async with asyncio.timeout(timeout):
-            return await _in_pieces(http, query, span, timeout, max_points)
+            async for piece in pieces(http, query, span, timeout=timeout, max_points=max_points):
+                for labels, points in piece:
+                    found.setdefault(frozenset(labels.items()), RangeSeries(labels, [])).points.extend(points)
     except TimeoutError:
         raise TransientError("Timeout", f"the server gave no whole answer within {timeout:g}s") from None
+    return list(found.values())
 
 
-async def _in_pieces(
-    http: HttpSystemClient, query: str, span: Span, timeout: float, max_points: int
-) -> list[RangeSeries]:
-    found: dict[frozenset[tuple[str, str]], RangeSeries] = {}
-    done, size, points = 0, STEPS_A_REQUEST, 0
+async def pieces(
+    http: HttpSystemClient,
+    query: str,
+    span: Span,
+    *,
+    timeout: float,
+    max_points: int = MAX_POINTS,
+    size: int = STEPS_A_REQUEST,
+) -> AsyncIterator[list[RangeSeries]]:
+    """The result, oldest first, at most `size` steps at a time. `timeout` is for each request."""
+    if span.steps > max_points:
+        raise InvalidError("InvalidRange", f"the range has over {max_points:,} steps, the limit; take a longer step")
+    done = points = 0
     while done < span.steps:
         size = min(size, span.steps - done)
         times = {"start": span.time(done), "end": span.time(done + size - 1), "step": span.step}
@@ -161,10 +171,8 @@ async def _in_pieces(
         if points > max_points:
             message = f"the result has over {max_points:,} points, the limit; wrap the query in sum()"
             raise TransientError("TooManySeries", message)
-        for labels, more in piece:
-            found.setdefault(frozenset(labels.items()), RangeSeries(labels, [])).points.extend(more)
+        yield piece
         done += size
-    return list(found.values())
 
 
 async def query_url(

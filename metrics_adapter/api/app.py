@@ -4,20 +4,23 @@ from fastapi import FastAPI, Request, Response
 
 from metrics_adapter.api import checks as checks_api
 from metrics_adapter.api import discovery, metrics
+from metrics_adapter.api import history as history_api
 from metrics_adapter.api import readings as readings_api
 from metrics_adapter.auth.guard import REFUSALS
 from metrics_adapter.catalog import Catalog
 from metrics_adapter.checks import Checks
+from metrics_adapter.history import History
 from metrics_adapter.readings import Readings
 from metrics_adapter.status import JSON, StatusError
 from metrics_adapter.values import Lookup
 
 
-def create_app(catalog: Catalog, lookup: Lookup, readings: Readings, checks: Checks) -> FastAPI:
+def create_app(catalog: Catalog, lookup: Lookup, readings: Readings, checks: Checks, history: History) -> FastAPI:
     # The aggregator takes a redirect for a failure.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     metrics.add_routes(app, lookup, catalog)
     readings_api.add_routes(app, readings, catalog, lookup)
+    history_api.add_routes(app, history, readings, catalog, lookup)
     checks_api.add_routes(app, checks, lookup)
     discovery.add_routes(app)
     for caught in (StatusError, 404, Exception):

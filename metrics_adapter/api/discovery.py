@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from fastapi import FastAPI, Request, Response
 
 from metrics_adapter import on_demand
+from metrics_adapter.api import history
 from metrics_adapter.api.metrics import CUSTOM, EXTERNAL
 from metrics_adapter.api.requests import json_response
 from metrics_adapter.status import StatusError
@@ -21,6 +22,7 @@ _RESOURCES = {
     **{version: _resource("autoscalers.weir.dev/signal", "MetricValueList") for version in CUSTOM},
     READING.api_version: _resource(READING.plural, READING.name, singularName="reading", verbs=["get", "list"]),
 }
+_SUBRESOURCES = {READING.api_version: [_resource(f"{READING.plural}/history", history.KIND)]}
 
 
 def _groups() -> dict[str, Document]:
@@ -51,7 +53,8 @@ def add_routes(app: FastAPI) -> None:
     for name, group in _groups().items():
         app.add_route(f"/apis/{name}", _constant({"kind": "APIGroup", "apiVersion": "v1"} | group))
     for version, resource in _RESOURCES.items():
-        listing = {"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": version, "resources": [resource]}
+        resources = [resource, *_SUBRESOURCES.get(version, ())]
+        listing = {"kind": "APIResourceList", "apiVersion": "v1", "groupVersion": version, "resources": resources}
         app.add_route(f"/apis/{version}", _constant(listing))
         app.add_route(f"/apis/{version}/", _constant(listing))
     swagger = {"swagger": "2.0", "info": {"title": "Weir", "version": "v1alpha1"}, "paths": {}, "definitions": {}}

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
 from metrics_adapter.sources.polling import PolledSource
@@ -13,6 +12,7 @@ from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.aws import SigV4
 from weir_core.net.http_system import HttpSystemClient
+from weir_core.ranges import ask, is_partial
 from weir_core.resources.queries import PrometheusQuery
 
 T = TypeVar("T")
@@ -20,12 +20,7 @@ T = TypeVar("T")
 MAX_SERIES = 2000
 
 _PATH = "/api/v1/query"
-_LONGEST_GET = 2000
 _LARGE_REPLY = 16 << 10
-_REFUSALS = {
-    400: "Prometheus cannot parse the query (HTTP 400); try it in Prometheus' own UI",
-    422: "Prometheus cannot run the query (HTTP 422); try it in Prometheus' own UI",
-}
 
 
 def _series(item: Any) -> Series:
@@ -40,8 +35,7 @@ def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
     try:
         if document["status"] != "success":
             return Failure("QueryFailed", "Prometheus reports that the query failed")
-        # Prometheus 2 puts mere hints among the warnings. isPartial is VictoriaMetrics' flag.
-        if document.get("isPartial") or any(not w.startswith("PromQL info") for w in document.get("warnings") or ()):
+        if is_partial(document):
             return Failure("PartialResponse", "the result came with a warning, so part of it may be missing")
         kind, result = document["data"]["resultType"], document["data"]["result"]
         result = [] if result is None else result  # Go may encode an empty list as null
@@ -74,28 +68,21 @@ async def _then_rest(work: Callable[[], T]) -> T:
         await asyncio.sleep(time.monotonic() - began)
 
 
+def open_client(endpoint: Endpoint, policy: AddressPolicy) -> HttpSystemClient:
+    system = endpoint.spec.prometheus
+    assert system is not None
+    return HttpSystemClient(endpoint, system, policy, SigV4(endpoint, system.aws, "aps") if system.aws else None)
+
+
 class PrometheusSource(PolledSource[PrometheusQuery]):
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         super().__init__()
-        system = endpoint.spec.prometheus
-        assert system is not None
-        signer = SigV4(endpoint, system.aws, "aps") if system.aws else None
-        self._http = HttpSystemClient(endpoint, system, policy, signer)
+        self._http = open_client(endpoint, policy)
         self._decoding = asyncio.Lock()
 
     async def read(self, query: PrometheusQuery, timeout: float) -> Result:
         started = time.monotonic()
-        form = urlencode({"query": query.query, "timeout": f"{timeout:g}"}, quote_via=quote)  # SigV4 has no `+`
-        if len(form) <= _LONGEST_GET:  # some authorizing proxies pass only GET
-            reply = await self._http.request("GET", f"{_PATH}?{form}", timeout=timeout)
-        else:
-            kind = "application/x-www-form-urlencoded"
-            reply = await self._http.request("POST", _PATH, timeout=timeout, body=form.encode(), content_type=kind)
-        if reply.status == 400 and not reply.body.lstrip().startswith(b"{"):  # as from a TLS port asked in plain HTTP
-            return Failure("BadResponse", "the request was refused (HTTP 400); check the URL's scheme and the headers")
-        if reply.status in _REFUSALS:
-            return Failure("QueryFailed", _REFUSALS[reply.status])
-        reply.raise_for_status()
+        reply = await ask(self._http, _PATH, {"query": query.query}, timeout)
         # The API writes its values as text. Its only bare numbers are timestamps, which need no decoding.
         if len(reply.body) < _LARGE_REPLY:
             return interpret(reply.json(number=str), query, started)

@@ -1,0 +1,124 @@
+"""The route for a signal's history."""
+
+import math
+import re
+import time
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import StreamingResponse
+
+from metrics_adapter.api.requests import check_request, parameter
+from metrics_adapter.catalog import Catalog
+from metrics_adapter.history import ARRIVAL_RATE, GAUGES, VALUE, History
+from metrics_adapter.readings import Readings, plain
+from metrics_adapter.status import JSON, StatusError, encode
+from metrics_adapter.values import Lookup
+from weir_core.duration import format_time, parse_duration
+from weir_core.kube.kinds import READING, Document, Key
+from weir_core.pacing import paced
+from weir_core.ranges import Point, Span
+
+KIND = "ReadingHistory"
+MAX_STEPS = 50_000
+
+_DAY = 86_400
+_DEFAULT_RANGE = 3600
+_DEFAULT_STEPS = (15, 30, 60, 300, 900, 3600, 6 * 3600, _DAY)
+_MOST_STEPS_BY_DEFAULT = 1000
+_LONGEST_STEP = 366 * _DAY
+_MILLISECONDS_FROM = 1e11
+"""As seconds this is the year 5138; as milliseconds, 1973."""
+_POINTS_A_PIECE = 200
+_NUMBER = re.compile(r"[0-9]{1,16}(\.[0-9]{1,9})?")
+_DAYS = re.compile(r"(?:([0-9]{1,4})w)?(?:([0-9]{1,5})d)?(.*)", re.DOTALL)
+
+
+def add_routes(app: FastAPI, history: History, readings: Readings, catalog: Catalog, lookup: Lookup) -> None:
+    async def past(request: Request) -> Response:
+        check_request(request)
+        lookup.require_synced()
+        key = Key(request.path_params["namespace"], request.path_params["name"])
+        entry = catalog.autoscalers.get(key)
+        if entry is None:
+            raise StatusError(404, f"there is no Autoscaler {key}, and so no history")
+        series = parameter(request, "series") or VALUE
+        if series not in GAUGES:
+            raise StatusError(400, f"series: give {' or '.join(GAUGES)}")
+        span = span_of(parameter(request, "start"), parameter(request, "end"), parameter(request, "step"), time.time())
+        signal, points = await history.read(entry, parameter(request, "signal"), series, span)
+        head = READING.document(key) | {
+            "kind": KIND,
+            "signal": signal,
+            "series": series,
+            "unit": "records/s" if series == ARRIVAL_RATE else readings.unit(entry, signal),
+            "start": format_time(span.start),
+            "end": format_time(span.end),
+            "stepSeconds": span.step,
+        }
+        return StreamingResponse(_pieces(head, points), media_type=JSON)
+
+    app.add_route(f"/apis/{READING.api_version}/namespaces/{{namespace}}/readings/{{name}}/history", past)
+
+
+async def _pieces(head: Document, points: list[Point]) -> AsyncIterator[str]:
+    yield encode(head)[:-1] + ',"points":['
+    async for start in paced(range(0, len(points), _POINTS_A_PIECE)):
+        some = [
+            {"time": format_time(at), "value": plain(value)} for at, value in points[start : start + _POINTS_A_PIECE]
+        ]
+        yield ("," if start else "") + encode(some)[1:-1]
+    yield "]}"
+
+
+def span_of(start: str, end: str, step: str, now: float) -> Span:
+    """In whole seconds, and never past `now`. Raises StatusError."""
+    last = math.floor(_moment("end", end or "now", now))
+    first = math.floor(_moment("start", start, now)) if start else max(0, min(last, int(now)) - _DEFAULT_RANGE)
+    if first > min(last, now):
+        raise StatusError(400, "start: it is in the future" if first > now else "start: it is after end")
+    last = min(last, math.floor(now))
+    fitting = (each for each in _DEFAULT_STEPS if last - first <= each * _MOST_STEPS_BY_DEFAULT)
+    span = Span(first, last, _step(step) if step else next(fitting, _DAY))
+    if span.steps > MAX_STEPS:
+        enough = (last - first) // MAX_STEPS + 1
+        raise StatusError(400, f"step: the range has over {MAX_STEPS:,} steps, the limit; take {enough}s or more")
+    return span
+
+
+def _step(text: str) -> int:
+    try:
+        seconds = float(text) if _NUMBER.fullmatch(text) else _duration(text)
+    except ValueError:
+        seconds = 0
+    if not 0 < seconds <= _LONGEST_STEP:
+        raise StatusError(400, f"step: {text[:40]!r} is not a duration above 0 and within a year, like 300, 5m or 1d")
+    return math.ceil(seconds)
+
+
+def _moment(name: str, text: str, now: float) -> float:
+    try:
+        if _NUMBER.fullmatch(text):
+            seconds = float(text) / (1000 if float(text) >= _MILLISECONDS_FROM else 1)
+        elif text == "now" or text.startswith("now-"):
+            seconds = now - (_duration(text.removeprefix("now-")) if text != "now" else 0)
+        else:
+            # The `+` of an offset arrives as a space, unless the caller has encoded it.
+            moment = datetime.fromisoformat(re.sub(r"(:[0-9.]+) ([0-9:]{2,5})$", r"\1+\2", text[:64].upper()))
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        seconds = -1
+    if seconds < 0:
+        forms = "RFC 3339 (2030-01-31T08:00:00Z), Unix seconds or milliseconds, now, or now-6h"
+        raise StatusError(400, f"{name}: {text[:40]!r} is not a time since 1970; give {forms}")
+    return seconds
+
+
+def _duration(text: str) -> float:
+    """Go's durations, with Prometheus' days and weeks."""
+    match = _DAYS.fullmatch(text)
+    if not text or not match:
+        raise ValueError
+    weeks, days, rest = match.groups("0")
+    return (7 * int(weeks) + int(days)) * _DAY + parse_duration(rest or "0")
