@@ -2,12 +2,14 @@
 
 import asyncio
 import sys
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 from metrics_adapter.binding import Binder, Binding, Bound, result_of
+from metrics_adapter.forecasts import Forecasts
 from metrics_adapter.probes import Probes
 from metrics_adapter.sources.base import Failure, Result
 from metrics_adapter.verdicts import Verdict
@@ -79,6 +81,7 @@ class Catalog:
         read_metric = partial(Stored.read, MetricSpec)
         self._metrics = Informer(kube, kinds.METRIC, read_metric, self._touch, namespaces=namespaces)
         self._proxies = Informer(kube, kinds.SCALE_PROXY, Proxy.read, self._proxy_changed, namespaces=namespaces)
+        self._forecasts = Forecasts(kube, namespaces)
         self._wanted_tasks: WantedTasks | None = None
         self._dirty: set[Key] = set()
         self._dirty_scopes: set[str | None] = set()
@@ -89,6 +92,7 @@ class Catalog:
             parts = (self.connections, self._autoscalers, self._metrics, self._proxies)
             for part in parts:
                 group.create_task(part.run())
+            group.create_task(self._forecasts.run())
             for part in parts:
                 await part.synced.wait()
             while True:
@@ -104,6 +108,9 @@ class Catalog:
         for signal in entry.stored.spec.signals:
             if signal.kafka_connect is not None:
                 results[signal.name] = self._with_wanted_tasks(results[signal.name], entry.stored.key, signal)
+            if signal.forecast:
+                ahead = self._forecasts.ahead(entry.stored.key, signal.name, signal.forecast.lead, time.time())
+                results[signal.forecast_name] = ahead
         return entry.bound.judge.verdicts(results, self.count(entry))
 
     def count(self, entry: Entry) -> int | None:

@@ -19,6 +19,7 @@ _LABELS = {
 _GAUGES = {
     "weir_signal_known": "1 while the signal has a value, 0 while it has none.",
     "weir_signal_value": "The signal's true value, in its source's unit. Absent while it is unknown.",
+    "weir_signal_arrival_rate": "For Kafka, the records that arrive each second.",
     "weir_signal_age_seconds": "The time since that value was read.",
     "weir_signal_wish_replicas": "The count that the signal asks for, before any limit.",
     "weir_autoscaler_ready": "1 while the Ready condition is true.",
@@ -53,6 +54,7 @@ async def metrics_page(catalog: Catalog, probes: Probes) -> tuple[int, str, byte
             add("weir_signal_known", of_signal, isinstance(verdict.result, Sample))
             if isinstance(verdict.result, Sample):
                 add("weir_signal_value", of_signal, verdict.result.value)
+                add("weir_signal_arrival_rate", of_signal, verdict.result.details.get("arrivalRate"))
                 add("weir_signal_age_seconds", of_signal, round(now - verdict.result.time, 3))
                 add("weir_signal_wish_replicas", of_signal, verdict.wish)
     async for key in paced(list(catalog.metrics)):

@@ -1,11 +1,12 @@
 """From the results of an Autoscaler's signals to what is served and wished for. Pure."""
 
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from metrics_adapter.probes import is_awake, vet
-from metrics_adapter.sources.base import Failure, Result, Sample
+from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from weir_core.inputs import Input, inputs_of, only_kafka
 from weir_core.quantity import LARGEST_VALUE
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
@@ -54,6 +55,8 @@ class Judge:
             verdicts[FORMULA] = self._of_formula(verdicts)
         shared_limit = self.partition_limit(verdicts)
         for source in self._inputs:
+            if signal := source.forecast_of:
+                verdicts[source.name] = _of_forecast(signal, results[source.name], verdicts[signal.name])
             if source.native:
                 result = results[source.name]
                 verdicts[source.name] = Verdict(source.name, result, False, getattr(result, "value", 0.0))
@@ -62,11 +65,13 @@ class Judge:
                 self._wish(verdict, source, count, shared_limit)
                 if source.native and source.native.of_pods and self._sink and count is not None:
                     _raise_only_with_lag(verdict, count or 1, results[SINK_LAG])
+            if source.forecast_of and not verdict.served:
+                verdict.wish = None
         return verdicts
 
     def partition_limit(self, verdicts: Mapping[str, Verdict]) -> int | None:
         """The limit that can be the HPA's maximum, since it holds back no other input."""
-        limits = [verdict.partition_limit or 0 for verdict in verdicts.values()] if self._only_kafka else []
+        limits = [verdicts[s.name].partition_limit or 0 for s in self._spec.signals] if self._only_kafka else []
         return max(limits) if limits and all(limits) else None
 
     def _of_signal(self, signal: Signal, result: Result) -> Verdict:
@@ -118,6 +123,17 @@ class Judge:
         limit = verdict.partition_limit
         if limit and verdict.wish > limit and limit != shared_limit:
             verdict.served, verdict.capped = math.floor(limit * unit * 1000) / 1000, True
+
+
+def _of_forecast(signal: Signal, predicted: Result, own: Verdict) -> Verdict:
+    """Never unknown, since that would keep the HPA from scaling down."""
+    assert signal.target is not None
+    if isinstance(predicted, Failure):
+        nothing = Sample(0.0, time.monotonic(), notes=(Note(predicted.reason, predicted.message),))
+        return Verdict(signal.forecast_name, nothing)
+    awake = predicted.value > float(signal.activation)
+    count = predicted.value / float(signal.target.average_value or 1)
+    return Verdict(signal.forecast_name, predicted, awake, count, partition_limit=own.partition_limit)
 
 
 def _raise_only_with_lag(verdict: Verdict, count: int, lag: Result) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
 from weir_core.resources.native import NativeMetric
+from weir_core.resources.signal import Signal
 from weir_core.resources.targets import Threshold
 
 
@@ -19,6 +20,8 @@ class Input(NamedTuple):
     """
     native: NativeMetric | None = None
     """A native metric, which the adapter measures only for a proxy."""
+    forecast_of: Signal | None = None
+    """The signal whose forecast this is. It is served as a count, and as 0 while there is none."""
 
 
 def inputs_of(spec: AutoscalerSpec) -> tuple[Input, ...]:
@@ -31,6 +34,7 @@ def inputs_of(spec: AutoscalerSpec) -> tuple[Input, ...]:
         Input(name, target.average_value or target.value or Decimal(1), target.value is None)
         for name, target in targets.items()
     ]
+    inputs += [Input(s.forecast_name, Decimal(1), True, forecast_of=s) for s in spec.signals if s.forecast]
     for index, metric in enumerate(spec.metrics if spec.proxied else ()):
         per_replica = not metric.of_pods and metric.target.type == "AverageValue"
         # The underscore keeps these apart from signals, whose names are DNS labels.

@@ -206,6 +206,8 @@ class AutoscalerSpec(Model):
                 )
             if formula and signal.name in formula.signals and signal.sized:
                 raise FieldError(f"signals[{index}].target.maxDelay", "a formula takes this signal's lag, not a count")
+            if formula and signal.name in formula.signals and signal.forecast:
+                raise FieldError(f"signals[{index}].forecast", "a signal that the formula names cannot have one")
 
     @property
     def compiled_formula(self) -> CompiledFormula | None:

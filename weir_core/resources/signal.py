@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar
 
 from weir_core.resources.base import SHARED, DnsLabel, Field, Model, Quantity, Rule, exactly_one_of
 from weir_core.resources.connection import ConnectionRef
+from weir_core.resources.forecast import Forecast
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
 from weir_core.resources.targets import Target
 
@@ -47,6 +48,8 @@ class Signal(Question):
     """What turns the value into a wish for replicas. Needed unless the formula stands in for this signal."""
     activation: Quantity = Field(Decimal(0))
     """The signal is awake above this value, in the source's own unit."""
+    forecast: Annotated[Forecast, SHARED] | None = None
+    """Predict the load, and ask for its replicas ahead of it."""
 
     rules = (
         *Question.rules,
@@ -62,7 +65,18 @@ class Signal(Question):
             lambda signal: not signal.sized or signal.kafka is not None,
             "target.maxDelay",
         ),
+        Rule(
+            "it needs a target of averageValue or maxDelay",
+            None,
+            lambda signal: not signal.forecast or (signal.target is not None and signal.target.value is None),
+            "forecast",
+        ),
     )
+
+    @property
+    def forecast_name(self) -> str:
+        """The name that its forecast is served under. The underscore keeps it apart from signals."""
+        return f"{self.name}_forecast"
 
     @property
     def sized(self) -> bool:

@@ -334,6 +334,42 @@ spec:
                       minimum: 0
                       pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-preserve-unknown-fields: true
+                    forecast:
+                      properties:
+                        lead:
+                          description: 'How long before the predicted load its replicas are asked for, up to 24h: the time
+                            that one takes to start.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                        ownJob:
+                          description: A job of your own writes the forecast's ConfigMap, so Weir makes no CronJob.
+                          type: boolean
+                        schedule:
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                          description: When Weir's job runs, as a cron expression in UTC. Hourly by default, at a minute that
+                            differs by signal.
+                        history:
+                          description: 'How much of the past the job reads: 48h to 2160h, and at most 11,000 steps.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                        horizon:
+                          description: 'How far the job predicts: 10m to 168h, at most 4,000 steps. Keep it above `lead` plus
+                            the gap between runs.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                        step:
+                          description: 'The time between two points, of the history and of the forecast: 1m to 1h, and a whole
+                            fraction of a day.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                      type: object
+                      description: Predict the load, and ask for its replicas ahead of it.
                   required:
                   - name
                   type: object
