@@ -1,0 +1,25 @@
+"""What is asked of a Sizer, and what it answers."""
+
+from typing import NamedTuple
+
+HOT_PARTITION = "HotPartition"
+STUCK_RECORD = "StuckRecord"
+SINK_SATURATED = "SinkSaturated"
+
+
+class Goal(NamedTuple):
+    max_delay: float
+    replica_throughput: float | None = None
+    """Learned when None."""
+    consumers_per_replica: int = 1
+    connector: bool = False
+    max_replicas: int | None = None
+
+
+class Sizing(NamedTuple):
+    replicas: int
+    """For the HPA, with a target of 1."""
+    limit: str
+    """Why more replicas would not help, or empty."""
+    message: str
+    details: dict[str, float]

@@ -1,0 +1,237 @@
+"""From each partition's offsets to a Flow.
+
+Lag saws with the commits, so a consumer's position is known only just after one. The backlog is what a commit leaves
+of the records that were there a sweep earlier, and a pace is timed from commit to commit.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import median_low
+
+from metrics_adapter.sizing.flow import Flow, Stretch, patience
+from metrics_adapter.sources.kafka.lag import Row
+
+_SHARE_WINDOW = 15.0
+"""The time constant of a partition's share of the arrivals."""
+_IN_FLIGHT = 1.0
+"""A consumer that keeps up may still leave this many seconds of records, and one more, out of a commit."""
+_LEAST_STRETCH = 10.0
+_LEAST_RECORDS = 20
+_GROUPS = 8
+_STARVING = 20
+"""How many times the usual patience a partition may wait while its consumer works off the others."""
+
+
+class _Track:
+    __slots__ = ("commit", "committed", "end", "gap", "lag", "left", "mark", "name", "position", "rate", "waiting")
+
+    def __init__(self, topic: str, row: Row, now: float) -> None:
+        self.name = (topic, row.partition)
+        self.end, self.committed, self.position, self.lag = row.end, row.committed, row.position, row.lag
+        self.rate = 0.0
+        self.left: int | None = None
+        """The backlog."""
+        self.waiting = now
+        """Since when there has been lag and no commit."""
+        self.commit = -math.inf
+        """When the last commit was seen."""
+        self.gap = 0.0
+        """Between the last two commits that had records waiting for them."""
+        self.mark: tuple[float, int, int, bool] | None = None
+        """Where the stretch began: the time, the position, the end, and whether there was a backlog."""
+
+
+class Meter:
+    """One query's history."""
+
+    def __init__(self) -> None:
+        self._tracks: dict[str, list[_Track]] = {}
+        self._now: float | None = None
+        self._step = 0.0
+        self._interval: float | None = None
+        self._median = 0.0
+        self._silent_since: float | None = None
+        self._caught_up_at = -math.inf
+        """When a partition with a backlog last had a commit."""
+        self._stretch: Stretch | None = None
+        self._began = -math.inf
+        self._fewest_behind = 0
+        self._backlog_before = 0
+        self._read = 0
+
+    def forget(self, topic: str) -> None:
+        """Drop a topic whose offsets have begun anew."""
+        self._tracks.pop(topic, None)
+
+    def observe(self, topics: Mapping[str, Sequence[Row]], members: int | None, now: float) -> Flow:
+        """Take in one sweep. A topic's rows are in the same order each time; new partitions come last."""
+        step = self._step = 0.0 if self._now is None else max(0.0, now - self._now)
+        self._now = now
+        known, self._tracks = self._tracks, {}
+        every: list[_Track] = []
+        arrived, moved = 0, False
+        for topic, rows in topics.items():
+            tracks = self._tracks[topic] = known.get(topic, [])[: len(rows)]
+            tracks.extend(_Track(topic, row, now) for row in rows[len(tracks) :])
+            count, committed = self._advance(tracks, rows, now)
+            arrived, moved = arrived + count, moved or committed
+            every += tracks
+        pause = 0.0
+        if moved and self._silent_since is not None and self._interval is not None:
+            pause = max(0.0, now - self._silent_since - max(self._interval, step))
+        if moved or self._silent_since is None:
+            self._silent_since = now
+        if moved and self._interval is None:
+            self._time_commits(every)
+        flow = self._add_up(every, members, arrived / step if step else None, pause, now)
+        if not flow.lag:
+            self._silent_since = None
+        self._fewest_behind = min(self._fewest_behind, flow.behind)
+        long_enough = now - self._began >= max(_LEAST_STRETCH, 3 * step, self._interval or 0.0)
+        if moved and long_enough and (self._read >= _LEAST_RECORDS or self._began == -math.inf):
+            self._time_commits(every)
+            self._end_stretch(every, flow, now)
+            flow = flow._replace(stretch=self._stretch)
+        return flow
+
+    def _advance(self, tracks: list[_Track], rows: Sequence[Row], now: float) -> tuple[int, bool]:
+        """How many records arrived, and whether there was a commit."""
+        step, total, read = self._step, 0, 0
+        keep = math.exp(-step / _SHARE_WINDOW)
+        gain = (1 - keep) / step if step else 0.0
+        for track, (_, committed, _, end, _, position, lag, _) in zip(tracks, rows, strict=True):
+            arrived = end - track.end if end > track.end else 0
+            total += arrived
+            track.rate = track.rate * keep + arrived * gain
+            if committed > track.committed:
+                read += position - track.position if position > track.position else 1
+                gap = now - track.commit
+                if gap <= 2 * (step + now - track.waiting if track.lag else step):
+                    track.gap = gap
+                left = lag - arrived
+                if left <= track.rate * _IN_FLIGHT + 1:
+                    left = 0
+                if left or track.left or now - track.waiting > self._overdue() and track.lag:
+                    self._caught_up_at = now
+                track.left, track.commit, track.waiting = left, now, now
+            elif committed < track.committed:
+                track.left, track.commit, track.waiting, track.mark = lag, -math.inf, now, None
+            elif not track.lag:
+                track.waiting = now
+            track.end, track.committed, track.position, track.lag = end, committed, position, lag
+        self._read += read
+        return total, read > 0
+
+    def _overdue(self) -> float:
+        """After how many seconds a commit is missing, and not merely yet to come."""
+        return math.inf if self._interval is None else 1.5 * self._interval + self._step
+
+    def _time_commits(self, tracks: list[_Track]) -> None:
+        # The median passes over partitions that waited their turn; the larger of two, over a rebalance's early commit.
+        if gaps := [track.gap for track in tracks if track.gap]:
+            before, self._median = self._median, median_low(gaps)
+            self._interval = round(max(before, self._median), 1)
+
+    def _add_up(self, tracks: list[_Track], members: int | None, rate: float | None, pause: float, now: float) -> Flow:
+        overdue, limit = self._overdue(), patience(self._interval)
+        silence = 0.0 if self._silent_since is None else now - self._silent_since
+        silent = silence > min(overdue, limit)
+        # A consumer that is behind may read one partition at a time, and the others then wait without a commit.
+        starving = now - self._caught_up_at <= overdue
+        lag = backlog = behind = stuck = 0
+        rates = behind_rates = stuck_rates = most = 0.0
+        complete, top, waiting = True, None, None
+        for track in tracks:
+            left = track.left
+            if not track.lag:
+                left = track.left = 0
+            else:
+                lag += track.lag
+                waited = now - track.waiting
+                if waited > overdue and waited > 1.5 * track.gap:
+                    if silent or (starving and waited < _STARVING * limit):
+                        left = track.lag
+                    elif min(waited, now - self._caught_up_at) > limit or waited >= _STARVING * limit:
+                        if waited > 3 * track.gap:
+                            stuck, stuck_rates, waiting = stuck + 1, stuck_rates + track.rate, waiting or track
+                            continue
+                if left is None:
+                    left, complete = 0, False
+                elif left:
+                    left = min(left, track.lag)
+                    backlog, behind, behind_rates = backlog + left, behind + 1, behind_rates + track.rate
+            rates += track.rate
+            if (work := track.rate * _SHARE_WINDOW + left) > most:
+                most, top = work, (track, left)
+        if silence and not waiting:
+            waiting = next((track for track in tracks if track.lag), None)
+        if rate and stuck_rates:
+            rate *= rates / (rates + stuck_rates)
+        busy = top is not None and bool(lag or rate)
+        return Flow(
+            partitions=len(tracks),
+            members=members,
+            arrival_rate=rate,
+            lag=lag,
+            backlog=backlog,
+            complete=complete,
+            behind=behind,
+            behind_share=behind_rates / rates if rates else 0.0,
+            top=_name(top[0]) if top and busy else "",
+            top_share=top[0].rate / rates if top and busy and rates else 0.0,
+            top_backlog=top[1] if top else 0,
+            stuck=stuck,
+            waiting=_name(waiting) if waiting else "",
+            silence=silence if lag else 0.0,
+            pause=pause,
+            commit_interval=self._interval,
+            stretch=self._stretch,
+        )
+
+    def _end_stretch(self, tracks: list[_Track], flow: Flow, now: float) -> None:
+        overdue, paces, earliest, pressed = self._overdue(), [], now, []
+        whole = self._began > -math.inf
+        for track in tracks:
+            # A partition that has missed a commit has not moved, so its position is known for now too.
+            recent = track.commit > -math.inf and now - track.commit <= overdue
+            unknown = not recent and track.left is None and now - track.waiting <= overdue
+            mark, time = track.mark, track.commit if recent else now
+            track.mark = None if unknown else (time, track.position, track.end, bool(track.left))
+            if mark is None or (time <= mark[0] and track.lag):
+                whole = False
+                continue
+            seconds, read, earliest = time - mark[0], track.position - mark[1], min(earliest, mark[0])
+            if seconds <= 0:
+                paces.append(0.0)
+            elif mark[3] or track.left or not recent:
+                # A commit is seen up to a sweep late. Under a backlog those errors cancel from one stretch to the next.
+                paces.append(read / (seconds if self._fewest_behind else seconds + self._step))
+                pressed.append(paces[-1])
+            else:
+                paces.append(min(read / seconds, (track.end - mark[2]) / (now - self._began)))
+        if whole:
+            self._stretch = self._summarize(sorted(paces), max(pressed, default=0.0), flow, now - earliest, now)
+        self._began, self._fewest_behind, self._backlog_before, self._read = now, flow.behind, flow.backlog, 0
+
+    def _summarize(self, paces: list[float], pressed: float, flow: Flow, reach: float, now: float) -> Stretch:
+        count, total, seconds = len(paces), sum(paces), now - self._began
+        groups = min(count, _GROUPS)
+        parts = (paces[count * index // groups : count * (index + 1) // groups] for index in range(groups))
+        # A consumer that commits a batch late always leaves about one commit's worth, however idle it is.
+        change, worth = flow.backlog - self._backlog_before, total * flow.behind / count
+        real = abs(change) > 0.05 * worth * seconds or flow.backlog > 2 * worth * (self._interval or seconds)
+        return Stretch(
+            serial=self._stretch.serial + 1 if self._stretch else 0,
+            seconds=seconds,
+            reach=reach,
+            total=total,
+            paces=tuple(sum(part) / len(part) for part in parts),
+            fastest=paces[-1],
+            behind=self._fewest_behind if real and self._caught_up_at > self._began else 0,
+            heavy=pressed >= total / count,
+            draining=change < 0,
+        )
+
+
+def _name(track: _Track) -> str:
+    return "{}-{}".format(*track.name)

@@ -1,0 +1,126 @@
+"""One signal's replica count under `target.maxDelay`."""
+
+import math
+
+from metrics_adapter.sizing import rule
+from metrics_adapter.sizing.arrivals import Arrivals, Rates
+from metrics_adapter.sizing.counts import Counts
+from metrics_adapter.sizing.flow import FIRST_PATIENCE, Flow, patience
+from metrics_adapter.sizing.goal import HOT_PARTITION, SINK_SATURATED, STUCK_RECORD, Goal, Sizing
+from metrics_adapter.sizing.learner import Learner, ceiling_of, pause_of, startup_of
+from weir_core.resources.learned import Learned
+
+__all__ = ["Goal", "Sizer", "Sizing"]
+
+_COMMIT_INTERVAL = 5.0
+_CONNECT_COMMIT_INTERVAL = 60.0
+_PROBE_STEP = 2 / 3
+_MESSAGES = {
+    HOT_PARTITION: "partition {} has more work than one consumer can do, so more replicas cannot help it; "
+    "spread its keys over more partitions, or make the consumer faster",
+    STUCK_RECORD: "partition {} has records but its commit is not advancing, so more replicas cannot help it; "
+    "look in the consumer's log for a record that it cannot get past",
+    SINK_SATURATED: "more than {} replicas brought no more throughput, so something that they share is the limit; "
+    "give the database or service behind them more capacity",
+}
+
+
+class Sizer:
+    __slots__ = ("_arrivals", "_counts", "_flow", "_learner", "goal")
+
+    def __init__(self, goal: Goal) -> None:
+        self.goal = goal
+        self._arrivals = Arrivals(goal.max_delay)
+        self._learner = Learner(goal)
+        self._flow = Flow()
+        self._counts = Counts(1, goal.consumers_per_replica)
+
+    def observe(self, flow: Flow, replicas: int | None, partitions: int, learned: Learned | None, now: float) -> None:
+        """Take in one sweep. `replicas` includes those still starting; `partitions` consumers can be given work."""
+        self._flow = flow
+        if max(1, partitions) != self._counts.partitions:
+            self._counts = Counts(max(1, partitions), self.goal.consumers_per_replica)
+        self._arrivals.observe(flow.arrival_rate, now)
+        self._learner.observe(flow, replicas, self._counts, learned, now)
+
+    def proposal(self, learned: Learned | None, now: float) -> Learned | None:
+        """What `learned` should become, if this replica has newer evidence that differs materially."""
+        return self._learner.draft(learned)
+
+    def replicas_for(self, rate: float, learned: Learned | None) -> int | None:
+        """The count that a steady arrival rate needs. None while the throughput is unknown or only a lower bound."""
+        known = self._learner.known(learned)
+        plant = self._plant(known)
+        if plant is None or not self._flow.partitions or not (self.goal.replica_throughput or known.measured):
+            return None
+        return plant.for_rate(rate) if rate > 0 else 0
+
+    def size(self, replicas: int | None, learned: Learned | None, now: float) -> Sizing | None:
+        """None while Warming."""
+        rates, flow = self._arrivals.rates, self._flow
+        if rates is None or replicas is None:
+            return None
+        known = self._learner.known(learned)
+        wanted, limit, subject = self._decide(known, rates, replicas, now)
+        if flow.stuck and not limit:
+            limit, subject = STUCK_RECORD, flow.waiting
+        ceiling = ceiling_of(known, now)
+        if ceiling and (wanted > ceiling or (wanted == ceiling and flow.behind and not limit)):
+            wanted, limit, subject = ceiling, SINK_SATURATED, str(ceiling)
+        elif not limit:
+            wanted = self._counts.past_tolerance(wanted, replicas)
+        details = {
+            "backlog": flow.backlog if flow.complete else None,
+            "replicaThroughput": self.goal.replica_throughput or (known.measured and known.replica_throughput),
+            "replicaThroughputAtLeast": None if known.measured else known.replica_throughput,
+            "commitIntervalSeconds": known.commit_interval,
+            "ceiling": ceiling,
+        }
+        message = _MESSAGES[limit].format(subject) if limit else ""
+        return Sizing(wanted, limit, message, {name: value for name, value in details.items() if value is not None})
+
+    def _plant(self, known: Learned) -> rule.Plant | None:
+        goal = self.goal
+        if not (throughput := goal.replica_throughput or known.replica_throughput):
+            return None
+        usual = _CONNECT_COMMIT_INTERVAL if goal.connector else _COMMIT_INTERVAL
+        interval = known.commit_interval or self._flow.commit_interval or usual
+        return rule.Plant(self._counts, goal.max_delay, throughput, startup_of(known), pause_of(known), interval)
+
+    def _decide(self, known: Learned, rates: Rates, replicas: int, now: float) -> tuple[int, str, str]:
+        flow, counts, plant = self._flow, self._counts, self._plant(known)
+        if not flow.lag and not rates.mean and not rates.lasting:
+            return min(replicas, 1), "", ""
+        steady_for = now - self._learner.changed_at
+        interval = max(known.commit_interval or 0.0, flow.commit_interval or 0.0) or None
+        absent = not replicas or (not flow.members and flow.silence > steady_for and steady_for < FIRST_PATIENCE)
+        if absent:
+            flow = flow._replace(backlog=flow.lag, behind=flow.partitions if flow.lag else 0)
+        elif min(flow.silence, steady_for) > patience(interval) + pause_of(known):
+            return replicas, STUCK_RECORD, flow.waiting
+        elif interval and flow.silence > 1.5 * interval + 1:
+            return replicas, "", ""  # a rebalance or a stall: the next commit will tell
+        if plant is None:
+            return max(replicas, 1), "", ""
+        sure = bool(self.goal.replica_throughput or known.measured)
+        if sure and (beside := rule.count_beside_hot(plant, flow, rates, replicas)):
+            return beside, HOT_PARTITION, flow.top
+        wanted = rule.count_for(plant, flow, rates, replicas)
+        settled = steady_for > max(min(plant.max_delay, 300), 3 * plant.commit_interval)
+        if wanted > replicas and not sure:
+            # A lower bound would ask for far too many, and the backlog is about to show the real figure.
+            deep = flow.backlog > rates.mean * max(plant.max_delay, 3 * plant.commit_interval)
+            wanted = min(wanted, counts.trim(2 * replicas)) if deep and settled and flow.behind > 1 else replicas
+        elif wanted < replicas and not (flow.complete or absent):
+            wanted = replicas
+        elif wanted <= replicas and settled and self._may_probe(known, rates, now):
+            lower = counts.below(replicas)
+            wanted = min(wanted, lower if sure else min(lower, counts.trim(math.ceil(replicas * _PROBE_STEP))))
+        return max(wanted, 1), "", ""
+
+    def _may_probe(self, known: Learned, rates: Rates, now: float) -> bool:
+        """Offsets show that a consumer can do more only when it is given more."""
+        flow = self._flow
+        due = known.measured is None or now > known.measured + (known.probe_interval or math.inf)
+        calm = self._learner.coping and not flow.stuck and flow.backlog <= rates.mean * self.goal.max_delay / 4
+        return due and calm and not self.goal.replica_throughput
