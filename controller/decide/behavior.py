@@ -1,5 +1,7 @@
 """The HPA's `behavior`: Weir's defaults for it, and how the way down to idle obeys it."""
 
+import math
+
 from weir_core.kube.kinds import Document
 from weir_core.resources.autoscaler import AutoscalerSpec
 
@@ -9,6 +11,7 @@ def _policy(kind: str, value: int, period: int) -> Document:
 
 
 _DEFAULT_WINDOW = 300
+_SHORTEST_WINDOW = 30
 # What kube-apiserver fills in once there is any behavior at all.
 _NATIVE: dict[str, Document] = {
     "scaleUp": {
@@ -29,10 +32,25 @@ _WORKERS: dict[str, Document] = {
 }
 
 
+def _sized_window(spec: AutoscalerSpec) -> int | None:
+    """A count from `maxDelay` has its own hysteresis, so the window need only bridge the lulls between bursts.
+
+    One window serves all of an HPA's inputs, and the others still need the usual one.
+    """
+    delays = [signal.target.max_delay for signal in spec.signals if signal.target and signal.target.max_delay]
+    if not delays:
+        return None
+    if len(delays) < len(spec.signals) or spec.metrics:
+        return _DEFAULT_WINDOW
+    return min(max(math.ceil(max(delays)), _SHORTEST_WINDOW), _DEFAULT_WINDOW)
+
+
 def chosen_behavior(spec: AutoscalerSpec) -> dict[str, Document]:
     """The user's rules, and Weir's for each direction that the user leaves out."""
     workers = any(signal.kafka_connect is not None for signal in spec.signals)
     defaults = _CONNECTOR if spec.connector else _WORKERS if workers else {}
+    if not defaults and (window := _sized_window(spec)):
+        defaults = {"scaleDown": {"stabilizationWindowSeconds": window}}
     return defaults | (spec.behavior.to_json() if spec.behavior else {})
 
 

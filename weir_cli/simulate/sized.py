@@ -1,0 +1,58 @@
+"""The `maxDelay` policy: the adapter's own Meter and Sizer, under the `behavior` that the controller would give."""
+
+from collections.abc import Sequence
+
+from controller.decide.behavior import chosen_behavior
+from metrics_adapter.sizing.flow import Flow
+from metrics_adapter.sizing.meter import Meter
+from metrics_adapter.sizing.sizer import Goal, Sizer
+from metrics_adapter.sources.kafka.lag import Row
+from weir_cli.simulate.engine import Observation, Settings
+from weir_cli.simulate.hpa import Metric
+from weir_core.kube.kinds import Document
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.learned import Learned
+
+_LEAST_RECORDS = 1000.0
+"""A second and a replica. The engine's records are fractional and offsets are whole, so fewer are scaled up to this."""
+
+
+class MaxDelay:
+    """It is told the objective and the bounds, and learns the rest from offsets."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._partitions = settings.partitions
+        self._offsets = max(1.0, _LEAST_RECORDS / settings.throughput) / settings.partitions
+        self._meter = Meter()
+        self._sizer = Sizer(Goal(settings.max_delay, None, max_replicas=settings.max_replicas))
+        self._proposal: Learned | None = None
+        self.learned: Learned | None = None
+        """As in the Autoscaler's status."""
+        self.writes = 0
+
+    @property
+    def behavior(self) -> Document | None:
+        signal = {
+            "name": "backlog",
+            "connectionRef": {"name": "kafka"},
+            "kafka": {"consumerGroup": "simulated"},
+            "target": {"maxDelay": f"{self._sizer.goal.max_delay:f}s"},
+        }
+        target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "simulated"}
+        spec = {"scaleTargetRef": target, "maxReplicas": self._sizer.goal.max_replicas, "signals": [signal]}
+        return chosen_behavior(AutoscalerSpec.parse(spec))
+
+    def observe(self, seen: Observation) -> Sequence[Metric | None]:
+        if self._proposal:  # it has been through the controller and the API server since the last step
+            self.learned, self.writes = Learned.parse_status(self._proposal.to_json()), self.writes + 1
+        sizer, now = self._sizer, seen.now
+        sizer.observe(self._sweep(seen), seen.replicas, self._partitions, self.learned, now)
+        self._proposal = sizer.proposal(self.learned, now)
+        sizing = sizer.size(seen.replicas, self.learned, now)
+        return (sizing and Metric(sizing.replicas),)
+
+    def _sweep(self, seen: Observation) -> Flow:
+        end, committed = int(seen.arrived * self._offsets), int(seen.committed * self._offsets)
+        # The partitions are all alike, and their numbers show only in messages.
+        rows = [Row(0, committed, 0, end, 0, committed, end - committed, None)] * self._partitions
+        return self._meter.observe({"simulated": rows}, seen.ready, seen.now)
