@@ -66,11 +66,18 @@ class Progress(NamedTuple):
     reads_target: bool
 
 
+class Owner(NamedTuple):
+    """The object that controls another; all empty without one."""
+
+    kind: str
+    name: str
+    uid: str
+
+
 @dataclass(frozen=True, slots=True)
 class Hpa:
     uid: str
-    owner: tuple[str, str, str]
-    """The kind, name and UID of its controller; all empty without one."""
+    owner: Owner
     target: Target
     spec: str
     labels: Mapping[str, str]
@@ -98,7 +105,7 @@ class Hpa:
                 parse_time(status["lastScaleTime"]) if status.get("lastScaleTime") else 0.0,
                 not any(condition.get("reason") == "FailedGetScale" for condition in conditions),
             )
-        identity = (owner.get("kind", ""), owner.get("name", ""), owner.get("uid", ""))
+        identity = Owner(owner.get("kind", ""), owner.get("name", ""), owner.get("uid", ""))
         spec = document["spec"]
         target = Target.of(spec["scaleTargetRef"])
         return cls(metadata["uid"], identity, target, canonical(spec), labels, annotations, progress)
@@ -203,14 +210,14 @@ class Caches:
         def terms(hpa: Hpa | None) -> list[Hashable]:
             if hpa is None:
                 return []
-            return [(key.namespace, hpa.target.kind, hpa.target.name), *filter(None, hpa.owner[2:])]
+            return [(key.namespace, hpa.target.kind, hpa.target.name), *filter(None, [hpa.owner.uid])]
 
         self._hpas.move(key, terms(old), terms(new))
         for hpa in filter(None, (old, new)):
             for neighbour in (hpa, *self.hpas_on(key.namespace, hpa.target).values()):
-                if owner := self.keys.get(neighbour.owner[2]):
+                if owner := self.keys.get(neighbour.owner.uid):
                     self._touch(owner)
-        if old and new and old.progress and new.progress and (owner := self.keys.get(new.owner[2])):
+        if old and new and old.progress and new.progress and (owner := self.keys.get(new.owner.uid)):
             self._on_progress(owner, old.progress, new.progress)
 
     def _proxy_changed(self, key: Key, old: Proxy | None, new: Proxy | None) -> None:

@@ -31,21 +31,21 @@ class Hpas:
         if spec.mode == "Preview":
             name = f"{autoscaler.key.name}-preview"
         elif spec.hpa and not spec.hpa.name and holders:
-            ours = [key for key, hpa in holders.items() if hpa.owner[2] == autoscaler.uid]
+            ours = [key for key, hpa in holders.items() if hpa.owner.uid == autoscaler.uid]
             name = min(ours or holders).name if adopt else name
         key = Key(namespace, name)
         for other, hpa in sorted(holders.items()):
-            if hpa.owner[2] != autoscaler.uid and not (adopt and other == key and not hpa.owner[2]):
+            if hpa.owner.uid != autoscaler.uid and not (adopt and other == key and not hpa.owner.uid):
                 raise WaitingError("TargetHeld", _held_message(other, hpa))
         existing = self._caches.hpas.items.get(key)
-        if existing and existing.owner[2] != autoscaler.uid and key not in holders:
+        if existing and existing.owner.uid != autoscaler.uid and key not in holders:
             cure = "rename this Autoscaler" if spec.mode == "Preview" else "choose another with hpa.name"
             raise WaitingError("HPANameTaken", f"HPA {name} exists and scales something else; {cure}")
         return key, existing
 
     async def apply(self, autoscaler: Stored[AutoscalerSpec], desired: Document, existing: Hpa | None) -> None:
         key, metadata, wanted = Key.of(desired), desired["metadata"], canonical(desired["spec"])
-        if existing and existing.owner[2] == autoscaler.uid:
+        if existing and existing.owner.uid == autoscaler.uid:
             same = existing.spec == wanted or self._accepted.get(autoscaler.uid) == (wanted, existing.spec)
             if same and (existing.labels, existing.annotations) == (metadata["labels"], metadata["annotations"]):
                 return
@@ -60,7 +60,7 @@ class Hpas:
             self._accepted[autoscaler.uid] = (wanted, hpa.spec)
         if existing is None:
             self._events.emit(autoscaler, "HPACreated", f"created HPA {key.name}")
-        elif existing.owner[2] != autoscaler.uid:
+        elif existing.owner.uid != autoscaler.uid:
             self._events.emit(autoscaler, "HPAAdopted", f"took over HPA {key.name}")
 
     async def delete_all(self, autoscaler: Stored[AutoscalerSpec], *, keep: Key | None = None) -> bool:
@@ -74,7 +74,8 @@ class Hpas:
 
 
 def _held_message(key: Key, hpa: Hpa) -> str:
-    (kind, owner, _), scales = hpa.owner, f"{hpa.target.kind} {hpa.target.name} is already scaled by"
+    kind, owner = hpa.owner.kind, hpa.owner.name
+    scales = f"{hpa.target.kind} {hpa.target.name} is already scaled by"
     if kind == kinds.AUTOSCALER.name:
         return f"{scales} Autoscaler {owner}; delete one of the two"
     if kind:

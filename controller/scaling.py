@@ -150,7 +150,7 @@ class Scaler:
             (status.timers or Timers()).model_copy(update={"hpa_deleted": None}),
             parse_time(stored.created),
             pause,
-            handover=resumed or (hpa is not None and hpa.owner[2] != stored.uid),
+            handover=resumed or (hpa is not None and hpa.owner.uid != stored.uid),
             last_change=_last_change(hpa.progress if hpa else None, count.current),
         )
         return found, situation, decide(situation, time.time())
