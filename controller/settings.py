@@ -3,7 +3,7 @@
 from typing import Literal
 
 from weir_core.resources.base import Field
-from weir_core.settings import ListenAddress, Seconds, SelectorText, ServerSettings
+from weir_core.settings import ListenAddress, Names, Seconds, SelectorText, ServerSettings
 
 
 class ControllerSettings(ServerSettings):
@@ -29,3 +29,15 @@ class ControllerSettings(ServerSettings):
     """Keep a serving certificate for this Service in the Secret SERVICE-tls, and its CA in the APIServices."""
     certificate_lifetime: Seconds = Field("8760h", ge=30)  # type: ignore[assignment]
     """How long that certificate lasts. It is renewed after two thirds."""
+    enable_forecast_jobs: bool = False
+    """Give each signal with `forecast` a CronJob. That takes rights over CronJobs, ServiceAccounts and Roles."""
+    forecast_image: str = Field("weir-forecast", pattern=r"^\S+$")
+    """The image that those jobs run."""
+    forecast_image_pull_policy: Literal["Always", "IfNotPresent", "Never"] = "IfNotPresent"
+    """When it is pulled."""
+    forecast_image_pull_secrets: Names = Field(default_factory=list)
+    """Secrets to pull it with, in each Autoscaler's namespace; repeat it or use commas."""
+    forecast_cpu: str = Field("500m", pattern=r"^[0-9]+(\.[0-9]+)?m?$")
+    """A job's request for CPU."""
+    forecast_memory: str = Field("512Mi", pattern=r"^[0-9]+(\.[0-9]+)?[MG]i?$")
+    """A job's request and limit for memory."""

@@ -75,6 +75,24 @@ controller:
   affinity: {}
   topologySpreadConstraints: null
 
+history:
+  # A ClusterConnection to the Prometheus that scrapes the adapter. Readings' history, and so forecasts, come from it.
+  clusterConnection: ""
+
+# A CronJob for each signal with `forecast`. This lets the controller make CronJobs, ServiceAccounts and Roles wherever
+# it works: see docs/security.md. A forecast that a job of your own writes needs none of it.
+forecastJobs:
+  enabled: false
+  image:
+    repository: weir-forecast
+    tag: ""
+    pullPolicy: IfNotPresent
+  # The jobs run in their Autoscalers' namespaces, so these Secrets must be there.
+  imagePullSecrets: []
+  # A job's requests. Its memory is also its limit.
+  cpu: 500m
+  memory: 512Mi
+
 # How kube-apiserver reaches the adapter. ExternalName is for an adapter that runs outside the cluster.
 service:
   type: ClusterIP

@@ -8,10 +8,12 @@ from typing import Any
 from weir_cli.charts import chart_directory
 from weir_cli.sandbox import tools
 from weir_cli.sandbox.control_plane import ControlPlane
+from weir_cli.sandbox.folder import Folder
 from weir_cli.sandbox.kube import KubeClient
 from weir_cli.sandbox.pki import LOOPBACK, KeyPair
 from weir_cli.sandbox.ports import Ports
 from weir_cli.sandbox.processes import Processes, Server
+from weir_cli.sandbox.prometheus import Prometheus
 from weir_cli.sandbox.web import WebClient
 
 NAMESPACE = "weir-system"
@@ -20,6 +22,7 @@ USERS = {role: f"system:serviceaccount:{NAMESPACE}:{RELEASE}-{role}" for role in
 
 _OURS = f"app.kubernetes.io/instance={RELEASE}"
 _SCRAPER = "prometheus"
+_HISTORY = "history"
 
 
 class Weir:
@@ -61,15 +64,17 @@ class Weir:
         self._authorize_scraper(client)
         kinds = [definition["spec"]["names"]["kind"] for definition in client.items("CustomResourceDefinition")]
         self._processes.wait_until("kube-apiserver", lambda: all(map(client.knows, kinds)), "serving Weir's kinds")
+        if Folder(self._processes.directory.parent).options().has("prometheus"):
+            self._connect_history(client)
 
     def adapter(self, name: str) -> Server:
         flags = ["--bind-address", "127.0.0.1", "--secure-port", str(self._ports[name])]
         flags += ["--tls-cert-file", str(self.serving.cert), "--tls-private-key-file", str(self.serving.key)]
-        return self._server("adapter", name, flags)
+        return self._server("adapter", name, [*flags, "--history-connection", _HISTORY])
 
     def controller(self, name: str, sync_period: str) -> Server:
         flags = ["--metrics-api", self._metrics_api, "--probe-address", self._address(name)]
-        flags += ["--hpa-sync-period", sync_period]
+        flags += ["--hpa-sync-period", sync_period, "--enable-forecast-jobs", "true"]
         return self._server("controller", name, flags)
 
     def wait_until_available(self) -> None:
@@ -129,9 +134,16 @@ class Weir:
             "apiServices": dict.fromkeys(("external", "custom"), self._metrics_api != "none"),
             "adapter": {"replicas": 1},
             "controller": {"replicas": 1},
+            "history": {"clusterConnection": _HISTORY},
+            "forecastJobs": {"enabled": True},
             "service": {"type": "ExternalName", "externalName": "localhost", "port": self._ports["adapter"]},
             "tls": {"ca": authority.cert.read_text(), "cert": pair.cert.read_text(), "key": pair.key.read_text()},
         }
+
+    def _connect_history(self, client: KubeClient) -> None:
+        url = Prometheus(self._processes.directory, processes=self._processes).url
+        identity = {"apiVersion": "weir.dev/v1alpha1", "kind": "ClusterConnection", "metadata": {"name": _HISTORY}}
+        client.apply(identity | {"spec": {"prometheus": {"url": url}}})
 
     def _authorize_scraper(self, client: KubeClient) -> None:
         client.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": _SCRAPER}}, NAMESPACE)

@@ -14,6 +14,7 @@ from weir_core.kube.kinds import Key, Kind
 _AT_ONCE = 8
 _CHECK_TIMEOUT = 20.0
 _SHOWN = 20
+_MUST_HOLD = ("Ready", "SignalsHealthy", "ForecastScheduled")
 
 
 async def diagnose(kube: Kube, namespace: str) -> list[Finding]:
@@ -87,7 +88,7 @@ async def _autoscalers(kube: Kube, namespace: str) -> list[Finding]:
     every, findings = await autoscalers(kube, namespace), []
     for autoscaler in every:
         key, conditions = Key.of(autoscaler), autoscaler.get("status", {}).get("conditions") or ()
-        faults = [c for c in conditions if c["type"] in ("Ready", "SignalsHealthy") and c["status"] == "False"]
+        faults = [c for c in conditions if c["type"] in _MUST_HOLD and c["status"] == "False"]
         if faults or not conditions:
             message = f"{faults[0]['reason']}: {faults[0]['message']}" if faults else "no controller has looked at it"
             cure = f"weir explain -n {key.namespace} {key.name}"

@@ -24,11 +24,13 @@ def _requests(rules: Sequence[Document], namespace: str, name: str = "") -> Iter
             yield request | {"namespace": namespace, "name": name}
 
 
-async def check_server(kube: Kube, server: str, account: Key, namespaces: Sequence[str]) -> Finding:
+async def check_server(
+    kube: Kube, server: str, account: Key, namespaces: Sequence[str], *, forecast_jobs: bool
+) -> Finding:
     rules = load_yaml((chart_directory() / "files" / "permissions.yaml").read_text())[server]
     requests = [*_requests(rules["cluster"], ""), *_requests(rules["home"], account.namespace)]
     for namespace in namespaces or [""]:
-        requests += _requests(rules["workloads"], namespace)
+        requests += _requests(rules["workloads"] + (rules["forecastJobs"] if forecast_jobs else []), namespace)
     if server == "adapter":
         requests += _requests([_FRONT_PROXY], "kube-system", "extension-apiserver-authentication")
     return await _check(kube, f"RBAC of the {server}", account, requests)

@@ -47,3 +47,11 @@ controller:
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  # Added to `workloads` by forecastJobs.enabled. It can grant a job only what it holds itself: it has no `escalate` or `bind`.
+  forecastJobs:
+  - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [create]}
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [""], resources: [configmaps], verbs: [list, watch, create, update, patch, delete]}
+  - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list, watch, create, update, delete]}
+  - {apiGroups: [metrics.weir.dev], resources: [readings/history], verbs: [get]}

@@ -29,6 +29,9 @@ spec:
   template:
     {{- include "weir.pod" $this | nindent 4 }}
         - --tls-secret={{ include "weir.tlsSecret" . }}
+        {{- with .Values.history.clusterConnection }}
+        - --history-connection={{ . }}
+        {{- end }}
         {{- range .Values.adapter.extraArgs }}
         - {{ quote . }}
         {{- end }}

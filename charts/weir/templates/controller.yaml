@@ -17,6 +17,18 @@ spec:
         - --adapter-service={{ .Release.Name }}-adapter
         - --certificate-lifetime={{ .Values.tls.lifetime }}
         {{- end }}
+        {{- with .Values.forecastJobs }}
+        {{- if .enabled }}
+        - --enable-forecast-jobs=true
+        - "--forecast-image={{ .image.repository }}:{{ .image.tag | default $.Chart.AppVersion }}"
+        - --forecast-image-pull-policy={{ .image.pullPolicy }}
+        {{- range .imagePullSecrets }}
+        - --forecast-image-pull-secrets={{ .name }}
+        {{- end }}
+        - --forecast-cpu={{ .cpu }}
+        - --forecast-memory={{ .memory }}
+        {{- end }}
+        {{- end }}
         {{- range .Values.controller.extraArgs }}
         - {{ quote . }}
         {{- end }}

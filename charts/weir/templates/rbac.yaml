@@ -1,11 +1,15 @@
 {{- range $server, $rules := .Files.Get "files/permissions.yaml" | fromYaml }}
+{{- $workloads := $rules.workloads }}
+{{- if and $.Values.forecastJobs.enabled $rules.forecastJobs }}
+{{- $workloads = concat $workloads $rules.forecastJobs }}
+{{- end }}
 {{- if $.Values.namespaces }}
 {{- include "weir.grant" (list $ $server $server "" $rules.cluster) }}
 {{- range $.Values.namespaces }}
-{{- include "weir.grant" (list $ $server $server . $rules.workloads) }}
+{{- include "weir.grant" (list $ $server $server . $workloads) }}
 {{- end }}
 {{- else }}
-{{- include "weir.grant" (list $ $server $server "" (concat $rules.cluster $rules.workloads)) }}
+{{- include "weir.grant" (list $ $server $server "" (concat $rules.cluster $workloads)) }}
 {{- end }}
 {{- include "weir.grant" (list $ $server (printf "%s-home" $server) $.Release.Namespace $rules.home) }}
 {{- end }}
