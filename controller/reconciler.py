@@ -9,6 +9,7 @@ import time
 from controller.caches import Autoscaler, Caches, Progress
 from controller.decide import conditions
 from controller.decide.conditions import Finding
+from controller.decide.learning import learned_after
 from controller.decide.news import GRACE, News, next_news
 from controller.events import Events
 from controller.feed import Feed
@@ -130,12 +131,14 @@ class Reconciler:
         if news.silent_since is not None and not news.fresh:
             outcome.recheck(news.silent_since + GRACE)
         try:
+            proposals = news.summary.learned if news.fresh else ()
+            outcome.status["learned"] = learned_after(stored.spec, status.learned or (), proposals)
             await self._restorer.set_finalizer(autoscaler, stored.spec.restore_on_delete)
             await self._scaler.run(autoscaler, status, news, memory, outcome)
             memory.failures = 0
             _RECONCILES.labels("ready").inc()
         except NotYetError:
-            if status.observed_generation is None or not (outcome.status.keys() - {"target"}):
+            if status.observed_generation is None or not (outcome.status.keys() - {"target", "learned"}):
                 return outcome.recheck_at - time.time()
             outcome.findings["Ready"] = Finding("Unknown", "Starting", "the target is being read")
         except WeirError as error:

@@ -27,9 +27,10 @@ from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Key
 from weir_core.proxies import Proxy
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.base import Model
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import NativeMetric
-from weir_core.resources.queries import KafkaQuery
+from weir_core.resources.queries import KafkaQuery, MeteredQuery
 from weir_core.resources.signal import MetricSpec, Signal
 from weir_core.summary import WARMING
 
@@ -58,7 +59,7 @@ class Binder:
         self._home = weir_namespace
 
     def bind_metric(self, namespace: str, spec: MetricSpec) -> Binding:
-        return _attempt(lambda: self._ask(namespace, spec.connection_ref, spec))
+        return _attempt(lambda: self._ask(namespace, spec.connection_ref, spec.source, spec.query))
 
     def bind(
         self, key: Key, spec: AutoscalerSpec, proxy: Proxy | None, old: Bound | None, on_change: Callable[[], None]
@@ -92,15 +93,16 @@ class Binder:
             if isinstance(binding, Probe):
                 self._probes.release(binding)
 
-    def _ask(self, namespace: str, ref: ConnectionRef | None, question: Signal | MetricSpec) -> Probe:
+    def _ask(self, namespace: str, ref: ConnectionRef | None, source: str, query: Model) -> Probe:
         assert ref is not None
-        return self._probes.acquire(self._connections.resolve(namespace, ref, question.source), question.query)
+        return self._probes.acquire(self._connections.resolve(namespace, ref, source), query)
 
     def _signal(self, namespace: str, spec: AutoscalerSpec, signal: Signal, config: ConnectorConfig | Failure) -> Probe:
-        if spec.connector and signal.kafka:
-            probe = self._sink_lag(namespace, spec, signal.kafka, signal.connection_ref, config)
+        query = MeteredQuery.parse(signal.query.to_json()) if signal.sized else signal.query
+        if spec.connector and isinstance(query, KafkaQuery):
+            probe = self._sink_lag(namespace, spec, query, signal.connection_ref, config)
         else:
-            probe = self._ask(namespace, signal.connection_ref, signal)
+            probe = self._ask(namespace, signal.connection_ref, signal.source, query)
         if not (formula := spec.compiled_formula) or signal.name not in formula.signals:
             probe.watch_activation(float(signal.activation))
         return probe

@@ -3,15 +3,16 @@
 import asyncio
 import sys
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
 from metrics_adapter.binding import Binder, Binding, Bound, result_of
 from metrics_adapter.forecasts import Forecasts
 from metrics_adapter.probes import Probes
-from metrics_adapter.sources.base import Failure, Result
+from metrics_adapter.sized_signals import Shared, SizedSignal, follow_sized, stop_unused
+from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from metrics_adapter.verdicts import Verdict
 from metrics_adapter.wanted_tasks import WantedTasks
 from weir_core.connections import Connections
@@ -24,8 +25,11 @@ from weir_core.kube.kinds import Document, Key
 from weir_core.pacing import paced
 from weir_core.proxies import Proxy
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.learned import Learned
 from weir_core.resources.signal import MetricSpec, Signal
 from weir_core.resources.stored import Stored
+
+_NOT_SIZED: Mapping[str, SizedSignal] = {}
 
 
 class Standing(NamedTuple):
@@ -38,6 +42,7 @@ class Standing(NamedTuple):
     floor_reason: str | None
     ceiling_reason: str | None
     ready: bool | None = None
+    learned: tuple[Learned, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +56,7 @@ class Listed:
         bounds = status.get("bounds") or {}
         low, high = (reason and sys.intern(reason) for reason in map(bounds.get, ("minReason", "maxReason")))
         counts = (status.get("replicas"), status.get("recommendation"), bounds.get("min"), bounds.get("max"))
-        standing = Standing(*counts, low, high)
+        standing = Standing(*counts, low, high, learned=tuple(map(Learned.parse_status, status.get("learned") or ())))
         for condition in status.get("conditions") or ():
             if condition["type"] == "Ready":
                 standing = standing._replace(ready=condition["status"] == "True")
@@ -66,6 +71,7 @@ class Entry:
     standing: Standing
     bound: Bound | None
     """None if the spec is invalid."""
+    sized: Mapping[str, SizedSignal] = field(default_factory=lambda: _NOT_SIZED)
 
 
 class Catalog:
@@ -110,8 +116,10 @@ class Catalog:
                 results[signal.name] = self._with_wanted_tasks(results[signal.name], entry.stored.key, signal)
             if signal.forecast:
                 ahead = self._forecasts.ahead(entry.stored.key, signal.name, signal.forecast.lead, time.time())
+                if isinstance(ahead, Failure):  # an unknown value would keep the HPA from scaling down
+                    ahead = Sample(0.0, now, notes=(Note(ahead.reason, ahead.message),))
                 results[signal.forecast_name] = ahead
-        return entry.bound.judge.verdicts(results, self.count(entry))
+        return entry.bound.judge.verdicts(results, self.count(entry), entry.sized)
 
     def count(self, entry: Entry) -> int | None:
         """The target's real count."""
@@ -134,6 +142,10 @@ class Catalog:
         if self._wanted_tasks is None:
             self._wanted_tasks = WantedTasks(self._proxies.items)
         return self._wanted_tasks.added_to(result, asker.namespace, cluster)
+
+    def _shared(self, key: Key) -> Shared:
+        entry = self.autoscalers.get(key)
+        return Shared(self.count(entry), entry.standing.learned) if entry else Shared()
 
     def _read(self, document: Document) -> Listed:
         return Listed.read(document, self._autoscalers.items.get(Key.of(document)))
@@ -173,8 +185,14 @@ class Catalog:
             bound = self._binder.bind(key, spec, self._proxies.items.get(key), old_bound, partial(self._touch, key))
         elif old_bound and old_bound.config:
             old_bound.config.stop()
+        sized = old_sized = old.sized if old else _NOT_SIZED
+        if listed and bound:
+            reusable = old_sized if old and old.stored.uid == listed.stored.uid else _NOT_SIZED
+            sized = follow_sized(listed.stored.spec, bound.bindings, reusable, partial(self._shared, key))
+        sized = sized if bound and sized else _NOT_SIZED
+        stop_unused(old_sized, sized)
         if listed:
-            self.autoscalers[key] = Entry(listed.stored, listed.standing, bound)
+            self.autoscalers[key] = Entry(listed.stored, listed.standing, bound, sized)
         if old_bound:
             self._binder.release(*old_bound.bindings.values())
 

@@ -46,7 +46,18 @@ def is_awake(result: Result, activation: float) -> bool:
 class Probe:
     """One query to one system. It is never replaced while in use, so holders keep a reference."""
 
-    __slots__ = ("_arrived", "_max_age", "_result", "_started", "awake_at", "key", "source", "stop", "users")
+    __slots__ = (
+        "_arrived",
+        "_max_age",
+        "_result",
+        "_started",
+        "awake_at",
+        "key",
+        "listeners",
+        "source",
+        "stop",
+        "users",
+    )
 
     def __init__(self, key: tuple[Any, ...], source: Source[Any], interval: float, now: float) -> None:
         self.key = key
@@ -55,6 +66,7 @@ class Probe:
         self.stop: Callable[[], None]
         self.awake_at: dict[float, float] = {}
         """For each activation threshold in use, when a result was last awake, in seconds since the epoch."""
+        self.listeners: tuple[Callable[[Result], None], ...] = ()
         self._started = now
         self._max_age = max_age(interval)
         self._result: Result | None = None
@@ -69,6 +81,8 @@ class Probe:
         for activation in self.awake_at:
             if is_awake(result, activation):
                 self.awake_at[activation] = time.time()
+        for listener in self.listeners:
+            listener(result)
         if self._arrived:
             self._arrived.set()
             self._arrived = None

@@ -3,12 +3,12 @@
 import asyncio
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from metrics_adapter.catalog import Catalog, Entry
 from metrics_adapter.probes import Probe, Probes
-from metrics_adapter.sources.base import Failure, Sample
+from metrics_adapter.sources.base import Failure, Note, Sample
 from metrics_adapter.status import encode
 from metrics_adapter.verdicts import Verdict, granted_wish
 from weir_core.errors import WeirError
@@ -41,7 +41,14 @@ def limited(entry: Entry, verdicts: Mapping[str, Verdict]) -> tuple[int | None, 
     if not floor <= wish <= ceiling:
         return (floor, floor_reason) if wish < floor else (ceiling, ceiling_reason)
     cut = any(verdict.capped and (verdict.wish or 0) > wish for verdict in verdicts.values())
-    return wish, "PartitionLimit" if cut else None
+    return wish, "PartitionLimit" if cut else next(iter(_stop(verdicts)), None)
+
+
+def _stop(verdicts: Mapping[str, Verdict]) -> Sequence[str]:
+    for name, verdict in verdicts.items():
+        if verdict.sizing and verdict.sizing.limit:
+            return verdict.sizing.limit, f"signal {name}: {verdict.sizing.message}"
+    return ()
 
 
 def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
@@ -63,7 +70,11 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
         if isinstance(probe := entry.bound.bindings[signal.name], Probe):
             last_awake = max(last_awake, probe.awake_at.get(float(signal.activation), 0.0))
     limit = entry.bound.judge.partition_limit(verdicts)
-    return Summary(entry.stored.generation, awake, int(last_awake), reason, message, wish, limit, capped)
+    summary = Summary(entry.stored.generation, awake, int(last_awake), reason, message, wish, limit, capped)
+    if not entry.sized:
+        return summary
+    proposals = tuple(filter(None, (signal.proposal() for signal in entry.sized.values())))
+    return summary._replace(stop=_stop(verdicts), learned=proposals)
 
 
 class Readings:
@@ -126,8 +137,11 @@ class Readings:
         self._encoded = encoded
 
     def unit(self, entry: Entry, name: str) -> str:
-        signal = next((signal for signal in entry.stored.spec.signals if signal.name == name), None)
-        return self._probes.driver(signal.source).unit if signal else ""
+        for signal in entry.stored.spec.signals:
+            if name == signal.name or name == signal.forecast_name:
+                rate = signal.sized and name != signal.name
+                return self._probes.driver(signal.source).unit + ("/s" if rate else "")
+        return ""
 
     def _signal(self, entry: Entry, verdict: Verdict, now: float) -> Document:
         result = verdict.result
@@ -138,14 +152,18 @@ class Readings:
 
 
 def _measured(verdict: Verdict, sample: Sample, now: float) -> Document:
+    notes, details, sizing = sample.notes, sample.details, verdict.sizing
+    if sizing:
+        notes = (Note(sizing.limit, sizing.message), *notes) if sizing.limit else notes
+        details = {**details, **sizing.details}
     return {
         "value": plain(sample.value),
         "ageSeconds": round(now - sample.time, 3),
         "served": plain(verdict.served),
         "wish": verdict.wish,
         "partitionLimit": verdict.partition_limit,
-        "notes": [note._asdict() for note in sample.notes] or None,
-        **{name: plain(value) for name, value in sample.details.items()},
+        "notes": [note._asdict() for note in notes] or None,
+        **{name: plain(value) for name, value in details.items()},
     }
 
 

@@ -38,7 +38,7 @@ def sink_query(given: KafkaQuery, name: str, config: ConnectorConfig, *, own_con
         elif "topics.regex" in known:
             found["topicPattern"] = known["topics.regex"]
     try:
-        return KafkaQuery.parse(found | given.to_json())
+        return type(given).parse(found | given.to_json())
     except InvalidError:
         message = f"the topics or the group of connector {name!r} are invalid or too long; set them in the signal"
         raise WaitingError("InvalidConnectorConfig", message) from None

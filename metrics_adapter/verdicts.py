@@ -1,11 +1,13 @@
 """From the results of an Autoscaler's signals to what is served and wished for. Pure."""
 
 import math
-import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+from typing import Protocol
 
 from metrics_adapter.probes import is_awake, vet
+from metrics_adapter.sizing.goal import Sizing
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from weir_core.inputs import Input, inputs_of, only_kafka
 from weir_core.quantity import LARGEST_VALUE
@@ -20,6 +22,11 @@ SINK_LAG = "sink_lag"
 _LARGEST_WISH = 1_000_000_000
 _NO_COUNT = Failure(WARMING, "the target's count is not known yet")
 _NO_COMMIT = Failure(WARMING, "the sink has not committed since Weir began to watch it")
+_NO_RATE = Failure(WARMING, "the arrival rate, or the target's count, is not known yet")
+_NO_THROUGHPUT = Note(
+    "ThroughputUnknown",
+    "the forecast waits until a backlog has shown one replica's throughput; or set replicaThroughput",
+)
 
 
 @dataclass(slots=True)
@@ -34,6 +41,15 @@ class Verdict:
     partition_limit: int | None = None
     capped: bool = False
     """`served` was cut down to `partition_limit`."""
+    sizing: Sizing | None = None
+
+
+class Sizes(Protocol):
+    """What is known of a `maxDelay` signal just now."""
+
+    def size(self) -> Sizing | None: ...
+
+    def replicas_for(self, rate: float) -> int | None: ...
 
 
 class Judge:
@@ -48,15 +64,22 @@ class Judge:
         self._formula = spec.compiled_formula
         self._only_kafka = only_kafka(spec)
 
-    def verdicts(self, results: Mapping[str, Result], count: int | None) -> dict[str, Verdict]:
+    def verdicts(
+        self, results: Mapping[str, Result], count: int | None, sizes: Mapping[str, Sizes] = MappingProxyType({})
+    ) -> dict[str, Verdict]:
         """`results` has each signal and each native input. `count` is the target's real count."""
-        verdicts = {signal.name: self._of_signal(signal, results[signal.name]) for signal in self._spec.signals}
+        verdicts = {
+            signal.name: self._of_signal(signal, results[signal.name], sizes.get(signal.name))
+            for signal in self._spec.signals
+        }
         if self._formula:
             verdicts[FORMULA] = self._of_formula(verdicts)
         shared_limit = self.partition_limit(verdicts)
         for source in self._inputs:
             if signal := source.forecast_of:
-                verdicts[source.name] = _of_forecast(signal, results[source.name], verdicts[signal.name])
+                verdicts[source.name] = _of_forecast(
+                    signal, results[source.name], verdicts[signal.name], sizes.get(signal.name)
+                )
             if source.native:
                 result = results[source.name]
                 verdicts[source.name] = Verdict(source.name, result, False, getattr(result, "value", 0.0))
@@ -74,14 +97,18 @@ class Judge:
         limits = [verdicts[s.name].partition_limit or 0 for s in self._spec.signals] if self._only_kafka else []
         return max(limits) if limits and all(limits) else None
 
-    def _of_signal(self, signal: Signal, result: Result) -> Verdict:
+    def _of_signal(self, signal: Signal, result: Result, sizes: Sizes | None) -> Verdict:
         verdict = Verdict(signal.name, result, is_awake(result, float(signal.activation)))
         if isinstance(result, Failure):
             return verdict
         verdict.served = result.value
         if signal.kafka and result.partitions and not signal.kafka.allow_idle_consumers:
             verdict.partition_limit = -(-result.partitions // signal.kafka.consumers_per_replica)
-        if signal.kafka and self._sink:
+        if signal.sized:
+            verdict.sizing = sizes.size() if sizes else None
+            verdict.result = result if verdict.sizing else _NO_RATE
+            verdict.served = verdict.sizing.replicas if verdict.sizing else 0
+        elif signal.kafka and self._sink:
             if result.after_commit is None:
                 stuck = (Failure(*note) for note in result.notes if note.reason in NOT_FAILING)
                 verdict.result = next(stuck, _NO_COMMIT)
@@ -125,15 +152,23 @@ class Judge:
             verdict.served, verdict.capped = math.floor(limit * unit * 1000) / 1000, True
 
 
-def _of_forecast(signal: Signal, predicted: Result, own: Verdict) -> Verdict:
-    """Never unknown, since that would keep the HPA from scaling down."""
+def _of_forecast(signal: Signal, predicted: Result, own: Verdict, sizes: Sizes | None) -> Verdict:
+    """`predicted` is a rate for maxDelay, and otherwise the signal's own value."""
     assert signal.target is not None
-    if isinstance(predicted, Failure):
-        nothing = Sample(0.0, time.monotonic(), notes=(Note(predicted.reason, predicted.message),))
-        return Verdict(signal.forecast_name, nothing)
-    awake = predicted.value > float(signal.activation)
-    count = predicted.value / float(signal.target.average_value or 1)
-    return Verdict(signal.forecast_name, predicted, awake, count, partition_limit=own.partition_limit)
+    assert isinstance(predicted, Sample)
+    verdict = Verdict(signal.forecast_name, predicted, partition_limit=own.partition_limit)
+    if not predicted.value:
+        return verdict
+    if signal.target.max_delay is None:
+        verdict.served = predicted.value / float(signal.target.average_value or 1)
+        verdict.awake = predicted.value > float(signal.activation)
+    elif sizes and (count := sizes.replicas_for(predicted.value)) is not None:
+        verdict.served = count
+        # Activation is in records, so a rate counts as those that arrive within the delay.
+        verdict.awake = predicted.value * signal.target.max_delay > max(1.0, float(signal.activation))
+    else:
+        verdict.result = replace(predicted, notes=(_NO_THROUGHPUT,))
+    return verdict
 
 
 def _raise_only_with_lag(verdict: Verdict, count: int, lag: Result) -> None:

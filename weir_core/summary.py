@@ -3,6 +3,7 @@
 It holds nothing that changes with each sample, so an unchanged list need not be sent again.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 WARMING = "Warming"
@@ -25,6 +26,10 @@ class Summary(NamedTuple):
     """The most replicas that can be given work, if every input is Kafka and all are known."""
     capped: str = ""
     """A Kafka signal whose wish is cut down to its own partitions."""
+    stop: Sequence[str] = ()
+    """The reason and the message, where more replicas cannot help a `maxDelay` signal."""
+    learned: Sequence[dict[str, Any]] = ()
+    """Entries that this adapter proposes for `status.learned`."""
 
     @classmethod
     def from_json(cls, item: dict[str, Any]) -> "Summary":

@@ -95,6 +95,8 @@ def _by_ceiling(situation: Situation, plan: Plan) -> Cause | None:
         return Cause(reason, f"the connector starts fewer tasks than its tasks.max of {count}, so that is not raised")
     if reason != "Idle" and ((summary.wish or 0) > count or not count):
         return Cause(reason, _ceiling_message(situation.spec, plan))
+    if summary.stop:
+        return Cause(*summary.stop)
     if summary.capped:
         message = f"signal {summary.capped} asks for more consumers than it has partitions; add some, or set "
         return Cause("PartitionLimit", message + "allowIdleConsumers")

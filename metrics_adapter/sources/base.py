@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from metrics_adapter.sizing.flow import Flow
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 
@@ -47,6 +48,8 @@ class Sample:
     notes: tuple[Note, ...] = ()
     details: Mapping[str, float] = field(default_factory=dict)
     """Further numbers for the Reading, by their public camelCase names."""
+    flow: Flow | None = None
+    """What sizing for `maxDelay` needs, where the query asks for that."""
 
 
 @dataclass(frozen=True, slots=True)

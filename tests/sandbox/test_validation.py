@@ -15,6 +15,8 @@ WINDOW = {"name": "night", "start": "0 22 * * *", "end": "0 6 * * *"}
 CPU = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 50}}}
 SECRET = {"secretKeyRef": {"name": "a", "key": "b"}}
 BROKERS = {"bootstrapServers": ["kafka:9092"]}
+LAG = {"name": "lag", "connectionRef": {"name": "kafka"}, "kafka": {"consumerGroup": "g"}}
+DELAY = {"maxDelay": "1m"}
 
 
 def autoscaler(**changes):
@@ -29,6 +31,10 @@ REFUSED = {
     "zero target as text": (*autoscaler(signals=[promql(1, "0.0")]), "spec.signals[0].target.averageValue"),
     "negative target": (*autoscaler(signals=[promql(1, -1)]), "spec.signals[0].target.averageValue"),
     "two targets": (*autoscaler(signals=[promql(1, target={"value": 1, "averageValue": 1})]), "signals[0].target"),
+    "a delay and a threshold": (*autoscaler(signals=[LAG | {"target": DELAY | {"value": 1}}]), "signals[0].target"),
+    "no target at all": (*autoscaler(signals=[LAG | {"target": {}}]), "signals[0].target"),
+    "no delay at all": (*autoscaler(signals=[LAG | {"target": {"maxDelay": "0s"}}]), "signals[0].target.maxDelay"),
+    "a delay without Kafka": (*autoscaler(signals=[promql(1, target=DELAY)]), "spec.signals[0].target.maxDelay"),
     "reserved name": (*autoscaler(signals=[promql(1, name="status")]), "spec.signals[0].name"),
     "same name twice": (*autoscaler(signals=[promql(1), promql(2)]), "spec.signals"),
     "too many signals": (*autoscaler(signals=[promql(1, name=f"s{n}") for n in range(33)]), "spec.signals"),

@@ -9,6 +9,7 @@ from weir_core.quantity import parse_quantity
 from weir_core.resources.autoscaler import FORMULA
 
 _TARGETS = ("averageUtilization", "averageValue", "value")
+_SIZING = ("arrivalRate", "backlog", "replicaThroughput", "replicaThroughputAtLeast")
 _RAISED_FLOORS = ("Fallback", "OutageHold")
 _LIMITS = {
     "MinReplicas": "minReplicas",
@@ -67,10 +68,13 @@ def explain(
 
 def _signal(signal: Document, target: Document | None) -> Document:
     kept = ("name", "value", "served", "unit", "ageSeconds", "wish", "awake", "partitionLimit", "error", "notes")
-    return {key: signal.get(key) for key in kept} | {"target": _target(target)}
+    sizing = {key: signal[key] for key in _SIZING if key in signal and "maxDelay" in (target or ())}
+    return {key: signal.get(key) for key in kept} | {"target": _target(target)} | sizing
 
 
 def _target(target: Document | None) -> Document | None:
+    if target and "maxDelay" in target:
+        return {"maxDelay": target["maxDelay"]}
     return next(({kind: _plain(target[kind])} for kind in _TARGETS if kind in target), None) if target else None
 
 

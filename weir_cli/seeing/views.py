@@ -53,6 +53,8 @@ def _value(signal: Document) -> str:
 
 def _target(signal: Document) -> str:
     for kind, number in (signal["target"] or {}).items():
+        if kind == "maxDelay":
+            return f"within {number}"
         return _number(number) + {"averageUtilization": " %", "averageValue": " each"}.get(kind, "")
     return "-"
 
@@ -89,10 +91,25 @@ def _remarks(found: Document) -> Iterator[str]:
     for signal in found["signals"]:
         if error := signal["error"]:
             yield f"{signal['name']} is unknown ({error['reason']}), so the count cannot fall: {error['message']}"
-        elif signal["unit"] == "records" and signal["served"] != signal["value"]:
+        elif "maxDelay" in (signal["target"] or ()):
+            yield f"{signal['name']}: {_sizing(signal)}."
+        elif (
+            signal["unit"] == "records"
+            and not signal["name"].endswith("_forecast")
+            and signal["served"] != signal["value"]
+        ):
             yield f"{signal['name']}: the HPA gets {_number(signal['served'])} in place of {_number(signal['value'])}."
         for note in signal["notes"] or ():
             yield f"{signal['name']}: {note['message']}"
+
+
+def _sizing(signal: Document) -> str:
+    arriving = f"{_number(signal.get('arrivalRate'))} records arrive each second, and one replica"
+    if "replicaThroughput" in signal:
+        return f"{arriving} gets through {_number(signal['replicaThroughput'])}"
+    if "replicaThroughputAtLeast" in signal:
+        return f"{arriving} gets through at least {_number(signal['replicaThroughputAtLeast'])}"
+    return f"{arriving}'s throughput is not known yet"
 
 
 def _verdict(found: Document) -> Iterator[str]:

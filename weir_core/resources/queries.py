@@ -38,6 +38,10 @@ class KafkaQuery(Model):
                 raise FieldError("partitions", f"the range {first.strip()}-{last.strip()} runs backwards")
 
 
+class MeteredQuery(KafkaQuery):
+    """The same question for `maxDelay`. Its samples also have a flow, which takes memory for each partition."""
+
+
 class PrometheusQuery(Model):
     query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
     """An instant query that gives a vector or a scalar."""

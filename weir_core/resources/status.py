@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from weir_core.resources.base import Count, Field, Model, Time
+from weir_core.resources.learned import Learned
 
 
 class Condition(Model):
@@ -73,6 +74,8 @@ class AutoscalerStatus(Model):
     """The bounds in force."""
     timers: Timers | None = None
     """What the controller must not forget over a restart."""
+    learned: tuple[Learned, ...] | None = None
+    """What has been learned for each signal with `maxDelay`."""
     conditions: Annotated[
         tuple[Condition, ...],
         Field(json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}),

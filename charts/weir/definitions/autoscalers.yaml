@@ -1237,6 +1237,63 @@ spec:
                       it.
                 type: object
                 description: What the controller must not forget over a restart.
+              learned:
+                items:
+                  description: What takes too long to learn again after a restart. Every adapter replica reads it.
+                  properties:
+                    signal:
+                      description: The signal's name.
+                      type: string
+                    basis:
+                      description: A digest of what was measured. The entry is ignored once the signal measures something
+                        else.
+                      type: string
+                    time:
+                      format: date-time
+                      type: string
+                      description: When this entry last changed.
+                    replicaThroughput:
+                      exclusiveMinimum: 0
+                      type: number
+                      description: Records a second that one busy replica handles. Only a lower bound while `measured` is
+                        absent.
+                    measured:
+                      format: date-time
+                      type: string
+                      description: When a backlog last showed the throughput.
+                    probeInterval:
+                      minimum: 0
+                      type: number
+                      description: Seconds after `measured` at which fewer replicas are tried, in case that the consumer has
+                        become faster.
+                    commitInterval:
+                      minimum: 0
+                      type: number
+                      description: Seconds between a partition's commits.
+                    startup:
+                      minimum: 0
+                      type: number
+                      description: Seconds from a scale-out until the new replicas have joined the group.
+                    pause:
+                      minimum: 0
+                      type: number
+                      description: Seconds for which a rescale stops the group.
+                    ceiling:
+                      maximum: 2147483647
+                      minimum: 1
+                      type: integer
+                      description: The count past which more replicas brought no more throughput.
+                    ceilingThroughput:
+                      exclusiveMinimum: 0
+                      type: number
+                      description: Records a second that the whole group handled at the ceiling.
+                    ceilingExpires:
+                      format: date-time
+                      type: string
+                      description: When more replicas than the ceiling may be tried again.
+                  type: object
+                type: array
+                description: What has been learned for each signal with `maxDelay`.
               conditions:
                 description: How it is doing. Live values are in its Reading.
                 items:

@@ -11,7 +11,7 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.net.aws import AwsKeys
 from weir_core.net.oauth import OAuthTokens
 from weir_core.resources.connection import HOST_PORT_PATTERN
-from weir_core.resources.queries import KafkaQuery
+from weir_core.resources.queries import KafkaQuery, MeteredQuery
 
 _MAX_SERVERS = 64
 
@@ -35,7 +35,8 @@ def parse_servers(text: str) -> tuple[Address, ...]:
 def plain_query(query: KafkaQuery) -> Query:
     topics = tuple(dict.fromkeys(query.topics)) if query.topics else None
     earliest, stable = query.offset_reset_policy == "earliest", query.isolation_level == "read_committed"
-    return Query(query.consumer_group or "", topics, query.topic_pattern, query.partitions, earliest, stable)
+    metered = isinstance(query, MeteredQuery)
+    return Query(query.consumer_group or "", topics, query.topic_pattern, query.partitions, earliest, stable, metered)
 
 
 class Login:

@@ -53,6 +53,7 @@ class _Watch:
                 after_commit=outcome.after_commit,
                 notes=tuple(map(Note._make, outcome.notes)),
                 details=outcome.details | self._age(unix_now),
+                flow=outcome.flow,
             )
         elif isinstance(last, Sample):
             self.last = Sample(
@@ -65,6 +66,7 @@ class _Watch:
                 after_commit=last.after_commit,
                 notes=last.notes,
                 details=last.details if self.oldest is None else {**last.details, **self._age(unix_now)},
+                flow=last.flow,
             )
         self.deliver(self.last)
 

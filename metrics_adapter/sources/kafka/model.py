@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from metrics_adapter.sizing.flow import Flow
+
 Address = tuple[str, int]
 
 Credentials = Callable[[], Awaitable[Mapping[str, str]]]
@@ -30,6 +32,7 @@ class Query(NamedTuple):
     partitions: str | None = None
     earliest: bool = False
     read_committed: bool = False
+    metered: bool = False
 
 
 class Report(NamedTuple):
@@ -44,6 +47,7 @@ class Report(NamedTuple):
     details: dict[str, float]
     oldest: float | None
     """The Unix time of the oldest unread record."""
+    flow: Flow | None = None
 
 
 class Unknown(NamedTuple):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from metrics_adapter.sizing.meter import Meter
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
 from metrics_adapter.sources.kafka.groups import Group
@@ -26,6 +27,7 @@ _NOTES = {
 class Watch:
     __slots__ = (
         "_matched",
+        "_meter",
         "_pattern",
         "_ranges",
         "_seen",
@@ -45,6 +47,7 @@ class Watch:
         self.busy = False
         self.last: Outcome | None = None
         self.trend = Trend()
+        self._meter = Meter() if query.metered else None
         self._ranges: Sequence[range] | None = None
         self._pattern: TopicPattern | None = None
         self._matched: tuple[Sequence[str], Sequence[str]] = ((), ())
@@ -87,6 +90,8 @@ class Watch:
         if topics != self._seen:
             for topic in set(self._seen).difference(topics):
                 self.trend.forget(topic.name)
+                if self._meter:
+                    self._meter.forget(topic.name)
             self._seen = topics
         members = self.group.members
         movement = self.trend.observe(rows, members, now)
@@ -126,6 +131,7 @@ class Watch:
             notes=tuple((reason, _NOTES[reason].format(_some(places))) for reason, places in noted.items()),
             details={name: value for name, value in details.items() if value is not None},
             oldest=oldest,
+            flow=self._meter.observe(rows, members, now) if self._meter else None,
         )
 
 

@@ -29,13 +29,13 @@ def sample(value, **fields):
 
 
 class Judged:
-    def __init__(self, signals, results, *, count=3, sink=False, bounds=(None,) * 4, **fields):
+    def __init__(self, signals, results, *, count=3, sink=False, bounds=(None,) * 4, sizes=None, **fields):
         defaults = {"scaleTargetRef": {"name": "orders"}, "maxReplicas": 50, "signals": signals}
         spec = AutoscalerSpec.parse(defaults | (CONNECTOR if sink else {}) | fields)
         judge = Judge(spec, sink=sink)
         stored = Stored(Key("shop", "orders"), "u", 7, "2026-01-01T00:00:00Z", {}, spec)
         entry = Entry(stored, Standing(count, None, *bounds), Bound(judge, dict.fromkeys(results, WARMING), None))
-        self.verdicts = judge.verdicts(results, count)
+        self.verdicts = judge.verdicts(results, count, sizes or {})
         self.summary, self.granted = summarize(entry, self.verdicts), limited(entry, self.verdicts)
 
     def __getitem__(self, name):
