@@ -22,6 +22,9 @@ if find_spec("weir_cli.seeing"):  # the servers' images leave this and the sandb
     for command in (seeing.explain, seeing.top, seeing.doctor, demo.demo):
         app.command()(command)
     app.add_typer(sandbox.app, name="sandbox")
+    from weir_cli.commands import simulate
+
+    app.command()(simulate.simulate)
 app.command()(lag.lag)
 app.command(rich_help_panel="Servers")(servers.adapter)
 app.command(rich_help_panel="Servers")(servers.controller)
