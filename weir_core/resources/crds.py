@@ -119,6 +119,8 @@ def structural_schema(model: type[Model], *, namespaced: bool = True) -> Schema:
         if "$ref" in node:
             return flatten(named[node.pop("$ref").rpartition("/")[2]] | node)
         node = {key: value for key, value in node.items() if key not in ("title", "clusterOnly") and value is not None}
+        if not isinstance(node.get("exclusiveMinimum", True), bool):  # OpenAPI 3.0 has it as a switch
+            node |= {"minimum": node["exclusiveMinimum"], "exclusiveMinimum": True}
         if node.get("additionalProperties") is False:
             del node["additionalProperties"]
         elif isinstance(node.get("additionalProperties"), dict):

@@ -1253,10 +1253,11 @@ spec:
                       type: string
                       description: When this entry last changed.
                     replicaThroughput:
-                      exclusiveMinimum: 0
+                      exclusiveMinimum: true
                       type: number
                       description: Records a second that one busy replica handles. Only a lower bound while `measured` is
                         absent.
+                      minimum: 0
                     measured:
                       format: date-time
                       type: string
@@ -1284,9 +1285,10 @@ spec:
                       type: integer
                       description: The count past which more replicas brought no more throughput.
                     ceilingThroughput:
-                      exclusiveMinimum: 0
+                      exclusiveMinimum: true
                       type: number
                       description: Records a second that the whole group handled at the ceiling.
+                      minimum: 0
                     ceilingExpires:
                       format: date-time
                       type: string
