@@ -20,7 +20,7 @@ from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
 
-CONDITION = "ForecastScheduled"
+FORECAST_SCHEDULED = "ForecastScheduled"
 
 _WORKERS = 4
 _SYNC_WAIT = 10.0

@@ -13,6 +13,7 @@ from controller.decide.learning import learned_after
 from controller.decide.news import GRACE, News, next_news
 from controller.events import Events
 from controller.feed import Feed
+from controller.forecast_jobs import FORECAST_SCHEDULED, ForecastJobs
 from controller.hpas import Hpas
 from controller.memory import Memory
 from controller.restoring import Restorer
@@ -32,8 +33,8 @@ from weir_core.telemetry import Counter, Gauge, Histogram
 _RESYNC = 600.0
 _PASSING_FAILURES = 5
 """How many failed calls in a row go unreported."""
-_CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited"]
-_ALARMS = {("Ready", "False"), ("SignalsHealthy", "False")}
+_CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited", FORECAST_SCHEDULED]
+_ALARMS = {("Ready", "False"), ("SignalsHealthy", "False"), (FORECAST_SCHEDULED, "False")}
 _ALARMING_LIMITS = {"SecondWriter", "Fallback", "ConnectorFailed", "TaskFailed", "ConnectorConfigRejected"}
 
 _RECONCILES = Counter("weir_controller_reconciles", "Passes over an Autoscaler, by how they ended.", ["result"])
@@ -60,6 +61,7 @@ class Reconciler:
         self._targets = Targets(kube, caches, self._feed, self._events, settings.address_policy, self.touch)
         self._scaler = Scaler(settings, caches, self._targets, self._hpas, self._events)
         self._restorer = Restorer(kube, caches, self._targets, self._hpas, self._events)
+        self._forecast_jobs = ForecastJobs(kube, caches, settings, self.touch)
         _DEPTH.set_function(lambda: len(self._queue))
 
     def touch(self, key: Key) -> None:
@@ -75,6 +77,7 @@ class Reconciler:
                 group.create_task(self._feed.run())
                 group.create_task(self._events.run())
                 await self._caches.wait_until_synced()
+                group.create_task(self._forecast_jobs.run())
                 await self._feed.tried.wait()
                 self._summary_changed(None)
                 for _ in range(self._concurrency):
@@ -92,6 +95,7 @@ class Reconciler:
         if memory := self._memories.pop(key, None):
             self._targets.stop_following(memory)
             self._hpas.forget(memory.uid)
+            self._forecast_jobs.forget(key)
 
     async def _work(self) -> None:
         while True:
@@ -173,6 +177,8 @@ class Reconciler:
     ) -> None:
         stored, before = autoscaler.stored, {c.type: Finding(c.status, c.reason, c.message) for c in old.conditions}
         findings = outcome.findings
+        if job := self._forecast_jobs.review(stored, before.get(FORECAST_SCHEDULED)):
+            findings[FORECAST_SCHEDULED] = job
         if not known:  # after a restart, what was last said of the signals stands until the adapter answers
             findings |= {
                 kind: before[kind] for kind in ("SignalsHealthy", "Active") if kind in before.keys() & findings
