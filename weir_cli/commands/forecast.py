@@ -1,0 +1,108 @@
+"""`weir forecast`."""
+
+import asyncio
+import json
+import sys
+import time
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from weir_cli.commands.lag import Output
+from weir_core.errors import InvalidError, WeirError
+
+if TYPE_CHECKING:
+    from weir_cli.forecast.backtest import Outcome
+
+_NO_EXTRA = (
+    "forecasting needs the extra `forecast`; run: pip install 'weir-autoscaler[forecast]', "
+    "or use the forecast image in a cluster"
+)
+
+
+def _cluster(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="For a signal in a cluster")
+
+
+def _file(text: str, default: str | bool = False) -> Any:
+    return typer.Option(help=text, show_default=default, rich_help_panel="For a trace")
+
+
+def forecast(
+    trace: Annotated[
+        str | None, typer.Argument(help="A timestamp,value CSV or a saved Prometheus range; - is standard input.")
+    ] = None,
+    autoscaler: Annotated[str | None, _cluster("The Autoscaler.")] = None,
+    signal: Annotated[str | None, _cluster("Its signal, if it has several.")] = None,
+    namespace: Annotated[str | None, _cluster("The context's by default.", "--namespace", "-n")] = None,
+    dry_run: Annotated[bool, _cluster("Write nothing. The signal needs no forecast field.", "--dry-run")] = False,
+    context: Annotated[str | None, _cluster("The kubeconfig's context to use.")] = None,
+    kubeconfig: Annotated[Path | None, _cluster("By default the pod's identity, else kubectl's.")] = None,
+    history: Annotated[str | None, _file("How much of its end to fit.", "672h")] = None,
+    horizon: Annotated[str | None, _file("How far to predict.", "6h")] = None,
+    step: Annotated[str | None, _file("The time between two points.", "5m, or the trace's own if longer")] = None,
+    column: Annotated[str | None, _file("The values' header or number.")] = None,
+    decimal: Annotated[str | None, _file("The values' decimal mark, . or ,")] = None,
+    output: Annotated[Output, typer.Option("--output", "-o", help="The format.")] = Output.TABLE,
+) -> None:
+    """Predict a trace, or predict a signal and publish that if it beats the naive seasonal forecast."""
+    if (trace is None) == (autoscaler is None):
+        raise typer.BadParameter("give either a TRACE or --autoscaler")
+    fields = {"history": history, "horizon": horizon, "step": step}
+    place = {"signal": signal, "namespace": namespace, "dry-run": dry_run, "context": context, "kubeconfig": kubeconfig}
+    foreign = place if autoscaler is None else fields | {"column": column, "decimal": decimal}
+    if stray := next((name for name, value in foreign.items() if value), None):
+        other = "a TRACE" if autoscaler is None else "--autoscaler; a signal's settings are in its forecast field"
+        raise typer.BadParameter(f"--{stray} does not go with {other}")
+    if decimal not in (None, ".", ","):
+        raise typer.BadParameter("--decimal must be . or ,")
+    if autoscaler == "":
+        raise typer.BadParameter("--autoscaler is empty")
+    try:
+        if not find_spec("statsmodels"):
+            raise InvalidError("ExtraMissing", _NO_EXTRA)
+        if trace is not None:
+            given = {name: text for name, text in fields.items() if text is not None}
+            outcome = _of_trace(trace, column, decimal, given)
+        else:
+            assert autoscaler is not None
+            outcome = asyncio.run(_of_signal(kubeconfig, context, namespace, autoscaler, signal, dry_run))
+    except WeirError as error:
+        typer.echo(f"Error: {error.message} ({error.reason})", err=True)
+        raise typer.Exit(1) from None
+    from weir_cli.forecast.views import to_json, to_text
+
+    typer.echo(json.dumps(to_json(outcome), indent=2) if output is Output.JSON else to_text(outcome))
+
+
+def _of_trace(name: str, column: str | None, decimal: str | None, given: dict[str, str]) -> "Outcome":
+    from weir_cli.simulate.reading import read_trace
+
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            trace = read_trace(file, column, decimal)
+    except OSError as error:
+        raise InvalidError("InvalidTrace", f"cannot read {name}: {error.strerror}") from None
+    for note in trace.notes:
+        if not note.startswith("Gaps were bridged"):  # a forecast fills them from the seasons instead
+            typer.echo(f"Note: {note}", err=True)
+    from weir_cli.forecast.offline import from_trace
+
+    return from_trace(trace, given)
+
+
+async def _of_signal(
+    kubeconfig: Path | None, context: str | None, namespace: str | None, name: str, signal: str | None, dry_run: bool
+) -> "Outcome":
+    from weir_cli.forecast.job import run
+    from weir_core.kube.client import Kube
+    from weir_core.kube.kinds import Key
+
+    kube = await Kube.connect(kubeconfig, context, agent="weir-forecast")
+    try:
+        key = Key(namespace.removeprefix("=") if namespace else kube.namespace, name)
+        return await run(kube, key, signal, time.time(), dry_run=dry_run)
+    finally:
+        await kube.close()

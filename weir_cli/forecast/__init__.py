@@ -1,0 +1,1 @@
+"""`weir forecast`: predicting a signal from its past."""

@@ -1,0 +1,61 @@
+"""Seasons and an autoregression, by statsmodels. Only this module needs the `forecast` extra."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from statsmodels.regression.linear_model import yule_walker
+from statsmodels.tsa.seasonal import seasonal_decompose
+
+Array = Any
+
+
+def predict(past: Sequence[float], periods: Sequence[int], steps: int) -> list[float]:
+    """The `steps` values after `past`, in which NaN is a gap.
+
+    `periods` are a day and perhaps a week, in steps, and `past` holds two of the longest. The work is done on square
+    roots, since traffic is noisier when it is high, and so that one burst does not come back as a season.
+    """
+    day = periods[0]
+    rest = _filled(np.sqrt(np.array(past, dtype=float)), periods)
+    future = np.arange(len(rest), len(rest) + steps)
+    seasons = np.zeros(steps)
+    for period in periods:
+        cycle = _cycle(rest, period)
+        rest = rest - np.resize(cycle, len(rest))
+        seasons += cycle[future % period]
+    level = np.median(rest[-7 * day :])
+    roots = level + seasons + _fading(rest - level, max(2, day // 24), steps)
+    return [float(root) ** 2 for root in np.maximum(roots, 0)]
+
+
+def _filled(values: Array, periods: Sequence[int]) -> Array:
+    """A gap takes the mean of its time of the week, else of the day, else a straight line."""
+    known, places = ~np.isnan(values), np.arange(len(values))
+    filled = values.copy()
+    for period in reversed(periods):
+        counts = np.bincount(places[known] % period, minlength=period)
+        sums = np.bincount(places[known] % period, values[known], minlength=period)
+        gaps = np.isnan(filled) & (counts[places % period] > 0)
+        filled[gaps] = (sums / np.maximum(counts, 1))[places[gaps] % period]
+    known = ~np.isnan(filled)
+    return np.interp(places, places[known], filled[known])
+
+
+def _cycle(values: Array, period: int) -> Array:
+    """One season, scaled down by the share of it that averaging so few cycles of noise would give anyway."""
+    parts = seasonal_decompose(values, period=period, extrapolate_trend=period - 1)
+    cycle = parts.seasonal[:period]
+    noise = parts.resid.var() / (len(values) / period - 1)
+    return cycle * (1 - noise / cycle.var()) if cycle.var() > noise else np.zeros(period)
+
+
+def _fading(deviations: Array, order: int, steps: int) -> Array:
+    """How the latest deviations go on. A Yule-Walker fit is always stable, so they die away."""
+    if np.abs(deviations).max() < 1e-9:
+        return np.zeros(steps)
+    weights = yule_walker(deviations, order=order, method="mle", demean=False, result_object=True).rho[::-1]
+    path = np.concatenate([deviations[-order:], np.zeros(steps)])
+    for index in range(steps):
+        path[order + index] = weights @ path[index : index + order]
+    return path[order:]
