@@ -26,6 +26,10 @@ if find_spec("weir_cli.seeing"):  # the servers' images leave this and the sandb
 
     app.command()(simulate.simulate)
 app.command()(lag.lag)
+if find_spec("weir_cli.forecast"):  # of the images, only the forecast jobs have it
+    from weir_cli.commands import forecast
+
+    app.command()(forecast.forecast)
 app.command(rich_help_panel="Servers")(servers.adapter)
 app.command(rich_help_panel="Servers")(servers.controller)
 
