@@ -4,6 +4,7 @@ import json
 import math
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _DEFAULT_REPORT = Path("weir-simulate.html")
 _DAY = 86400
 _MOST_DAYS = 31
-_MOST_PARTITIONS = 10_000
+_MOST_PARTITIONS = 1000
 
 
 def _duration(text: str) -> float:
@@ -143,6 +144,8 @@ def simulate(
     _require((min_replicas or 1) <= most, f"--min-replicas is over --max-replicas or --partitions ({most})")
     seconds = (days or 7) * _DAY
 
+    from rich.console import Console
+
     from weir_cli.simulate.comparison import compare
     from weir_cli.simulate.report import render
 
@@ -156,7 +159,8 @@ def simulate(
         given = {name: value for name, value in group.items() if value is not None} | {"max_replicas": most}
         rates, settings, notes = _traffic_and_settings(found, benchmark, given, per, seconds)
         whole = None if window is None else round(window)
-        result = compare(found.times[0], rates, settings, notes, threshold=threshold, window=whole, count=fixed)
+        with Console(stderr=True).status("Replaying") if sys.stderr.isatty() else nullcontext():
+            result = compare(found.times[0], rates, settings, notes, threshold=threshold, window=whole, count=fixed)
     except WeirError as error:
         typer.echo(f"Error: {error.message} ({error.reason})", err=True)
         raise typer.Exit(1) from None
@@ -228,8 +232,7 @@ def _traffic_and_settings(
     if throughput is None:
         needed = math.ceil(given["max_replicas"] / 3)
         throughput = peak(rates) / needed
-        guess = f"a guess, by which the 99th percentile of traffic needs {needed}; give --replica-throughput."
-        notes.append(f"A replica's throughput is {guess}")
+        notes.append(f"Throughput is a guess, by which the 99th percentile needs {needed}; give --replica-throughput.")
     return rates, Settings(throughput=throughput, **given), notes
 
 

@@ -44,8 +44,8 @@ def interpolate(trace: Trace, step: float, seconds: float) -> list[float]:
 def peak(rates: list[float]) -> float:
     """The 99th percentile, or the highest rate where that is 0."""
     found = sorted(rates)[math.ceil(0.99 * len(rates)) - 1] or max(rates)
-    if not found:
-        raise InvalidError("InvalidTrace", "the trace has no traffic: every value is 0")
+    if found < 1e-9:
+        raise InvalidError("InvalidTrace", "the trace has no traffic: its values are 0, or next to it")
     return found
 
 
