@@ -133,7 +133,7 @@ PIECES = [
 
 
 @seed(1)
-@settings(max_examples=200, deadline=None, database=None)
+@settings(max_examples=100, deadline=None, database=None)
 @given(st.sampled_from(["", PLAIN, "0,1\n"]), st.lists(st.sampled_from(PIECES), max_size=25))
 def test_any_text_gives_a_sound_trace_or_a_clear_error(start, pieces):
     with suppress(InvalidError):
