@@ -9,6 +9,9 @@ from statsmodels.tsa.seasonal import seasonal_decompose
 
 Array = Any
 
+_NEGLIGIBLE = 0.01
+"""Of the past's peak. A fit is never exactly 0, and anything more would keep an idle workload awake all night."""
+
 
 def predict(past: Sequence[float], periods: Sequence[int], steps: int) -> list[float]:
     """The `steps` values after `past`, in which NaN is a gap.
@@ -26,7 +29,9 @@ def predict(past: Sequence[float], periods: Sequence[int], steps: int) -> list[f
         seasons += cycle[future % period]
     level = np.median(rest[-7 * day :])
     roots = level + seasons + _fading(rest - level, max(2, day // 24), steps)
-    return [float(root) ** 2 for root in np.maximum(roots, 0)]
+    values = np.maximum(roots, 0) ** 2
+    negligible = _NEGLIGIBLE * np.nanquantile(past, 0.99)
+    return [float(value) if value >= negligible else 0.0 for value in values]
 
 
 def _filled(values: Array, periods: Sequence[int]) -> Array:
