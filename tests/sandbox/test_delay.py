@@ -4,7 +4,7 @@ from tests.support.cluster import WebClient, restarted
 from tests.support.kafka import unique
 from tests.support.sinks import sink
 from tests.support.team import EXTERNAL, HPA, behavior, rest
-from tests.support.traffic import flowing
+from tests.support.traffic import consuming, flowing
 from tests.support.waiting import consistently, eventually
 from weir_cli.sandbox.workloads import consumer_annotations
 
@@ -12,11 +12,11 @@ RATE = 40
 """What one consumer gets through in a second."""
 
 
-def consumers(team, partitions, rate=RATE):
+def consumers(team, partitions, by_pods=True):
     """Deploys one, and returns (topic, group)."""
     topic, group = team.kafka.create_topic(unique("topic"), partitions), unique("group")
     team.kafka.commit(group, topic)
-    team.deploy(annotations=consumer_annotations(topic, group, rate))
+    team.deploy(annotations=consumer_annotations(topic, group, RATE) if by_pods else None)
     return topic, group
 
 
@@ -77,6 +77,29 @@ def test_a_hot_partition_is_named_and_gets_no_more_replicas(team, kafka):
         team.shows("ScalingLimited", "HotPartition")
         team.reaches(1)
         team.stays_at(1)
+
+
+def test_a_stuck_record_is_named_and_its_growing_lag_adds_no_replicas(team, kafka):
+    topic, group = consumers(team, 4, by_pods=False)
+    team.autoscale(delay(topic, group, replicaThroughput=RATE), maxReplicas=4)
+
+    with flowing(kafka, topic, RATE / 2), consuming(team, topic, group, lambda _: RATE, stuck=2):
+        assert f"{topic}-2" in names(team, "StuckRecord", 120)
+        team.reaches(1)
+        team.stays_at(1)
+        assert team.reading()["limit"] == "StuckRecord"
+
+
+def test_a_scale_out_that_a_saturated_sink_makes_useless_is_undone(team, kafka):
+    topic, group = consumers(team, 6, by_pods=False)
+    team.autoscale(delay(topic, group), maxReplicas=6)
+
+    with flowing(kafka, topic, 3 * RATE), consuming(team, topic, group, lambda count: RATE / count):
+        names(team, "SinkSaturated", 150)
+        ceiling = eventually(lambda: team.status()["learned"][0].get("ceiling"))
+        assert ceiling <= 2
+        team.reaches(ceiling)
+        team.shows("ScalingLimited", "SinkSaturated")
 
 
 def test_a_sink_is_sized_from_a_learned_throughput(team, connect, kafka):

@@ -13,7 +13,8 @@ _BEHAVIOR = {
 
 def resources(bootstrap: str, connect_url: str, connector: str, group: str, topic: str) -> list[dict[str, Any]]:
     scaling = {"minReplicas": 1, "maxReplicas": MAX_REPLICAS, "behavior": _BEHAVIOR}
-    backlog = {"name": "backlog", "target": {"averageValue": 4 * REPLICA_RATE}}
+    # Left out, the throughput is learned from the first backlog, which would take a third of this short wave.
+    backlog = {"name": "backlog", "target": {"maxDelay": "10s", "replicaThroughput": REPLICA_RATE}}
     consumers = {"connectionRef": {"name": "kafka"}, "kafka": {"consumerGroup": group, "topics": [topic]}}
     return [
         _resource("Connection", "kafka", kafka={"bootstrapServers": bootstrap.split(",")}),
