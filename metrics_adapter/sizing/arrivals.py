@@ -1,12 +1,16 @@
 """The recent arrival rate, over spans that suit the delay objective."""
 
+import math
 from array import array
+from itertools import pairwise
 from typing import NamedTuple
 
 _SLOTS = 24
 _SLOTS_IN_DELAY = 12
 _SHORTEST_SLOT = 1.5
 _LONGEST_SLOT = 60.0
+_BATCH_MARGIN = 1.1
+"""A batch is timed only to the slot."""
 
 
 class Rates(NamedTuple):
@@ -15,7 +19,7 @@ class Rates(NamedTuple):
     lasting: float
     """What has held for two slots. A single batch is backlog, not a rate."""
     rise: float
-    """What is added each second, where each of the last slots was above the one before."""
+    """What is added each second, as far as that stands out from the noise."""
     mean: float
 
 
@@ -46,22 +50,35 @@ class Arrivals:
         self._records = self._seconds = 0.0
         if len(rates) < 2:
             return
-        half = _SLOTS // 2
-        recent = self._mean(0, half)
-        lasting = min(rates[0], rates[1])
-        if len(rates) == _SLOTS and min(rates[:half]) < recent / 4 < max(rates[:half]) / 8:
-            lasting = max(lasting, min(recent, self._mean(half, _SLOTS)))
-        rise = min(rates[i] - rates[i + 1] for i in range(3)) / spans[0] if len(rates) > 4 else 0.0
-        self.rates = Rates(lasting, max(0.0, rise), self._mean(0, SPAN))
-
-    @property
-    def span(self) -> float:
-        """For how many seconds the rate has been watched, up to the length of the history."""
-        return sum(self._spans)
+        lasting, mean = min(rates[0], rates[1]), self._mean(0, SPAN)
+        if batched := self._batched():
+            self.rates = Rates(max(min(rates[:3]), batched), 0.0, _BATCH_MARGIN * batched)
+        else:
+            self.rates = Rates(lasting, self._rise(), mean)
 
     def _mean(self, start: int, stop: int) -> float:
         spans = self._spans[start:stop]
         return sum(map(float.__mul__, self._rates[start:stop], spans)) / sum(spans)
 
+    def _rise(self) -> float:
+        """The mean step from slot to slot, less three standard errors: noise, and a single jump, give none."""
+        steps = [newer - older for newer, older in pairwise(self._rates[: STEPS + 1])]
+        if len(steps) < STEPS or (mean := sum(steps) / STEPS) <= 0:
+            return 0.0
+        error = math.sqrt(sum((step - mean) ** 2 for step in steps) / (STEPS - 1) / STEPS)
+        return max(0.0, mean - 3 * error) / self._spans[0]
+
+    def _batched(self) -> float | None:
+        """The rate from batch to batch, where records come in batches. A mean over a fixed span would saw."""
+        rates = self._rates
+        high = 2 * sum(rates) / len(rates)
+        if max(rates) <= high:
+            return None
+        peaks = [slot for slot, (rate, before) in enumerate(pairwise(rates)) if rate > high >= before]
+        if len(peaks) < 2 or peaks[0] > 1.5 * (peaks[1] - peaks[0]):
+            return None
+        return self._mean(peaks[0] + 1, peaks[-1] + 1)
+
 
 SPAN = 6
+STEPS = 4

@@ -18,6 +18,8 @@ class Stretch(NamedTuple):
     seconds: float
     reach: float
     """How many seconds before its end the earliest commit that it counts from was made."""
+    error: float
+    """By what share of themselves the rates may be off, since a commit is seen late and covers work from before it."""
     total: float
     paces: tuple[float, ...]
     """The mean pace in each of a few equal groups of partitions, the slowest first."""

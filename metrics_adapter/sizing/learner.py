@@ -21,7 +21,7 @@ _STALE_MEMBERS = 6.0
 _LEAVING = 60.0
 _LARGE, _SMALL, _SMALL_AFTER = 1.1, 1.03, 600.0
 """A large change of the throughput is written at once, a small one only when the entry is this many seconds old."""
-_DAY = 86400.0
+_FIRST_PROBE, _DAY = 1800.0, 86400.0
 _TELLING_STEP = 1.25
 """A smaller scale-out says nothing of the sink, since its gain is lost in the noise."""
 _LEAST_GAIN = 0.25
@@ -35,7 +35,7 @@ class _Run(NamedTuple):
     throughput: float
     total: float
     seconds: float
-    ended: float
+    stretches: int
 
 
 def startup_of(known: Learned) -> float:
@@ -48,6 +48,15 @@ def pause_of(known: Learned) -> float:
 
 def ceiling_of(known: Learned, now: float) -> int | None:
     return known.ceiling if now < (known.ceiling_expires or 0.0) else None
+
+
+def probe_due(known: Learned, now: float) -> bool:
+    return known.measured is None or (known.probe_interval is not None and now > known.measured + known.probe_interval)
+
+
+def _cycle(known: Learned) -> float:
+    """From asking for replicas to the first sight of their work."""
+    return startup_of(known) + (known.commit_interval or 0.0)
 
 
 def least_throughput(stretch: Stretch, partitions: int, consumers: int) -> float:
@@ -65,6 +74,8 @@ class Learner:
     __slots__ = (
         "_anchor",
         "_base",
+        "_best",
+        "_calm_from",
         "_draft",
         "_goal",
         "_longest_pause",
@@ -91,6 +102,10 @@ class Learner:
         self._run: _Run | None = None
         self._anchor: _Run | None = None
         """The run that a scale-out is judged against."""
+        self._best = 0.0
+        """The highest throughput of one replica since the group last kept up."""
+        self._calm_from = -math.inf
+        """When the pause of the last rebalance was over."""
         self.changed_at = -math.inf
         """When the count or the members last changed, or were first seen."""
         self.coping = False
@@ -115,7 +130,7 @@ class Learner:
             return
         self._pending = None
         running = self._running(flow, counts, now)
-        if running and ended - stretch.reach >= self.changed_at + pause_of(self._known):
+        if running and ended - stretch.reach >= self._calm_from:
             if flow.commit_interval and flow.commit_interval > 0:
                 self._revise_time("commit_interval", flow.commit_interval, now)
             self._weigh(stretch, flow, running, counts, ended, now)
@@ -136,23 +151,27 @@ class Learner:
     def _follow_count(self, flow: Flow, replicas: int | None, counts: Counts, now: float) -> None:
         members, before = flow.members or 0, self._replicas
         if replicas != before or members != self._members:
-            first = self._members is None
-            self.changed_at, self.coping, self._run = now - (pause_of(self._known) if first else 0), False, None
+            if self._members is None:
+                self._calm_from = now
+            elif members != self._members or not members or (replicas or 0) < (before or 0):
+                # Replicas that are only starting disturb nobody.
+                self._calm_from, self._run = now + max(_PAUSE, pause_of(self._known)), None
+            self.changed_at, self.coping = now, False
             self._replicas, self._members = replicas, members
             if before is not None and replicas is not None and replicas != before:
-                self._raised_at = now if replicas > before else None
+                self._raised_at = now if replicas > before else None if members else self._raised_at
                 self._longest_pause = self._longest_pause or 0.0
         if self._raised_at is not None:
-            if members >= (replicas or 0) * counts.per_replica:
+            if members and members >= (replicas or 0) * counts.per_replica:
                 self._revise_time("startup", now - self._raised_at, now)
                 self._raised_at = None
             elif now - self._raised_at > (2 if members else 1) * _LONGEST_STARTUP:
                 self._raised_at = None
         if self._longest_pause is not None:
             # A silence that began before the change, as at 0 replicas, is not the change's doing.
-            if before and flow.pause <= now - self.changed_at + 2 * _STALE_MEMBERS and (members or 0) > 1:
+            if flow.pause <= now - self.changed_at + 2 * _STALE_MEMBERS:
                 self._longest_pause = max(self._longest_pause, flow.pause)
-            if self.coping or self._run:
+            if self._raised_at is None and (self.coping or self._run):
                 if self._longest_pause > _PAUSE or (self._known.pause and self._longest_pause):
                     self._revise_time("pause", self._longest_pause, now)
                 self._longest_pause = None
@@ -189,78 +208,97 @@ class Learner:
         fresh = ended - stretch.reach >= (known.measured or 0.0)
         if not flat_out or flow.stuck:
             self._run = None
-            self._anchor = self._anchor if stretch.behind else None
+            if self.coping:
+                self._anchor, self._best = None, (known.measured and known.replica_throughput) or 0.0
             if fresh:
-                self._raise(throughput, now)
+                self._raise(throughput / (1 + stretch.error), now)
+            if known.ceiling and self.coping and not ceiling_of(known, now):
+                self._lift(now)
             return
-        run, seconds, total = self._run, stretch.seconds, stretch.total
-        if run and 1 / _TELLING_STEP < throughput / run.throughput < _TELLING_STEP:
-            weight = min(run.seconds, 10 * seconds)
+        run, seconds, total, stretches = self._run, stretch.seconds, stretch.total, 1
+        near = _TELLING_STEP + stretch.error
+        if run and 1 / near < throughput / run.throughput < near:
+            weight, stretches = min(run.seconds, 10 * seconds), run.stretches + 1
             throughput = (run.throughput * weight + throughput * seconds) / (weight + seconds)
             total = (run.total * weight + total * seconds) / (weight + seconds)
             seconds += weight
-        run = self._run = _Run(replicas, throughput, total, seconds, ended)
-        if everywhere and self._judge_sink(run, stretch, counts, now):
+        run = self._run = _Run(replicas, throughput, total, seconds, stretches)
+        self._best = max(self._best, throughput / (1 + stretch.error / stretches))
+        if everywhere and self._judge_sink(run, counts, now):
             return
-        if fresh:
-            self._measure(run, now)
+        # Where only some partitions are behind, one stretch may show no more than the order that they are read in.
+        if fresh and (everywhere or stretches > 1 or not known.measured):
+            self._measure(run, stretch.error * stretch.seconds / seconds, now)
 
-    def _differs(self, ratio: float, now: float) -> bool:
-        margin = _SMALL if now - (self._known.time or 0.0) > _SMALL_AFTER else _LARGE
+    def _differs(self, ratio: float, error: float, now: float) -> bool:
+        margin = error + (_SMALL if now - (self._known.time or 0.0) > _SMALL_AFTER else _LARGE)
         return not 1 / margin < ratio < margin
 
     def _raise(self, bound: float, now: float) -> None:
-        old = self._known.replica_throughput
+        old, measured = self._known.replica_throughput, self._known.measured
         if self._goal.replica_throughput:
             return
         if old is None or bound > old * _LARGE:
-            self._revise(now, replica_throughput=_round(bound), measured=None, probe_interval=None)
-        elif bound > old and self._known.measured and self._differs(bound / old, now):
+            # It may be faster still, so a probe is due at once.
+            self._revise(now, replica_throughput=_round(bound), probe_interval=measured and 0.0)
+        elif bound > old and measured and self._differs(bound / old, 0.0, now):
             self._revise(now, replica_throughput=_round(bound))
 
-    def _measure(self, run: _Run, now: float) -> None:
+    def _measure(self, run: _Run, error: float, now: float) -> None:
         known, goal = self._known, self._goal
         if goal.replica_throughput:
             return
-        first = min(_DAY, max(30 * goal.max_delay, 20 * (startup_of(known) + (known.commit_interval or 0.0))))
-        old, interval, measured = known.replica_throughput, known.probe_interval or first, float(int(now))
-        if old is None or known.measured is None or not 1 / _LARGE < run.throughput / old < _LARGE:
-            self._revise(now, replica_throughput=_round(run.throughput), measured=measured, probe_interval=first)
+        first = min(_DAY, max(_FIRST_PROBE, 30 * goal.max_delay, 20 * _cycle(known)))
+        ratio, interval = run.throughput / (known.replica_throughput or math.inf), known.probe_interval
+        if known.measured is None or not interval or not 1 / (_LARGE + error) < ratio < _LARGE + error:
+            interval = first
         elif now - known.measured > interval / 2:
-            # Each time that the figure is confirmed, it is trusted for longer.
-            interval = min(_DAY, 2 * interval)
-            self._revise(now, replica_throughput=_round(run.throughput), measured=measured, probe_interval=interval)
-        elif self._differs(run.throughput / old, now):
-            self._revise(now, replica_throughput=_round(run.throughput), measured=measured)
+            interval = min(_DAY, 4 * interval)  # a figure that is confirmed is trusted for longer
+        elif run.stretches < 3 or not self._differs(ratio, error, now):
+            return
+        if interval != first and abs(ratio - 1) < error:
+            self._revise(now, measured=float(int(now)), probe_interval=interval)
+        else:
+            self._revise(
+                now, replica_throughput=_round(run.throughput), measured=float(int(now)), probe_interval=interval
+            )
 
-    def _judge_sink(self, run: _Run, stretch: Stretch, counts: Counts, now: float) -> bool:
+    def _judge_sink(self, run: _Run, counts: Counts, now: float) -> bool:
         """Whether the run shows the sink's limit, and so says nothing of a replica's."""
         known, anchor = self._known, self._anchor
-        if ceiling := ceiling_of(known, now):
-            if run.replicas > ceiling:
-                return True
-            ratio = run.total / (known.ceiling_throughput or run.total)
-            # Back at the ceiling the pace is not what it was, so something else changed in the meantime.
-            if run.replicas == ceiling and run.seconds > stretch.seconds and not 2 / 3 < ratio < _TELLING_STEP:
-                self._revise(now, ceiling=None, ceiling_throughput=None, ceiling_expires=None)
-            self._anchor = run
-            return False
+        if known.ceiling and (most := known.ceiling_throughput):
+            if ceiling_of(known, now):
+                # Back at the ceiling the pace is not as expected, so something else has changed in the meantime.
+                strange = not 1 / _TELLING_STEP < run.total / most < _TELLING_STEP
+                if run.replicas == known.ceiling and run.stretches > 2 and strange:
+                    self._lift(now)
+                self._anchor = run if run.replicas <= known.ceiling else anchor
+                return run.replicas > known.ceiling
+            anchor = anchor or _Run(known.ceiling, most / counts.worth(known.ceiling), most, 0.0, 0)
         step = counts.worth(run.replicas) / counts.worth(anchor.replicas) if anchor else 0.0
-        if anchor and step >= _TELLING_STEP and run.total < anchor.total * (1 + _LEAST_GAIN * (min(step, 2) - 1)):
-            if run.seconds > stretch.seconds:
-                lasts = max(
-                    min(30 * self._goal.max_delay, 3600), 10 * (startup_of(known) + (known.commit_interval or 0.0))
-                )
-                self._revise(
-                    now,
-                    ceiling=math.ceil(anchor.replicas),
-                    ceiling_throughput=_round(anchor.total),
-                    ceiling_expires=float(int(now + lasts)),
-                )
-            return True
+        if anchor and step >= _TELLING_STEP:
+            if run.total < anchor.total * (1 + _LEAST_GAIN * (step - 1)):
+                if run.stretches > 1:
+                    self._cap(anchor, run, counts, now)
+                return True
+            if known.ceiling:
+                self._lift(now)
         if not 1 < step < _TELLING_STEP:
             self._anchor = run
         return False
+
+    def _cap(self, anchor: _Run, run: _Run, counts: Counts, now: float) -> None:
+        ceiling, total = math.ceil(anchor.replicas), anchor.total
+        if run.total > total * _LARGE:  # the first few of the new replicas did help
+            ceiling, total = max(ceiling, counts.worth_at_least(run.total / anchor.throughput)), run.total
+        # The limit may lie below both counts. If this guess is too low, the pace at the ceiling will show it.
+        ceiling = min(ceiling, counts.worth_at_least(_LARGE * total / self._best))
+        lasts = max(min(15 * self._goal.max_delay, 3600), 10 * _cycle(self._known))
+        self._revise(now, ceiling=ceiling, ceiling_throughput=_round(total), ceiling_expires=float(int(now + lasts)))
+
+    def _lift(self, now: float) -> None:
+        self._best = self._run.throughput if self._run else 0.0
+        self._revise(now, ceiling=None, ceiling_throughput=None, ceiling_expires=None)
 
 
 def _round(value: float) -> float:

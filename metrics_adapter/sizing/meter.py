@@ -16,6 +16,7 @@ _SHARE_WINDOW = 15.0
 _IN_FLIGHT = 1.0
 """A consumer that keeps up may still leave this many seconds of records, and one more, out of a commit."""
 _LEAST_STRETCH = 10.0
+_RAGGED_COMMITS = 4
 _LEAST_RECORDS = 20
 _GROUPS = 8
 _STARVING = 20
@@ -23,7 +24,20 @@ _STARVING = 20
 
 
 class _Track:
-    __slots__ = ("commit", "committed", "end", "gap", "lag", "left", "mark", "name", "position", "rate", "waiting")
+    __slots__ = (
+        "commit",
+        "committed",
+        "end",
+        "gap",
+        "gap_began",
+        "lag",
+        "left",
+        "mark",
+        "name",
+        "position",
+        "rate",
+        "waiting",
+    )
 
     def __init__(self, topic: str, row: Row, now: float) -> None:
         self.name = (topic, row.partition)
@@ -37,6 +51,7 @@ class _Track:
         """When the last commit was seen."""
         self.gap = 0.0
         """Between the last two commits that had records waiting for them."""
+        self.gap_began = -math.inf
         self.mark: tuple[float, int, int, bool] | None = None
         """Where the stretch began: the time, the position, the end, and whether there was a backlog."""
 
@@ -58,6 +73,10 @@ class Meter:
         self._fewest_behind = 0
         self._backlog_before = 0
         self._read = 0
+        self._ragged = False
+        """A partition with records has missed a commit in this stretch, so it has no pace from commit to commit."""
+        self._members: int | None = None
+        self._rebalanced_at = -math.inf
 
     def forget(self, topic: str) -> None:
         """Drop a topic whose offsets have begun anew."""
@@ -66,7 +85,9 @@ class Meter:
     def observe(self, topics: Mapping[str, Sequence[Row]], members: int | None, now: float) -> Flow:
         """Take in one sweep. A topic's rows are in the same order each time; new partitions come last."""
         step = self._step = 0.0 if self._now is None else max(0.0, now - self._now)
-        self._now = now
+        if members != self._members and self._now is not None:
+            self._rebalanced_at = now
+        self._now, self._members = now, members
         known, self._tracks = self._tracks, {}
         every: list[_Track] = []
         arrived, moved = 0, False
@@ -87,8 +108,9 @@ class Meter:
         if not flow.lag:
             self._silent_since = None
         self._fewest_behind = min(self._fewest_behind, flow.behind)
-        long_enough = now - self._began >= max(_LEAST_STRETCH, 3 * step, self._interval or 0.0)
-        if moved and long_enough and (self._read >= _LEAST_RECORDS or self._began == -math.inf):
+        commits = (self._interval or 0.0) * (_RAGGED_COMMITS if self._ragged else 1)
+        long_enough = now - self._began >= max(_LEAST_STRETCH, 3 * step, commits)
+        if moved and long_enough and (self._read >= _LEAST_RECORDS + 2 * len(every) or self._began == -math.inf):
             self._time_commits(every)
             self._end_stretch(every, flow, now)
             flow = flow._replace(stretch=self._stretch)
@@ -96,7 +118,7 @@ class Meter:
 
     def _advance(self, tracks: list[_Track], rows: Sequence[Row], now: float) -> tuple[int, bool]:
         """How many records arrived, and whether there was a commit."""
-        step, total, read = self._step, 0, 0
+        step, overdue, total, read = self._step, self._overdue(), 0, 0
         keep = math.exp(-step / _SHARE_WINDOW)
         gain = (1 - keep) / step if step else 0.0
         for track, (_, committed, _, end, _, position, lag, _) in zip(tracks, rows, strict=True):
@@ -107,12 +129,14 @@ class Meter:
                 read += position - track.position if position > track.position else 1
                 gap = now - track.commit
                 if gap <= 2 * (step + now - track.waiting if track.lag else step):
-                    track.gap = gap
+                    track.gap, track.gap_began = gap, track.commit
                 left = lag - arrived
                 if left <= track.rate * _IN_FLIGHT + 1:
                     left = 0
-                if left or track.left or now - track.waiting > self._overdue() and track.lag:
+                missed = track.lag and now - track.waiting > overdue
+                if left or track.left or missed:
                     self._caught_up_at = now
+                    self._ragged = self._ragged or bool(missed)
                 track.left, track.commit, track.waiting = left, now, now
             elif committed < track.committed:
                 track.left, track.commit, track.waiting, track.mark = lag, -math.inf, now, None
@@ -128,7 +152,7 @@ class Meter:
 
     def _time_commits(self, tracks: list[_Track]) -> None:
         # The median passes over partitions that waited their turn; the larger of two, over a rebalance's early commit.
-        if gaps := [track.gap for track in tracks if track.gap]:
+        if gaps := [track.gap for track in tracks if track.gap_began > self._rebalanced_at]:
             before, self._median = self._median, median_low(gaps)
             self._interval = round(max(before, self._median), 1)
 
@@ -150,7 +174,7 @@ class Meter:
                 waited = now - track.waiting
                 if waited > overdue and waited > 1.5 * track.gap:
                     if silent or (starving and waited < _STARVING * limit):
-                        left = track.lag
+                        left, self._ragged = track.lag, True
                     elif min(waited, now - self._caught_up_at) > limit or waited >= _STARVING * limit:
                         if waited > 3 * track.gap:
                             stuck, stuck_rates, waiting = stuck + 1, stuck_rates + track.rate, waiting or track
@@ -189,31 +213,38 @@ class Meter:
         )
 
     def _end_stretch(self, tracks: list[_Track], flow: Flow, now: float) -> None:
-        overdue, paces, earliest, pressed = self._overdue(), [], now, []
-        whole = self._began > -math.inf
+        overdue, seconds, whole = self._overdue(), now - self._began, self._began > -math.inf
+        paces, pressed, earliest = [], [], now
         for track in tracks:
             # A partition that has missed a commit has not moved, so its position is known for now too.
             recent = track.commit > -math.inf and now - track.commit <= overdue
             unknown = not recent and track.left is None and now - track.waiting <= overdue
             mark, time = track.mark, track.commit if recent else now
             track.mark = None if unknown else (time, track.position, track.end, bool(track.left))
-            if mark is None or (time <= mark[0] and track.lag):
+            if mark is None:
                 whole = False
                 continue
-            seconds, read, earliest = time - mark[0], track.position - mark[1], min(earliest, mark[0])
-            if seconds <= 0:
-                paces.append(0.0)
-            elif mark[3] or track.left or not recent:
-                # A commit is seen up to a sweep late. Under a backlog those errors cancel from one stretch to the next.
-                paces.append(read / (seconds if self._fewest_behind else seconds + self._step))
-                pressed.append(paces[-1])
-            else:
-                paces.append(min(read / seconds, (track.end - mark[2]) / (now - self._began)))
+            read, earliest = track.position - mark[1], min(earliest, mark[0])
+            if track.lag and time <= mark[0]:
+                track.mark, whole = mark, whole and self._ragged
+            if self._ragged:
+                pressed.append(pace := read / seconds)
+            elif time <= mark[0]:
+                pace = 0.0
+            elif mark[3] or track.left:
+                pressed.append(pace := read / (time - mark[0]))
+            else:  # it kept up, and arrivals are timed exactly
+                pace = min(read / (time - mark[0]), (track.end - mark[2]) / seconds)
+            paces.append(pace)
         if whole:
-            self._stretch = self._summarize(sorted(paces), max(pressed, default=0.0), flow, now - earliest, now)
-        self._began, self._fewest_behind, self._backlog_before, self._read = now, flow.behind, flow.backlog, 0
+            blur = self._step + (self._interval or 0.0) * self._ragged if pressed else 0.0
+            self._stretch = self._summarize(sorted(paces), max(pressed, default=0.0), flow, now - earliest, blur, now)
+        self._began, self._fewest_behind, self._backlog_before = now, flow.behind, flow.backlog
+        self._read, self._ragged = 0, False
 
-    def _summarize(self, paces: list[float], pressed: float, flow: Flow, reach: float, now: float) -> Stretch:
+    def _summarize(
+        self, paces: list[float], pressed: float, flow: Flow, reach: float, blur: float, now: float
+    ) -> Stretch:
         count, total, seconds = len(paces), sum(paces), now - self._began
         groups = min(count, _GROUPS)
         parts = (paces[count * index // groups : count * (index + 1) // groups] for index in range(groups))
@@ -224,9 +255,10 @@ class Meter:
             serial=self._stretch.serial + 1 if self._stretch else 0,
             seconds=seconds,
             reach=reach,
+            error=blur / seconds,
             total=total,
             paces=tuple(sum(part) / len(part) for part in parts),
-            fastest=paces[-1],
+            fastest=paces[-1] / (1 + blur / seconds) if self._ragged else paces[-1],
             behind=self._fewest_behind if real and self._caught_up_at > self._began else 0,
             heavy=pressed >= total / count,
             draining=change < 0,

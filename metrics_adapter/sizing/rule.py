@@ -17,7 +17,7 @@ BUDGET = 0.6
 """The share of maxDelay that the backlog may be expected to reach."""
 SYNC = 15.0
 """The HPA's default period."""
-DRAIN = 2.0
+DRAIN = 1.2
 RISE = 1.0
 DOWN = 0.5
 
@@ -37,6 +37,11 @@ class Plant(NamedTuple):
         """From the last sight of the backlog until replicas that are asked for at the next chance are at work."""
         return self.commit_interval + SYNC + self.startup
 
+    @property
+    def budget(self) -> float:
+        """The delay that calls for more replicas. What is left of maxDelay pays for their pause, and for surprises."""
+        return max(BUDGET * self.max_delay - self.pause, BUDGET * self.max_delay / 2)
+
     def for_rate(self, rate: float) -> int:
         return self.counts.worth_at_least(rate / (UTILIZATION * self.throughput))
 
@@ -50,27 +55,29 @@ def _busiest(total: float, top: float, replicas: int, plant: Plant) -> float:
 
 
 def _delay_ahead(plant: Plant, flow: Flow, rate: float, rise: float, replicas: int) -> float:
-    """The delay at the horizon, with a rescale's pause."""
+    """The delay at the horizon."""
     rate += rise * plant.horizon / 2
     load = _busiest(rate, rate * flow.top_share, replicas, plant)
     backlog = _busiest(flow.backlog, flow.top_backlog, replicas, plant)
-    return backlog + (load - 1) * plant.horizon + load * plant.pause
+    return backlog + (load - 1) * plant.horizon
 
 
 def _fits(plant: Plant, flow: Flow, rate: float, replicas: int) -> bool:
-    return (
-        _busiest(rate, rate * flow.top_share, replicas, plant) <= UTILIZATION
-        and _delay_ahead(plant, flow, rate, 0.0, replicas) <= DOWN * BUDGET * plant.max_delay
-    )
+    """With room to spare, so that the pause of going there does not set off the way back."""
+    load = _busiest(rate, rate * flow.top_share, replicas, plant)
+    delay = _delay_ahead(plant, flow, rate, 0.0, replicas) + load * plant.pause
+    return load <= UTILIZATION and delay <= DOWN * plant.budget
 
 
 def count_for(plant: Plant, flow: Flow, rates: Rates, replicas: int) -> int:
-    counts, budget = plant.counts, BUDGET * plant.max_delay
+    counts, budget = plant.counts, plant.budget
     if not replicas or _delay_ahead(plant, flow, rates.lasting, RISE * rates.rise, replicas) > budget:
         rate = rates.lasting + RISE * rates.rise * plant.horizon
         shortfall = max(0.0, rates.lasting - counts.worth(replicas) * plant.throughput) if replicas else 0.0
         backlog = flow.backlog + shortfall * plant.startup + rates.lasting * plant.pause
-        wanted = counts.worth_at_least((rate + backlog / (DRAIN * budget)) / plant.throughput)
+        wanted = counts.worth_at_least(
+            (rate + backlog / max(DRAIN * plant.max_delay, plant.horizon)) / plant.throughput
+        )
         return max(wanted, counts.above(replicas) if replicas else 1)
     rate = max(rates.mean, rates.lasting + RISE * rates.rise * plant.horizon)
     wanted = plant.for_rate(rate)

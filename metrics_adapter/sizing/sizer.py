@@ -7,13 +7,15 @@ from metrics_adapter.sizing.arrivals import Arrivals, Rates
 from metrics_adapter.sizing.counts import Counts
 from metrics_adapter.sizing.flow import FIRST_PATIENCE, Flow, patience
 from metrics_adapter.sizing.goal import HOT_PARTITION, SINK_SATURATED, STUCK_RECORD, Goal, Sizing
-from metrics_adapter.sizing.learner import Learner, ceiling_of, pause_of, startup_of
+from metrics_adapter.sizing.learner import Learner, ceiling_of, pause_of, probe_due, startup_of
 from weir_core.resources.learned import Learned
 
 __all__ = ["Goal", "Sizer", "Sizing"]
 
 _COMMIT_INTERVAL = 5.0
 _CONNECT_COMMIT_INTERVAL = 60.0
+_REBALANCE = 30.0
+"""A group may stand still for this much longer after a change."""
 _PROBE_STEP = 2 / 3
 _MESSAGES = {
     HOT_PARTITION: "partition {} has more work than one consumer can do, so more replicas cannot help it; "
@@ -67,6 +69,8 @@ class Sizer:
         ceiling = ceiling_of(known, now)
         if ceiling and (wanted > ceiling or (wanted == ceiling and flow.behind and not limit)):
             wanted, limit, subject = ceiling, SINK_SATURATED, str(ceiling)
+        elif known.ceiling and wanted > 2 * known.ceiling:
+            wanted = self._counts.above(2 * known.ceiling - 1)  # it has expired: try more, but spare the sink
         elif not limit:
             wanted = self._counts.past_tolerance(wanted, replicas)
         details = {
@@ -96,7 +100,7 @@ class Sizer:
         absent = not replicas or (not flow.members and flow.silence > steady_for and steady_for < FIRST_PATIENCE)
         if absent:
             flow = flow._replace(backlog=flow.lag, behind=flow.partitions if flow.lag else 0)
-        elif min(flow.silence, steady_for) > patience(interval) + pause_of(known):
+        elif min(flow.silence, steady_for - max(_REBALANCE, pause_of(known))) > patience(interval):
             return replicas, STUCK_RECORD, flow.waiting
         elif interval and flow.silence > 1.5 * interval + 1:
             return replicas, "", ""  # a rebalance or a stall: the next commit will tell
@@ -104,10 +108,13 @@ class Sizer:
             return max(replicas, 1), "", ""
         sure = bool(self.goal.replica_throughput or known.measured)
         if sure and (beside := rule.count_beside_hot(plant, flow, rates, replicas)):
-            return beside, HOT_PARTITION, flow.top
+            late = flow.top_backlog * counts.per_replica > plant.throughput * plant.budget
+            return beside, HOT_PARTITION if late else "", flow.top
         wanted = rule.count_for(plant, flow, rates, replicas)
         settled = steady_for > max(min(plant.max_delay, 300), 3 * plant.commit_interval)
-        if wanted > replicas and not sure:
+        if wanted > replicas and not absent and sure and self._on_trial(known, plant, steady_for, now):
+            wanted = replicas
+        elif wanted > replicas and not sure:
             # A lower bound would ask for far too many, and the backlog is about to show the real figure.
             deep = flow.backlog > rates.mean * max(plant.max_delay, 3 * plant.commit_interval)
             wanted = min(wanted, counts.trim(2 * replicas)) if deep and settled and flow.behind > 1 else replicas
@@ -118,9 +125,13 @@ class Sizer:
             wanted = min(wanted, lower if sure else min(lower, counts.trim(math.ceil(replicas * _PROBE_STEP))))
         return max(wanted, 1), "", ""
 
+    def _on_trial(self, known: Learned, plant: rule.Plant, steady_for: float, now: float) -> bool:
+        """A probe has gone below what the old figure allows, and its outcome is not in yet."""
+        trying = steady_for < _REBALANCE + plant.pause + 3 * plant.commit_interval
+        return probe_due(known, now) and not self.goal.replica_throughput and (trying or not self._flow.behind)
+
     def _may_probe(self, known: Learned, rates: Rates, now: float) -> bool:
         """Offsets show that a consumer can do more only when it is given more."""
         flow = self._flow
-        due = known.measured is None or now > known.measured + (known.probe_interval or math.inf)
         calm = self._learner.coping and not flow.stuck and flow.backlog <= rates.mean * self.goal.max_delay / 4
-        return due and calm and not self.goal.replica_throughput
+        return probe_due(known, now) and calm and not self.goal.replica_throughput
