@@ -48,9 +48,10 @@ def _filled(values: Array, periods: Sequence[int]) -> Array:
 
 
 def _cycle(values: Array, period: int) -> Array:
-    """One season, scaled down by the share of it that averaging so few cycles of noise would give anyway."""
+    """The median cycle, which one holiday does not move, less the share that so few cycles of noise would give."""
     parts = seasonal_decompose(values, period=period, extrapolate_trend=period - 1)
-    cycle = parts.seasonal[:period]
+    detrended = np.pad(values - parts.trend, (0, -len(values) % period), constant_values=np.nan)
+    cycle = np.nanmedian(detrended.reshape(-1, period), axis=0)
     noise = parts.resid.var() / (len(values) / period - 1)
     return cycle * (1 - noise / cycle.var()) if cycle.var() > noise else np.zeros(period)
 
