@@ -100,7 +100,7 @@ class History:
         self._turns = Turns()
 
     async def read(self, entry: Entry, signal: str, series: str, span: Span) -> Past:
-        """An empty `signal` stands for the only one. Raises StatusError."""
+        """An empty `signal` stands for the only one in the spec. Raises StatusError."""
         signal = self._named(entry, signal)
         try:
             endpoint, query = self._question(entry, signal, series)
@@ -118,8 +118,10 @@ class History:
         if entry.bound is None:
             raise StatusError(503, f"Autoscaler {key} is invalid: {entry.stored.parsed}")
         names = list(self._catalog.verdicts(entry, time.monotonic()))
-        if signal in names or (not signal and len(names) == 1):
-            return signal or names[0]
+        if not signal and len(entry.stored.spec.signals) == 1:
+            return entry.stored.spec.signals[0].name
+        if signal in names:
+            return signal
         choice = f"it has {', '.join(names) or 'none'}"
         if not signal:
             raise StatusError(400, f"signal: name a signal of Autoscaler {key}; {choice}")

@@ -1,14 +1,17 @@
 import asyncio
 import math
 from contextlib import AsyncExitStack
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from metrics_adapter.api.history import MAX_STEPS, span_of
-from metrics_adapter.history import Turns, known_points, summed
+from metrics_adapter.history import History, Turns, known_points, summed
 from metrics_adapter.status import StatusError
+from weir_core.kube.kinds import Key
+from weir_core.net.addresses import AddressPolicy
 from weir_core.ranges import RangeSeries, Span
 from weir_core.resources.queries import PrometheusQuery
 
@@ -93,6 +96,15 @@ def test_a_point_is_missing_wherever_the_signal_would_have_been_unknown(options,
         RangeSeries({"pod": "b"}, [(1, 5), (2, 5), (3, 5), (4, 5)]),
     ]
     assert known_points(summed(piece, query), query, Span(0, 6, 1)) == points
+
+
+async def test_without_a_history_connection_the_error_names_the_setting():
+    catalog = SimpleNamespace(connections=None, verdicts=lambda *_: {"cpu": None})
+    stored = SimpleNamespace(key=Key("shop", "app"), spec=SimpleNamespace(signals=[]))
+    history = History(catalog, AddressPolicy(), None, "weir")
+    with pytest.raises(StatusError, match=r"NoHistoryConnection.*history\.clusterConnection") as caught:
+        await history.read(SimpleNamespace(stored=stored, bound=True), "cpu", "value", Span(0, 60, 60))
+    assert caught.value.code == 503
 
 
 async def test_a_slow_namespace_fills_only_its_own_queue():
