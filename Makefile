@@ -36,6 +36,7 @@ soak: setup
 images:
 	$(BUILD) --build-arg BASE=$(BASE) --file Dockerfile.adapter --tag weir-adapter:$(TAG) .
 	$(BUILD) --build-arg BASE=$(BASE) --file Dockerfile.controller --tag weir-controller:$(TAG) .
+	$(BUILD) --build-arg BASE=$(BASE) --file Dockerfile.forecast --tag weir-forecast:$(TAG) .
 
 test-images: setup
 	TAG=$(TAG) $(BIN)/pytest tests/images
