@@ -6,8 +6,8 @@ from weir_cli.demo.story import CONNECTOR, DEPLOYMENT, MAX_REPLICAS, REPLICA_RAT
 
 # Seconds where production would have minutes, so that the demo is short.
 _BEHAVIOR = {
-    "scaleUp": {"policies": [{"type": "Pods", "value": 2, "periodSeconds": 4}]},
-    "scaleDown": {"stabilizationWindowSeconds": 10, "policies": [{"type": "Pods", "value": 1, "periodSeconds": 4}]},
+    "scaleUp": {"policies": [{"type": "Pods", "value": MAX_REPLICAS, "periodSeconds": 4}]},
+    "scaleDown": {"stabilizationWindowSeconds": 10},
 }
 
 
