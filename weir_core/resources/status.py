@@ -8,7 +8,7 @@ from weir_core.resources.learned import Learned
 
 class Condition(Model):
     type: str
-    """Ready, SignalsHealthy, Active or ScalingLimited."""
+    """Ready, SignalsHealthy, Active, ScalingLimited or ForecastScheduled."""
     status: Literal["True", "False", "Unknown"]
     """Whether it holds."""
     reason: str

@@ -1301,7 +1301,7 @@ spec:
                 items:
                   properties:
                     type:
-                      description: Ready, SignalsHealthy, Active or ScalingLimited.
+                      description: Ready, SignalsHealthy, Active, ScalingLimited or ForecastScheduled.
                       type: string
                     status:
                       description: Whether it holds.
