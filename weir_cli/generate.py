@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from weir_cli.dashboards import dashboards
-from weir_cli.manifests import dump_yaml
+from weir_core.documents import dump_yaml
 from weir_core.resources.crds import DEFINITIONS, Schema, custom_resource_definition, structural_schema
 
 _NOTICE = "Generated from weir_core/resources by `make generate`; do not edit."

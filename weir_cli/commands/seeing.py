@@ -95,7 +95,7 @@ def _run(
 
 
 def _print(document: object, output: str) -> None:
-    from weir_cli.manifests import dump_yaml
+    from weir_core.documents import dump_yaml
 
     typer.echo(json.dumps(document, indent=2) if output == "json" else dump_yaml(document).rstrip())
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from weir_cli.charts import chart_directory
-from weir_cli.manifests import load_yaml
 from weir_cli.seeing.findings import UPGRADE, Finding
+from weir_core.documents import read_documents
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key
@@ -27,7 +27,8 @@ def _requests(rules: Sequence[Document], namespace: str, name: str = "") -> Iter
 async def check_server(
     kube: Kube, server: str, account: Key, namespaces: Sequence[str], *, forecast_jobs: bool
 ) -> Finding:
-    rules = load_yaml((chart_directory() / "files" / "permissions.yaml").read_text())[server]
+    path = chart_directory() / "files" / "permissions.yaml"
+    rules = read_documents(path.read_bytes(), path.name)[0].value[server]
     requests = [*_requests(rules["cluster"], ""), *_requests(rules["home"], account.namespace)]
     for namespace in namespaces or [""]:
         requests += _requests(rules["workloads"] + (rules["forecastJobs"] if forecast_jobs else []), namespace)
