@@ -1,10 +1,14 @@
-"""Which driver serves which source."""
+"""Which driver serves which source, and which module maps which of KEDA's trigger types."""
 
+from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from metrics_adapter.sources.base import Driver
 from weir_core.net.addresses import AddressPolicy
+
+if TYPE_CHECKING:
+    from metrics_adapter.sources.keda import Mapped, Trigger
 
 # By the source's field in a signal. Imported on first use, so that an unused client library costs no memory.
 _DRIVERS = {
@@ -13,8 +17,20 @@ _DRIVERS = {
     "prometheus": ("metrics_adapter.sources.prometheus", "PrometheusDriver"),
 }
 
+# By KEDA's trigger type, the module whose `map_trigger` imports it (see `keda`). It must not need a client library.
+KEDA_TYPES = {
+    "apache-kafka": "metrics_adapter.sources.kafka.keda",
+    "kafka": "metrics_adapter.sources.kafka.keda",
+    "prometheus": "metrics_adapter.sources.prometheus_keda",
+}
+
 
 def load_driver(source: str, policy: AddressPolicy) -> Driver[Any]:
     module, name = _DRIVERS[source]
     driver: Driver[Any] = getattr(import_module(module), name)(policy)
     return driver
+
+
+def load_keda_mapping(trigger_type: str) -> "Callable[[Trigger], Mapped]":
+    mapping: Callable[[Trigger], Mapped] = import_module(KEDA_TYPES[trigger_type]).map_trigger
+    return mapping
