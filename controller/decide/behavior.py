@@ -42,7 +42,7 @@ def _sized_window(spec: AutoscalerSpec) -> int | None:
         return None
     if len(delays) < len(spec.signals) or spec.metrics:
         return _DEFAULT_WINDOW
-    return min(max(math.ceil(max(delays)), _SHORTEST_WINDOW), _DEFAULT_WINDOW)
+    return min(max(math.ceil(max(delays) / 2), _SHORTEST_WINDOW), _DEFAULT_WINDOW)
 
 
 def chosen_behavior(spec: AutoscalerSpec) -> dict[str, Document]:

@@ -7,9 +7,14 @@ from typing import NamedTuple
 
 _SLOTS = 24
 _SLOTS_IN_DELAY = 12
+_MEAN_SLOTS = 6
+_RISE_STEPS = 3
+_NOISE = 0.6
+"""For white noise, this much of the median bend is about two and a half standard errors of the mean."""
+_LONGEST_SEASONING = 300.0
 _SHORTEST_SLOT = 1.5
 _LONGEST_SLOT = 60.0
-_BATCH_MARGIN = 1.1
+_BATCH_ERROR = 0.1
 """A batch is timed only to the slot."""
 
 
@@ -21,6 +26,10 @@ class Rates(NamedTuple):
     rise: float
     """What is added each second, as far as that stands out from the noise."""
     mean: float
+    noise: float
+    """By how much the mean may be too low by chance."""
+    seasoned: bool
+    """The history is long enough to scale down on."""
 
 
 class Arrivals:
@@ -50,11 +59,13 @@ class Arrivals:
         self._records = self._seconds = 0.0
         if len(rates) < 2:
             return
-        lasting, mean = min(rates[0], rates[1]), self._mean(0, SPAN)
+        lasting, mean = min(rates[0], rates[1]), self._mean(0, _MEAN_SLOTS)
+        seasoned = len(rates) == _SLOTS or sum(spans) >= _LONGEST_SEASONING
         if batched := self._batched():
-            self.rates = Rates(max(min(rates[:3]), batched), 0.0, _BATCH_MARGIN * batched)
+            self.rates = Rates(max(min(rates[:3]), batched), 0.0, batched, _BATCH_ERROR * batched, seasoned)
         else:
-            self.rates = Rates(lasting, self._rise(), mean)
+            rise = self._rise()
+            self.rates = Rates(lasting + rise * (spans[0] + spans[1] / 2), rise, mean, self._noise(), seasoned)
 
     def _mean(self, start: int, stop: int) -> float:
         spans = self._spans[start:stop]
@@ -62,11 +73,17 @@ class Arrivals:
 
     def _rise(self) -> float:
         """The mean step from slot to slot, less three standard errors: noise, and a single jump, give none."""
-        steps = [newer - older for newer, older in pairwise(self._rates[: STEPS + 1])]
-        if len(steps) < STEPS or (mean := sum(steps) / STEPS) <= 0:
+        steps = [newer - older for newer, older in pairwise(self._rates[: _RISE_STEPS + 1])]
+        if len(steps) < _RISE_STEPS or (mean := sum(steps) / _RISE_STEPS) <= 0:
             return 0.0
-        error = math.sqrt(sum((step - mean) ** 2 for step in steps) / (STEPS - 1) / STEPS)
+        error = math.sqrt(sum((step - mean) ** 2 for step in steps) / (_RISE_STEPS - 1) / _RISE_STEPS)
         return max(0.0, mean - 3 * error) / self._spans[0]
+
+    def _noise(self) -> float:
+        """From the median bend between slots, to which trends and single jumps add nothing."""
+        rates = self._rates
+        bends = sorted([abs(a - 2 * b + c) for a, b, c in zip(rates, rates[1:], rates[2:], strict=False)])
+        return _NOISE * bends[len(bends) // 2] if bends else 0.0
 
     def _batched(self) -> float | None:
         """The rate from batch to batch, where records come in batches. A mean over a fixed span would saw."""
@@ -78,7 +95,3 @@ class Arrivals:
         if len(peaks) < 2 or peaks[0] > 1.5 * (peaks[1] - peaks[0]):
             return None
         return self._mean(peaks[0] + 1, peaks[-1] + 1)
-
-
-SPAN = 6
-STEPS = 4

@@ -49,4 +49,5 @@ class Counts(NamedTuple):
         least = math.floor(replicas * (1 + TOLERANCE) + 1e-9) + 1
         if not replicas < wanted < least:
             return wanted
-        return max(least, self.above(least - 1))
+        useful = self.above(least - 1)
+        return useful if least <= useful <= least * (1 + TOLERANCE) else least

@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from statistics import median_low
 
-from metrics_adapter.sizing.flow import Flow, Stretch, patience
+from metrics_adapter.sizing.flow import FIRST_PATIENCE, Flow, Stretch, patience
 from metrics_adapter.sources.kafka.lag import Row
 
 _SHARE_WINDOW = 15.0
@@ -148,7 +148,7 @@ class Meter:
 
     def _overdue(self) -> float:
         """After how many seconds a commit is missing, and not merely yet to come."""
-        return math.inf if self._interval is None else 1.5 * self._interval + self._step
+        return FIRST_PATIENCE if self._interval is None else 1.5 * self._interval + self._step
 
     def _time_commits(self, tracks: list[_Track]) -> None:
         # The median passes over partitions that waited their turn; the larger of two, over a rebalance's early commit.
@@ -161,7 +161,7 @@ class Meter:
         silence = 0.0 if self._silent_since is None else now - self._silent_since
         silent = silence > min(overdue, limit)
         # A consumer that is behind may read one partition at a time, and the others then wait without a commit.
-        starving = now - self._caught_up_at <= overdue
+        starving, idle = now - self._caught_up_at <= overdue, now - self._caught_up_at > limit
         lag = backlog = behind = stuck = 0
         rates = behind_rates = stuck_rates = most = 0.0
         complete, top, waiting = True, None, None
@@ -175,10 +175,9 @@ class Meter:
                 if waited > overdue and waited > 1.5 * track.gap:
                     if silent or (starving and waited < _STARVING * limit):
                         left, self._ragged = track.lag, True
-                    elif min(waited, now - self._caught_up_at) > limit or waited >= _STARVING * limit:
-                        if waited > 3 * track.gap:
-                            stuck, stuck_rates, waiting = stuck + 1, stuck_rates + track.rate, waiting or track
-                            continue
+                    elif waited > max(limit, 3 * track.gap) and (idle or waited >= _STARVING * limit):
+                        stuck, stuck_rates, waiting = stuck + 1, stuck_rates + track.rate, waiting or track
+                        continue
                 if left is None:
                     left, complete = 0, False
                 elif left:

@@ -7,7 +7,8 @@ from metrics_adapter.sizing.arrivals import Arrivals, Rates
 from metrics_adapter.sizing.counts import Counts
 from metrics_adapter.sizing.flow import FIRST_PATIENCE, Flow, patience
 from metrics_adapter.sizing.goal import HOT_PARTITION, SINK_SATURATED, STUCK_RECORD, Goal, Sizing
-from metrics_adapter.sizing.learner import Learner, ceiling_of, pause_of, probe_due, startup_of
+from metrics_adapter.sizing.learner import Learner
+from metrics_adapter.sizing.notebook import Notebook, ceiling_of, pause_of, probe_due, startup_of
 from weir_core.resources.learned import Learned
 
 __all__ = ["Goal", "Sizer", "Sizing"]
@@ -16,6 +17,8 @@ _COMMIT_INTERVAL = 5.0
 _CONNECT_COMMIT_INTERVAL = 60.0
 _REBALANCE = 30.0
 """A group may stand still for this much longer after a change."""
+_CRASHING = 120.0
+_LONGEST_SETTLING = 300.0
 _PROBE_STEP = 2 / 3
 _MESSAGES = {
     HOT_PARTITION: "partition {} has more work than one consumer can do, so more replicas cannot help it; "
@@ -28,12 +31,15 @@ _MESSAGES = {
 
 
 class Sizer:
-    __slots__ = ("_arrivals", "_counts", "_flow", "_learner", "goal")
+    __slots__ = ("_arrivals", "_counts", "_flow", "_learner", "_notebook", "_waking", "goal")
 
     def __init__(self, goal: Goal) -> None:
         self.goal = goal
         self._arrivals = Arrivals(goal.max_delay)
-        self._learner = Learner(goal)
+        self._notebook = Notebook()
+        self._learner = Learner(goal, self._notebook)
+        self._waking = False
+        """There has been no commit since the count was 0."""
         self._flow = Flow()
         self._counts = Counts(1, goal.consumers_per_replica)
 
@@ -43,17 +49,19 @@ class Sizer:
         if max(1, partitions) != self._counts.partitions:
             self._counts = Counts(max(1, partitions), self.goal.consumers_per_replica)
         self._arrivals.observe(flow.arrival_rate, now)
-        self._learner.observe(flow, replicas, self._counts, learned, now)
+        self._waking = replicas == 0 or (self._waking and flow.silence > 0)
+        self._notebook.open(learned)
+        self._learner.observe(flow, replicas, self._counts, now)
 
     def proposal(self, learned: Learned | None, now: float) -> Learned | None:
         """What `learned` should become, if this replica has newer evidence that differs materially."""
-        return self._learner.draft(learned)
+        return self._notebook.draft(learned)
 
     def replicas_for(self, rate: float, learned: Learned | None) -> int | None:
         """The count that a steady arrival rate needs. None while the throughput is unknown or only a lower bound."""
-        known = self._learner.known(learned)
+        known = self._notebook.known(learned)
         plant = self._plant(known)
-        if plant is None or not self._flow.partitions or not (self.goal.replica_throughput or known.measured):
+        if plant is None or not self._flow.partitions or not self._is_sure(known):
             return None
         return plant.for_rate(rate) if rate > 0 else 0
 
@@ -62,8 +70,10 @@ class Sizer:
         rates, flow = self._arrivals.rates, self._flow
         if rates is None or replicas is None:
             return None
-        known = self._learner.known(learned)
+        known = self._notebook.known(learned)
         wanted, limit, subject = self._decide(known, rates, replicas, now)
+        if not rates.seasoned and not limit:
+            wanted = max(wanted, replicas)  # it may have seen only the lull between two batches
         if flow.stuck and not limit:
             limit, subject = STUCK_RECORD, flow.waiting
         ceiling = ceiling_of(known, now)
@@ -76,7 +86,7 @@ class Sizer:
         details = {
             "backlog": flow.backlog if flow.complete else None,
             "replicaThroughput": self.goal.replica_throughput or (known.measured and known.replica_throughput),
-            "replicaThroughputAtLeast": None if known.measured else known.replica_throughput,
+            "replicaThroughputAtLeast": None if self._is_sure(known) else known.replica_throughput,
             "commitIntervalSeconds": known.commit_interval,
             "ceiling": ceiling,
         }
@@ -92,38 +102,53 @@ class Sizer:
         return rule.Plant(self._counts, goal.max_delay, throughput, startup_of(known), pause_of(known), interval)
 
     def _decide(self, known: Learned, rates: Rates, replicas: int, now: float) -> tuple[int, str, str]:
+        """The count, what limits it, and the partition to blame."""
         flow, counts, plant = self._flow, self._counts, self._plant(known)
         if not flow.lag and not rates.mean and not rates.lasting:
             return min(replicas, 1), "", ""
         steady_for = now - self._learner.changed_at
         interval = max(known.commit_interval or 0.0, flow.commit_interval or 0.0) or None
-        absent = not replicas or (not flow.members and flow.silence > steady_for and steady_for < FIRST_PATIENCE)
-        if absent:
-            flow = flow._replace(backlog=flow.lag, behind=flow.partitions if flow.lag else 0)
-        elif min(flow.silence, steady_for - max(_REBALANCE, pause_of(known))) > patience(interval):
-            return replicas, STUCK_RECORD, flow.waiting
-        elif interval and flow.silence > 1.5 * interval + 1:
-            return replicas, "", ""  # a rebalance or a stall: the next commit will tell
-        if plant is None:
+        if not replicas or (self._waking and not flow.members and steady_for < FIRST_PATIENCE):
+            everything = flow._replace(backlog=flow.lag, top_backlog=0, complete=True)
+            if plant and self._is_sure(known):
+                return rule.count_for(plant, everything, rates, replicas), "", ""
             return max(replicas, 1), "", ""
-        sure = bool(self.goal.replica_throughput or known.measured)
-        if sure and (beside := rule.count_beside_hot(plant, flow, rates, replicas)):
+        # Members that keep changing excuse a silence only for so long: a record can crash its consumer.
+        unexcused = max(
+            steady_for - max(_REBALANCE, pause_of(known)), 0.0 if self._waking else flow.silence - _CRASHING
+        )
+        if min(flow.silence, unexcused) > patience(interval):
+            return replicas, STUCK_RECORD, flow.waiting
+        if plant is None or (interval and flow.silence > 1.5 * interval + 1):
+            return replicas, "", ""  # after a rebalance or a stall, the next commit will tell
+        if self._is_sure(known) and (beside := rule.count_beside_hot(plant, flow, rates, replicas)):
             late = flow.top_backlog * counts.per_replica > plant.throughput * plant.budget
             return beside, HOT_PARTITION if late else "", flow.top
-        wanted = rule.count_for(plant, flow, rates, replicas)
-        settled = steady_for > max(min(plant.max_delay, 300), 3 * plant.commit_interval)
-        if wanted > replicas and not absent and sure and self._on_trial(known, plant, steady_for, now):
-            wanted = replicas
-        elif wanted > replicas and not sure:
+        return self._count(known, plant, rates, replicas, now), "", ""
+
+    def _count(self, known: Learned, plant: rule.Plant, rates: Rates, replicas: int, now: float) -> int:
+        flow, counts, steady_for = self._flow, self._counts, now - self._learner.changed_at
+        if flow.members and flow.members < replicas * counts.per_replica and steady_for < plant.startup:
+            growth = plant.growth(rates.lasting, flow.members / counts.per_replica, plant.startup - steady_for)
+            flow = flow._replace(backlog=flow.backlog + int(growth))
+        wanted, sure = rule.count_for(plant, flow, rates, replicas), self._is_sure(known)
+        settled = steady_for > max(min(plant.max_delay, _LONGEST_SETTLING), 3 * plant.commit_interval)
+        if wanted > replicas:
+            if sure:
+                return replicas if self._on_trial(known, plant, steady_for, now) else wanted
             # A lower bound would ask for far too many, and the backlog is about to show the real figure.
-            deep = flow.backlog > rates.mean * max(plant.max_delay, 3 * plant.commit_interval)
-            wanted = min(wanted, counts.trim(2 * replicas)) if deep and settled and flow.behind > 1 else replicas
-        elif wanted < replicas and not (flow.complete or absent):
-            wanted = replicas
-        elif wanted <= replicas and settled and self._may_probe(known, rates, now):
-            lower = counts.below(replicas)
-            wanted = min(wanted, lower if sure else min(lower, counts.trim(math.ceil(replicas * _PROBE_STEP))))
-        return max(wanted, 1), "", ""
+            deep = flow.behind > 1 and flow.backlog > rates.mean * max(plant.max_delay, 3 * plant.commit_interval)
+            return max(replicas, min(wanted, counts.trim(2 * replicas))) if deep and settled else replicas
+        if not flow.complete:
+            return replicas
+        if settled and self._may_probe(known, rates, now):
+            bold = replicas if sure else counts.trim(math.ceil(replicas * _PROBE_STEP))
+            return min(wanted, counts.below(replicas), bold)
+        return wanted
+
+    def _is_sure(self, known: Learned) -> bool:
+        """The throughput is more than a lower bound."""
+        return bool(self.goal.replica_throughput or known.measured)
 
     def _on_trial(self, known: Learned, plant: rule.Plant, steady_for: float, now: float) -> bool:
         """A probe has gone below what the old figure allows, and its outcome is not in yet."""
