@@ -32,6 +32,11 @@ class Counts(NamedTuple):
     def worth_at_least(self, work: float) -> int:
         return self.holding(self.partitions / self.per_replica / work) if work > 0 else 1
 
+    def with_consumers(self, consumers: float) -> int:
+        """The lowest count worth having that has so many."""
+        replicas = math.ceil(consumers / self.per_replica - 1e-6)
+        return self.above(replicas - 1) if replicas > 1 else 1
+
     def trim(self, replicas: int) -> int:
         """The fewest replicas that do as well as these."""
         return self.holding(self.share(replicas))

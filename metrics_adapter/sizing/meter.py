@@ -36,6 +36,7 @@ class _Track:
         "name",
         "position",
         "rate",
+        "stuck",
         "waiting",
     )
 
@@ -45,6 +46,8 @@ class _Track:
         self.rate = 0.0
         self.left: int | None = None
         """The backlog."""
+        self.stuck = False
+        """It stays so until it commits, whatever the others do."""
         self.waiting = now
         """Since when there has been lag and no commit."""
         self.commit = -math.inf
@@ -137,7 +140,7 @@ class Meter:
                 if left or track.left or missed:
                     self._caught_up_at = now
                     self._ragged = self._ragged or bool(missed)
-                track.left, track.commit, track.waiting = left, now, now
+                track.left, track.commit, track.waiting, track.stuck = left, now, now, False
             elif committed < track.committed:
                 track.left, track.commit, track.waiting, track.mark = lag, -math.inf, now, None
             elif not track.lag:
@@ -168,14 +171,15 @@ class Meter:
         for track in tracks:
             left = track.left
             if not track.lag:
-                left = track.left = 0
+                left, track.left, track.stuck = 0, 0, False
             else:
                 lag += track.lag
                 waited = now - track.waiting
                 if waited > overdue and waited > 1.5 * track.gap:
-                    if silent or (starving and waited < _STARVING * limit):
+                    if not track.stuck and (silent or (starving and waited < _STARVING * limit)):
                         left, self._ragged = track.lag, True
-                    elif waited > max(limit, 3 * track.gap) and (idle or waited >= _STARVING * limit):
+                    elif track.stuck or (waited > max(limit, 3 * track.gap) and (idle or waited >= _STARVING * limit)):
+                        track.stuck = True
                         stuck, stuck_rates, waiting = stuck + 1, stuck_rates + track.rate, waiting or track
                         continue
                 if left is None:

@@ -4,7 +4,6 @@ The way up is taken when the backlog would otherwise outgrow its budget before n
 taken when the arrivals fit a lower count. In between the count stays, so the hysteresis hangs on the count itself.
 """
 
-import math
 from typing import NamedTuple
 
 from metrics_adapter.sizing.arrivals import Rates
@@ -19,6 +18,8 @@ DRAIN = 4.0
 """A backlog within the budget harms nobody, so it is worked off over this many times maxDelay."""
 SYNC = 15.0
 """The HPA's default period."""
+_ROOM = 1.1
+"""Beside a hot partition, a count stays until it is this many times what is needed."""
 _HOT = 3.0
 """A hot partition has at least this many times the work of the others."""
 
@@ -78,14 +79,13 @@ def count_beside_hot(plant: Plant, flow: Flow, rates: Rates, replicas: int) -> i
     # A partition with a backlog can use one consumer at most, and the others need only their traffic served.
     calm = rate * max(0.0, 1 - max(flow.behind_share, flow.top_share))
     consumers = min(1 + rest / (UTILIZATION * each), max(1, flow.behind) + calm / (UTILIZATION * each))
-    needed = math.ceil(consumers / counts.per_replica - 1e-6)
-    wanted = counts.above(needed - 1) if needed > 1 else 1
+    wanted, roomy = (counts.with_consumers(consumers * room) for room in (1, _ROOM))
     # Where its traffic alone fits one consumer, it does help to take other partitions off that one: a step at a time.
     while top_rate < UTILIZATION * each and wanted <= replicas and wanted < counts.most:
         if _busiest(rate, top_rate, wanted, plant) <= UTILIZATION:
             break
         wanted = counts.above(wanted)
-    return replicas if rest and wanted < replicas <= counts.above(wanted) else wanted
+    return max(wanted, min(counts.trim(replicas), roomy)) if consumers > 1 else wanted
 
 
 def _busiest(total: float, top: float, replicas: int, plant: Plant) -> float:

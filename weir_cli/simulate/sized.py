@@ -13,8 +13,8 @@ from weir_core.kube.kinds import Document
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.learned import Learned
 
-_LEAST_RECORDS = 1000.0
-"""A second and a replica. The engine's records are fractional and offsets are whole, so fewer are scaled up to this."""
+_OFFSETS = 10_000.0
+"""In a second of one replica's work. The engine's records are fractional, and offsets are whole."""
 
 
 class MaxDelay:
@@ -22,7 +22,7 @@ class MaxDelay:
 
     def __init__(self, settings: Settings) -> None:
         self._partitions = settings.partitions
-        self._offsets = max(1.0, _LEAST_RECORDS / settings.throughput) / settings.partitions
+        self._offsets = _OFFSETS / settings.throughput / settings.partitions
         self._meter = Meter()
         self._sizer = Sizer(Goal(settings.max_delay, None, max_replicas=settings.max_replicas))
         self._proposal: Learned | None = None
@@ -53,6 +53,16 @@ class MaxDelay:
 
     def _sweep(self, seen: Observation) -> Flow:
         end, committed = int(seen.arrived * self._offsets), int(seen.committed * self._offsets)
-        # The partitions are all alike, and their numbers show only in messages.
-        rows = [Row(0, committed, 0, end, 0, committed, end - committed, None)] * self._partitions
-        return self._meter.observe({"simulated": rows}, seen.ready, seen.now)
+        row = Row(0, committed, 0, end, 0, committed, end - committed, None)
+        # The partitions are all alike, so one is metered for all, in a fraction of the time.
+        flow, times = self._meter.observe({"simulated": [row]}, seen.ready, seen.now), self._partitions
+        stretch = flow.stretch
+        return flow._replace(
+            partitions=times,
+            arrival_rate=flow.arrival_rate and flow.arrival_rate * times,
+            lag=flow.lag * times,
+            backlog=flow.backlog * times,
+            behind=flow.behind * times,
+            top_share=flow.top_share / times,
+            stretch=stretch and stretch._replace(total=stretch.total * times, behind=stretch.behind * times),
+        )
