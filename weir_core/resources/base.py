@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
+    TypeAdapter,
     ValidationError,
     WithJsonSchema,
     model_validator,
@@ -140,6 +141,20 @@ class Model(BaseModel):
             raise InvalidError("InvalidSpec", "; ".join(faults)) from None
 
     @classmethod
+    def errors_in(cls, data: object) -> list[dict[str, Any]]:
+        """All that pydantic finds wrong with JSON data, without the input."""
+        try:
+            cls.model_validate(data, by_name=False)
+        except ValidationError as error:
+            return [dict(fault) for fault in error.errors(include_input=False, include_url=False)]
+        return []
+
+    @classmethod
+    def parse_field(cls, name: str, data: object) -> Any:
+        """Read one field alone. Raises ValueError."""
+        return _field_reader(cls, name).validate_python(data, by_name=False)
+
+    @classmethod
     def parse_status(cls, data: object) -> Self:
         """Read what Weir wrote itself. A newer release may have added fields, and anyone may have spoilt it."""
         try:
@@ -149,6 +164,11 @@ class Model(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+@lru_cache(maxsize=1024)
+def _field_reader(model: type[Model], name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(model.model_fields[name].rebuild_annotation())
 
 
 @lru_cache(maxsize=1024)

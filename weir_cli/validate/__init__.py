@@ -1,0 +1,1 @@
+"""`weir validate`: the checks of manifests and rule files, offline."""

@@ -1,0 +1,106 @@
+"""What is wrong only beside another of the objects given. Each of them is sound by itself."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from weir_cli.validate.findings import Finding
+from weir_core.checks import KINDS, Held, held_target, spec_of
+from weir_core.documents import Fault, Located
+from weir_core.resources.autoscaler import AutoscalerSpec, ConnectorRef
+from weir_core.resources.base import Model
+from weir_core.resources.connection import ConnectionRef, ConnectionSpec, ConnectSystem
+from weir_core.resources.shapes import Path
+from weir_core.resources.signal import Question
+
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+class Identity(NamedTuple):
+    kind: str
+    namespace: str
+    name: str
+
+
+@dataclass(frozen=True)
+class _Object:
+    document: Located
+    identity: Identity
+    spec: Model
+
+    @classmethod
+    def of(cls, document: Located) -> "_Object":
+        kind, metadata = document.value["kind"], document.value["metadata"]
+        namespace = (KINDS[kind].kind.namespaced and metadata.get("namespace")) or ""
+        return cls(document, Identity(kind, namespace, metadata["name"]), spec_of(document.value))
+
+    @property
+    def place(self) -> str:
+        return f"{self.document.source}:{self.document.line_of()}"
+
+    @property
+    def content(self) -> object:
+        labels, annotations = (self.document.at(["metadata", key]).value or {} for key in ("labels", "annotations"))
+        return self.spec.to_json(), labels, annotations | {LAST_APPLIED: ""}
+
+    def finding(self, path: Path, message: str) -> Finding:
+        return Finding.of(self.document, Fault(path, message))
+
+
+def findings_across(documents: Iterable[Located]) -> Iterator[Finding]:
+    objects: dict[Identity, _Object] = {}
+    for found in map(_Object.of, documents):
+        first = objects.setdefault(found.identity, found)
+        if first is not found and first.content != found.content:
+            yield found.finding(("metadata", "name"), f"is also at {first.place}, with other content; keep one")
+    holders: dict[Held, _Object] = {}
+    for found in objects.values():
+        yield from _wrong_connections(found, objects)
+        if isinstance(spec := found.spec, AutoscalerSpec):
+            ref = spec.connector.connection_ref if spec.connector else None
+            connection = _connection(found, ref, objects) if ref else None
+            url = connection.kafka_connect.url if connection and connection.kafka_connect else None
+            held = held_target(found.identity.namespace, spec, url)
+            if held and (holder := holders.setdefault(held, found)) is not found:
+                yield found.finding(
+                    ("spec", "connector" if spec.connector else "scaleTargetRef"),
+                    f"{held.kind} {held.name} is already scaled by Autoscaler {holder.identity.name} "
+                    f"({holder.place}); remove one, or give it mode: Preview",
+                )
+
+
+def _connection(user: _Object, ref: ConnectionRef, objects: dict[Identity, _Object]) -> ConnectionSpec | None:
+    kind = _kind_of(user, ref)
+    found = objects.get(Identity(kind, user.identity.namespace if kind == "Connection" else "", ref.name))
+    return found.spec if found and isinstance(found.spec, ConnectionSpec) else None
+
+
+def _kind_of(user: _Object, ref: ConnectionRef) -> str:
+    """A `kafkaRef` has its own object's kind by default."""
+    inherited = isinstance(user.spec, ConnectionSpec) and "kind" not in ref.model_fields_set
+    return user.identity.kind if inherited else ref.kind
+
+
+def _wrong_connections(user: _Object, objects: dict[Identity, _Object]) -> Iterator[Finding]:
+    for path, ref, system in _references(user.spec, ("spec",)):
+        if (connection := _connection(user, ref, objects)) and connection.system != system:
+            wanted, found = (ConnectionSpec.model_fields[name].alias for name in (system, connection.system))
+            yield user.finding(path, f"{_kind_of(user, ref)} {ref.name} is for {found}; name one for {wanted}")
+
+
+def _references(model: Model, path: Path) -> Iterator[tuple[Path, ConnectionRef, str]]:
+    """Each reference under `model`, with the system that it must be for."""
+    if ref := getattr(model, "connection_ref", None):
+        if isinstance(model, Question):
+            yield (*path, "connectionRef"), ref, model.source
+        elif isinstance(model, ConnectorRef):
+            yield (*path, "connectionRef"), ref, "kafka_connect"
+    if isinstance(model, ConnectSystem) and model.kafka_ref:
+        yield (*path, "kafkaRef"), model.kafka_ref, "kafka"
+    for name, info in type(model).model_fields.items():
+        child, key = getattr(model, name), info.alias or name
+        if isinstance(child, Model):
+            yield from _references(child, (*path, key))
+        for index, item in enumerate(child if isinstance(child, tuple) else ()):
+            if isinstance(item, Model):
+                yield from _references(item, (*path, key, index))

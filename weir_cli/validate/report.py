@@ -1,0 +1,72 @@
+"""One run over the files given."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from weir_cli.validate.across import LAST_APPLIED, findings_across
+from weir_cli.validate.findings import Finding
+from weir_cli.validate.rules import rule_findings
+from weir_core.checks import MAX_ANNOTATION_BYTES, faults_of, is_weir
+from weir_core.documents import Fault, FileError, Located
+from weir_core.errors import InvalidError
+
+
+@dataclass
+class Report:
+    findings: list[Finding] = field(default_factory=list)
+    resources: int = 0
+    rule_sets: int = 0
+    skipped: int = 0
+
+    def to_json(self) -> dict[str, Any]:
+        counts = {"resources": self.resources, "ruleSets": self.rule_sets, "skipped": self.skipped}
+        return {"valid": not self.findings, **counts, "faults": [asdict(finding) for finding in self.findings]}
+
+    @property
+    def summary(self) -> str:
+        counts = ((self.resources, "Weir resource"), (self.rule_sets, "rule set"))
+        checked = " and ".join(_count(count, noun) for count, noun in counts if count)
+        skipped = f"; passed over {_count(self.skipped, 'unrelated document')}" if self.skipped else ""
+        if not checked and not self.findings:
+            return f"Nothing to check: found no Weir resource and no rules{skipped}."
+        faults = _count(len(self.findings), "fault") if self.findings else "No faults"
+        return f"{faults}; checked {checked or 'nothing'}{skipped}."
+
+
+def check(manifests: Iterable[Located | InvalidError]) -> Report:
+    report, sound = Report(), []
+    order: dict[str, int] = {}
+    for document in manifests:
+        assert isinstance(document, Located | FileError)
+        order.setdefault(document.source, len(order))
+        if isinstance(document, FileError):
+            report.findings.append(Finding.of_file(document))
+        elif is_weir(document.value):
+            report.resources += 1
+            faults = faults_of(document.value) or _too_large(document)
+            report.findings += (Finding.of(document, fault) for fault in faults)
+            if not faults:
+                sound.append(document)
+        elif (findings := rule_findings(document)) is not None:
+            report.rule_sets += 1
+            report.findings += findings
+        else:
+            report.skipped += 1
+    report.findings += findings_across(sound)
+    report.findings.sort(key=lambda finding: (order[finding.file], finding.line or 0))
+    return report
+
+
+def _too_large(document: Located) -> list[Fault]:
+    """`kubectl apply` keeps a copy of the object in an annotation."""
+    annotations = (document.at(["metadata", "annotations"]).value or {}) | {LAST_APPLIED: ""}
+    copy = [document.value["spec"], document.at(["metadata", "labels"]).value, annotations, annotations]
+    if len(json.dumps(copy, separators=(",", ":"), ensure_ascii=False).encode()) < MAX_ANNOTATION_BYTES - 1024:
+        return []
+    return [Fault(["spec"], "is too large for kubectl apply, which takes 255 KiB; move long text to a ConfigMap")]
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
