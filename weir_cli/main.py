@@ -25,6 +25,9 @@ if find_spec("weir_cli.seeing"):  # the servers' images leave this and the sandb
     from weir_cli.commands import simulate
 
     app.command()(simulate.simulate)
+    from weir_cli.commands import validate
+
+    app.command()(validate.validate)
 app.command()(lag.lag)
 if find_spec("weir_cli.forecast"):  # of the images, only the forecast jobs have it
     from weir_cli.commands import forecast
