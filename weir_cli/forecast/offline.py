@@ -22,7 +22,7 @@ def settings_for(trace: Trace, given: dict[str, str]) -> Forecast:
     step = next((each for each in _STEPS if each >= max(usual.step, 0.95 * spacing)), _LONGEST_STEP)
     fields = {"lead": "0s", "step": f"{step}s"} | given
     try:
-        step = int(Forecast.parse(fields | {"history": "48h"}, "").step)
+        step = int(Forecast.parse(fields | {"history": "72h"}, "").step)
         return Forecast.parse({"history": f"{min(usual.history, _MOST_STEPS * step):.0f}s"} | fields, "")
     except InvalidError as error:
         raise InvalidError("InvalidSetting", f" {error.message}".replace(" .", " --").strip()) from None

@@ -10,7 +10,7 @@ from weir_core.resources.base import AfterValidator, Duration, Field, FieldError
 _HOUR = 3600.0
 _LIMITS = {
     "lead": (0.0, 24 * _HOUR),
-    "history": (48 * _HOUR, 2160 * _HOUR),
+    "history": (72 * _HOUR, 2160 * _HOUR),
     "horizon": (600.0, 168 * _HOUR),
     "step": (60.0, _HOUR),
 }
@@ -39,7 +39,7 @@ class Forecast(Model):
     schedule: Annotated[str, Field(min_length=1, max_length=256), AfterValidator(_check_schedule)] | None = None
     """When Weir's job runs, as a cron expression in UTC. Hourly by default, at a minute that differs by signal."""
     history: Duration = _default(672 * _HOUR)
-    """How much of the past the job reads: 48h to 2160h, and at most 11,000 steps."""
+    """How much of the past the job reads: 72h to 2160h, at least 66h more than `horizon`, at most 11,000 steps."""
     horizon: Duration = _default(6 * _HOUR)
     """How far the job predicts: 10m to 168h, at most 4,000 steps. Keep it above `lead` plus the gap between runs."""
     step: Duration = _default(300.0)

@@ -352,7 +352,8 @@ spec:
                           description: When Weir's job runs, as a cron expression in UTC. Hourly by default, at a minute that
                             differs by signal.
                         history:
-                          description: 'How much of the past the job reads: 48h to 2160h, and at most 11,000 steps.'
+                          description: 'How much of the past the job reads: 72h to 2160h, at least 66h more than `horizon`,
+                            at most 11,000 steps.'
                           maxLength: 32
                           pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                           type: string

@@ -122,7 +122,7 @@ def test_a_file_gives_its_backtest_and_forecast_at_its_own_step(weir):
     found = json.loads(weir("a.csv -o json"))
     assert (found["passed"], len(found["series"]), found["expires"]) == (True, 7, "2027-02-12T13:00:00Z")
     assert f"the week before       {found['backtest']['weeklyNaiveMae']:.4g}" in weir("-")
-    assert "No forecast (TooLittleHistory)" in weir("a.csv --history 48h")
+    assert "No forecast (TooLittleHistory)" in weir("a.csv --history 72h --horizon 12h")
 
 
 @pytest.mark.parametrize(

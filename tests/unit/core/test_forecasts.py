@@ -141,7 +141,7 @@ def test_names_that_run_together_alike_get_different_config_maps():
     [
         ({"lead": "25h"}, "lead: must be between 0s and 24h"),
         ({"lead": "6h"}, "horizon: must be at least one step longer than lead"),
-        ({"history": "1h"}, "history: must be between 48h"),
+        ({"history": "1h"}, "history: must be between 72h"),
         ({"step": "1m"}, "history: must be at most 11,000 steps"),
         ({"step": "7m"}, "step: must divide a day"),
         ({"schedule": "hourly"}, "not a cron expression"),
