@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from weir_core.net.tls import client_context
+from weir_core.resources.access import Tls
 from weir_core.resources.base import Model
-from weir_core.resources.connection import ConnectionSpec, Tls
+from weir_core.resources.connection import ConnectionSpec
 from weir_core.resources.values import SecretValue, Value
 
 

@@ -16,7 +16,7 @@ from weir_core.net.threads import in_thread
 
 if TYPE_CHECKING:
     from weir_core.endpoint import Endpoint
-    from weir_core.resources.connection import Aws
+    from weir_core.resources.access import Aws
 
 Keys = Mapping[str, str]
 """`key`, `secret` and, for temporary keys, `token`."""

@@ -8,7 +8,7 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.net.aws import SigV4
 from weir_core.net.http import HttpClient, Reply, encode_url
 from weir_core.net.oauth import OAuthTokens, basic_authorization, without_newline
-from weir_core.resources.connection import URL_PATTERN, HttpSystem
+from weir_core.resources.access import URL_PATTERN, HttpSystem
 
 _FRAMING = ("Connection", "Content-Length", "Content-Type", "Transfer-Encoding", "Upgrade")
 

@@ -8,7 +8,7 @@ from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient, Reply, encode_url
 from weir_core.net.renewal import Renewed
-from weir_core.resources.connection import OAuth
+from weir_core.resources.access import OAuth
 
 _TIMEOUT = 4.0
 """Less than any read's, so that a silent token server is named as the cause."""

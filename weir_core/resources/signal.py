@@ -13,7 +13,11 @@ from weir_core.resources.targets import Target
 RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]
 RESERVED_MESSAGE = "kafka-consumer-lag, status and finalize are reserved names"
 
-SOURCES = ("kafka", "prometheus", "kafka_connect")
+SOURCES = (
+    "kafka",
+    "prometheus",
+    "kafka_connect",
+)
 
 
 class Question(Model):

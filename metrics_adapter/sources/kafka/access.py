@@ -10,7 +10,7 @@ from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.aws import AwsKeys
 from weir_core.net.oauth import OAuthTokens
-from weir_core.resources.connection import HOST_PORT_PATTERN
+from weir_core.resources.access import HOST_PORT_PATTERN
 from weir_core.resources.queries import KafkaQuery, MeteredQuery
 
 _MAX_SERVERS = 64
