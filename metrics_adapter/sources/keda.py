@@ -89,6 +89,7 @@ class Trigger:
     """The name of the ScaledObject or ScaledJob."""
     new_secret: str = "weir-login"
     """The name of the Secret that the user is told to make, if one is needed."""
+    for_formula: bool = False
 
     remarks: list[Remark] = field(default_factory=list, init=False)
     cluster_only: bool = field(default=False, init=False)
@@ -147,6 +148,10 @@ class Trigger:
         if not text:
             return self.missing(keys[0]) if default is None else Decimal(default)
         return Decimal(text) if _NUMBER.fullmatch(text) else self.refuse(keys[0], "must be a number")
+
+    def threshold(self, *keys: str, order: Order = METADATA) -> Decimal:
+        """A threshold with no default. It is required, unless a formula stands in for the trigger."""
+        return self.number(*keys, order=order, default=1 if self.for_formula else None)
 
     def integer(self, *keys: str, order: Order = METADATA, default: int | None = 0) -> int:
         number = self.number(*keys, order=order, default=default)
@@ -212,10 +217,14 @@ class Trigger:
     def missing(self, key: str) -> NoReturn:
         raise RefusedError(None, f"{key} is missing")
 
-    def unread(self) -> list[Given]:
+    @property
+    def asked(self) -> list[str]:
+        return sorted({key for _, key in self._read})
+
+    def unread(self) -> list[tuple[str, Given]]:
         parts = (("metadata", self.metadata), ("auth", self.auth), ("identity", self.pod_identity))
         return [
-            given
+            (key, given)
             for where, part in parts
             for key, given in sorted(part.items())
             if (where, key) not in self._read and given.text != ""

@@ -71,7 +71,7 @@ def http_system(trigger: Trigger, *url_keys: str, order: Order = METADATA) -> Js
 
 def _url(trigger: Trigger, keys: tuple[str, ...], order: Order) -> Json:
     given = trigger.find(*keys, order=order)
-    if not given or given.reference or not given.text:
+    if not given or not given.text or (given.reference and "@" not in given.text):
         return trigger.address("url", *keys, order=order)
     try:
         url = urlsplit(given.text)

@@ -21,5 +21,4 @@ def map_trigger(trigger: Trigger) -> Mapped:
     query = {"query": trigger.required("query")}
     if trigger.flag("ignoreNullValues", default=True):
         query |= {"onEmpty": "Zero", "onNaN": "Zero"}
-    threshold = trigger.number("threshold", default=None)
-    return Mapped("prometheus", system, query, threshold, trigger.number("activationThreshold"))
+    return Mapped("prometheus", system, query, trigger.threshold("threshold"), trigger.number("activationThreshold"))

@@ -1,0 +1,63 @@
+"""Reading what an import needs from a cluster. It only reads, and never a Secret."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+
+from weir_cli.importing.conversion import Converter, Outcome, convert
+from weir_cli.importing.inventory import Inventory, Options, Wanted
+from weir_core.errors import InvalidError
+from weir_core.kube.client import ApiError, Kube
+from weir_core.kube.kinds import Document, Kind, discovery_path
+from weir_core.located import Located, Place
+
+_PAGE = "500"
+_AT_ONCE = 16
+
+
+def _located(kind: Kind, document: Document) -> Located:
+    return Located({"apiVersion": kind.api_version, "kind": kind.name} | document, "cluster", Place(0))
+
+
+async def list_all(kube: Kube, wanted: Iterable[Kind], namespace: str) -> list[Located]:
+    """The first kind must be installed."""
+    found: list[Located] = []
+    for index, kind in enumerate(wanted):
+        params = {"limit": _PAGE}
+        try:
+            while params.get("continue") != "":
+                page = await kube.get(kind.path(namespace), params)
+                found += [_located(kind, item) for item in page["items"] or ()]
+                params["continue"] = page["metadata"].get("continue", "")
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            if not index:
+                raise InvalidError("NotInstalled", f"this cluster has no kind {kind.name}; see --context") from None
+    return found
+
+
+async def convert_with(
+    kube: Kube, inventory: Inventory, converters: Mapping[Kind, Converter], options: Options
+) -> Outcome:
+    """Fetches just what the conversion looks for, and converts again until it looks for nothing new."""
+    asked: set[Wanted] = set()
+    plurals: dict[str, dict[str, str]] = {}
+
+    async def fetch(wanted: Wanted) -> list[Located]:
+        if not (plural := plurals[wanted.api_version].get(wanted.kind)):
+            return []
+        kind = Kind(wanted.api_version, wanted.kind, plural)
+        document = await kube.find(kind.path(wanted.namespace, wanted.name))
+        return [_located(kind, document)] if document else []
+
+    while True:
+        outcome = convert(inventory, converters, options)
+        if not (missed := sorted(inventory.missed - asked)):
+            return outcome
+        asked.update(missed)
+        for version in {each.api_version for each in missed} - plurals.keys():
+            resources = (await kube.find(discovery_path(version)) or {}).get("resources", ())
+            plurals[version] = {each["kind"]: each["name"] for each in resources if "/" not in each["name"]}
+        for start in range(0, len(missed), _AT_ONCE):
+            for documents in await asyncio.gather(*map(fetch, missed[start : start + _AT_ONCE])):
+                inventory.add(documents)

@@ -1,0 +1,62 @@
+"""One import: from an inventory to Weir's resources, and a report."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from metrics_adapter.sources.keda import Json, RefusedError
+from weir_cli.importing import authentication, hpas, scaled_objects
+from weir_cli.importing.connections import Use, secrets_of, share
+from weir_cli.importing.environment import Context
+from weir_cli.importing.fields import Item, Report, pruned
+from weir_cli.importing.inventory import Inventory, Options
+from weir_cli.importing.output import check_identity
+from weir_core.kube.kinds import Kind
+
+Converter = Callable[[Item, Context], tuple[Json, list[Use]] | None]
+"""Gives an object and the Connections that it needs, or None to pass the item over. Raises RefusedError."""
+
+
+def _scaled_job(item: Item, _: Context) -> None:
+    item["kind"].refuse("Weir cannot import a ScaledJob")
+
+
+KEDA: Mapping[Kind, Converter] = {
+    Kind("keda.sh/v1alpha1", "ScaledObject", "scaledobjects"): scaled_objects.convert,
+    Kind("keda.sh/v1alpha1", "ScaledJob", "scaledjobs"): _scaled_job,
+}
+HPA: Mapping[Kind, Converter] = {
+    Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"): hpas.convert
+}
+
+
+class Outcome(NamedTuple):
+    documents: list[Json]
+    """Connections first."""
+    report: Report
+    secrets: dict[str, list[str]]
+    """Those that need Weir's label, by namespace."""
+    found: int
+    left_out: int
+
+
+def convert(inventory: Inventory, converters: Mapping[Kind, Converter], options: Options) -> Outcome:
+    context, by_name = Context(inventory, options, Report()), {kind.name: kind for kind in converters}
+    items = [item for item in inventory.all() if item.kind in by_name]
+    objects, uses, left_out = [], [], 0
+    for item in items:
+        kind = by_name[item.kind]
+        try:
+            if item.group != kind.api_version.partition("/")[0]:
+                item["apiVersion"].refuse(f"must be {kind.api_version}")
+            check_identity(item)
+            if converted := converters[kind](item, context):
+                objects.append(converted[0])
+                uses += converted[1]
+        except RefusedError as refusal:
+            context.report.refuse(item, refusal)
+            left_out += 1
+    for item in inventory.replaced:
+        if item.kind in by_name or (items and item.kind in authentication.KINDS and item.group == items[0].group):
+            context.report.lose(item["kind"], "a later object has the same name, and takes its place")
+    connections = share(uses)
+    return Outcome(pruned(connections + objects), context.report, secrets_of(connections), len(items), left_out)

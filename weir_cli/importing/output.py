@@ -1,0 +1,65 @@
+"""What the Weir objects that stand for imported ones have in common."""
+
+import re
+
+from metrics_adapter.sources.keda import Json
+from weir_cli.importing.fields import Field, Item, Report, pruned
+from weir_core.errors import InvalidError
+from weir_core.kube.kinds import Kind
+from weir_core.resources.base import Model
+
+# Bookkeeping of Kubernetes and KEDA, and the settings that the converters read.
+_INTERNAL = re.compile(r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*")
+# With these a deployment tool would take the new object for one of its own, and might prune it.
+_TRACKING = re.compile(
+    r"app\.kubernetes\.io/(managed-by|instance)|argocd\.argoproj\.io/(tracking-id|instance)"
+    r"|((meta\.)?helm\.sh|[a-z]+\.toolkit\.fluxcd\.io|applyset\.kubernetes\.io)/.*"
+)
+_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
+_OLD_GROUPS = ("extensions/v1beta1", "apps/v1beta1", "apps/v1beta2")
+
+
+def dns_label(text: str) -> str:
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", text).lower()
+    return re.sub(r"[^a-z0-9]+", "-", words)[:50].strip("-")
+
+
+def is_namespace(text: str) -> bool:
+    return bool(re.fullmatch(_LABEL, text))
+
+
+def check_identity(item: Item) -> None:
+    if not re.fullmatch(r"[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?", item.name):
+        item["metadata"]["name"].refuse("must be a Kubernetes name" if item.name else "is missing")
+    if item.namespace and not is_namespace(item.namespace):
+        item["metadata"]["namespace"].refuse("must be a Kubernetes name")
+
+
+def carried(item: Item, part: str, report: Report) -> dict[str, str]:
+    """The `labels` or the `annotations` that are the user's own."""
+    kept = {}
+    for key, entry in item["metadata"][part].entries().items():
+        if _TRACKING.fullmatch(key):
+            report.note(entry, "dropped: it marks the objects of a deployment tool")
+        elif not _INTERNAL.fullmatch(key):
+            kept[key] = entry.text()
+    return kept
+
+
+def scale_target(ref: Field, report: Report) -> Json:
+    version = ref["apiVersion"].text("apps/v1")
+    if version in _OLD_GROUPS:
+        report.note(ref["apiVersion"], "it is served no more, and becomes apps/v1")
+        version = "apps/v1"
+    return {"apiVersion": version, "kind": ref["kind"].text("Deployment"), "name": ref["name"].required()}
+
+
+def resource(item: Item, kind: Kind, model: type[Model], metadata: Json, spec: Json) -> Json:
+    """The object of the same name as `item`, checked against its model. None is left out of it later."""
+    try:
+        model.parse(pruned(spec))
+    except InvalidError as error:
+        item["spec"].refuse(f"its {kind.name} would be invalid: {error.message}")
+    named = {"name": item.name, "namespace": item.namespace} | metadata
+    filled = {key: value for key, value in named.items() if value}
+    return {"apiVersion": kind.api_version, "kind": kind.name, "metadata": filled, "spec": spec}

@@ -1,0 +1,182 @@
+"""A ScaledObject as an Autoscaler."""
+
+import math
+
+from metrics_adapter.sources.keda import Json
+from weir_cli.importing import native
+from weir_cli.importing.connections import Use
+from weir_cli.importing.environment import Context, Environment
+from weir_cli.importing.fields import Field, Item, Report
+from weir_cli.importing.formulas import translate
+from weir_cli.importing.output import carried, resource, scale_target
+from weir_cli.importing.triggers import POLLING_INTERVAL, Converted, convert_triggers, target_key
+from weir_core.duration import format_duration
+from weir_core.kube import kinds
+from weir_core.resources.autoscaler import AutoscalerSpec
+
+_SPEC = (
+    *("scaleTargetRef", "pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "minReplicaCount"),
+    *("maxReplicaCount", "idleReplicaCount", "fallback", "advanced", "triggers"),
+)
+_PAUSED = "autoscaling.keda.sh/paused"
+_FORCED = "autoscaling.keda.sh/force-activation"
+_TRANSFER = "scaledobject.keda.sh/transfer-hpa-ownership"
+_EXCLUDED = "scaledobject.keda.sh/hpa-excluded-labels"
+_ONE_WAY = {f"{_PAUSED}-scale-in": "scaleDown", f"{_PAUSED}-scale-out": "scaleUp"}
+_ANNOTATIONS = (_PAUSED, f"{_PAUSED}-replicas", _FORCED, _TRANSFER, _EXCLUDED, *_ONE_WAY)
+_HPA_SYNC = 15
+
+
+def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
+    report, spec = context.report, item["spec"]
+    target, advanced, notes = spec["scaleTargetRef"], spec["advanced"], item["metadata"]["annotations"]
+    report.others(spec, _SPEC)
+    report.others(target, ("apiVersion", "kind", "name", "envSourceContainerName"))
+    report.others(advanced, ("restoreToOriginalReplicaCount", "horizontalPodAutoscalerConfig", "scalingModifiers"))
+    report.others(advanced["horizontalPodAutoscalerConfig"], ("name", "behavior"))
+    for key, note in notes.entries().items():
+        if key.partition("/")[0].endswith("keda.sh") and key not in _ANNOTATIONS:
+            report.lose(note, "Weir has no counterpart of this annotation")
+
+    environment = Environment(context, target, target["envSourceContainerName"].text())
+    triggers = convert_triggers(spec, environment, for_formula=bool(advanced["scalingModifiers"]["formula"]))
+    formula, triggers = _formula(advanced["scalingModifiers"], triggers, report)
+    signals, uses = [each.signal for each in triggers if each.signal], [each.use for each in triggers if each.use]
+    least, most = spec["minReplicaCount"].integer(0), spec["maxReplicaCount"].integer(100)
+    # A schedule's floor replaces the minimum, which KEDA's never lowers.
+    schedules = [
+        each.schedule | {"minReplicas": max(each.schedule["minReplicas"], least)} for each in triggers if each.schedule
+    ]
+    idle = _idle(item, least, bool(signals or schedules), report)
+    if spec["pollingInterval"] and not any("refreshInterval" in each.spec for each in uses):
+        report.note(spec["pollingInterval"], "dropped: Weir reads at least as often; see refreshInterval to slow it")
+    if restore := advanced["restoreToOriginalReplicaCount"].flag():
+        message = "turn it off before you delete the ScaledObject; Weir will restore the count that it finds itself"
+        report.note(advanced["restoreToOriginalReplicaCount"], message)
+
+    labels, annotations = carried(item, "labels", report), carried(item, "annotations", report)
+    converted = {
+        "scaleTargetRef": scale_target(target, report),
+        "minReplicas": least if idle else max(1, least),
+        "maxReplicas": most,
+        "idle": idle,
+        "signals": signals or None,
+        "formula": formula,
+        "metrics": [each.metric for each in triggers if each.metric] or None,
+        "behavior": _behavior(item, bool(idle), report) or None,
+        "schedules": schedules or None,
+        "fallback": _fallback(spec, bool(signals), report),
+        "mode": "Preview" if context.options.preview else None,
+        "hpa": _hpa(item, labels, annotations, context.options.adopt) or None,
+        "restoreOnDelete": restore or None,
+    }
+    metadata = {"labels": labels, "annotations": annotations | _pause(notes)}
+    return resource(item, kinds.AUTOSCALER, AutoscalerSpec, metadata, converted), uses
+
+
+def is_on(annotation: Field) -> bool:
+    """To KEDA, whatever is not a boolean is true."""
+    return annotation.value is not None and annotation.text().lower() not in ("0", "f", "false")
+
+
+def _pause(notes: Field) -> dict[str, str]:
+    count = notes[f"{_PAUSED}-replicas"]
+    if count.value is not None:
+        return {"weir.dev/paused": "true", "weir.dev/paused-replicas": str(count.integer())}
+    return {"weir.dev/paused": "true"} if is_on(notes[_PAUSED]) else {}
+
+
+def _idle(item: Item, least: int, can_wake: bool, report: Report) -> Json | None:
+    spec, forced = item["spec"], item["metadata"]["annotations"][_FORCED]
+    resting = spec["idleReplicaCount"]
+    if is_on(forced):
+        report.note(forced, "the Autoscaler has no idle and a minimum of at least 1; import it anew to undo that")
+    if is_on(forced) or not can_wake or (least and not resting):
+        for key in ("idleReplicaCount", "cooldownPeriod", "initialCooldownPeriod"):
+            if spec[key]:
+                report.note(spec[key], "dropped: this workload never idles, under KEDA either")
+        return None
+    grace = spec["initialCooldownPeriod"].integer(0)
+    return {
+        "replicas": resting.integer(0),
+        "after": format_duration(spec["cooldownPeriod"].integer(300)),
+        "gracePeriod": format_duration(grace) if grace else None,
+    }
+
+
+def _behavior(item: Item, idles: bool, report: Report) -> Json:
+    behavior = native.behavior(item["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["behavior"], report)
+    for key, way in _ONE_WAY.items():
+        if is_on(note := item["metadata"]["annotations"][key]):
+            behavior.setdefault(way, {})["selectPolicy"] = "Disabled"
+            report.note(note, f"it is now behavior.{way}.selectPolicy; change that to resume")
+            if idles and way == "scaleUp":
+                report.lose(note, "an awake signal still wakes the workload from zero")
+    return behavior
+
+
+def _hpa(item: Item, labels: dict[str, str], annotations: dict[str, str], adopt: bool) -> Json:
+    notes, name = item["metadata"]["annotations"], item["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["name"]
+    excluded = {key.strip() for key in notes[_EXCLUDED].text().split(",")}
+    options = {
+        "name": name.text(f"keda-hpa-{item.name}" if adopt else ""),
+        "adopt": adopt or notes[_TRANSFER].text() == "true",
+        "labels": {key: value for key, value in labels.items() if key not in excluded},
+        "annotations": annotations,
+    }
+    return {key: value for key, value in options.items() if value}
+
+
+def _fallback(spec: Field, has_signals: bool, report: Report) -> Json | None:
+    fallback = spec["fallback"]
+    if not fallback:
+        return None
+    if not has_signals:
+        report.note(fallback, "dropped: there is no signal that could fail")
+        return None
+    report.others(fallback, ("failureThreshold", "replicas", "behavior"))
+    replicas, way = fallback["replicas"].integer(), fallback["behavior"].text("static")
+    if way == "static":
+        report.note(fallback["replicas"], "it is a floor: a higher count is held while a signal is unknown")
+    elif way == "currentReplicas":
+        replicas = 1  # Weir holds the count anyway, and KEDA's fallback wakes a workload
+    elif way == "currentReplicasIfLower":
+        report.lose(fallback["behavior"], "Weir never lowers the count while a signal is unknown; it holds it")
+        replicas = min(replicas, 1)
+    elif way == "scalingModifiers":
+        report.lose(fallback["behavior"], "a formula is unknown while one of its signals is, and replicas is the floor")
+    elif way != "currentReplicasIfHigher":
+        fallback["behavior"].refuse("is not one of KEDA's fallback behaviours")
+    # KEDA counts a failure for each of its polls and for each read by the HPA.
+    polling = max(1, spec["pollingInterval"].integer(POLLING_INTERVAL))
+    after = math.ceil((fallback["failureThreshold"].integer() + 1) * polling * _HPA_SYNC / (polling + _HPA_SYNC))
+    return {"replicas": replicas, "after": format_duration(after)} if replicas else None
+
+
+def _formula(modifiers: Field, triggers: list[Converted], report: Report) -> tuple[Json | None, list[Converted]]:
+    """The formula, and the triggers that still count beside it."""
+    if not modifiers:
+        return None, triggers
+    report.others(modifiers, ("formula", "target", "activationTarget", "metricType"))
+    if not modifiers["formula"]:
+        report.lose(modifiers, "it has no formula")
+        return None, triggers
+    names = {each.trigger["name"].text(): each.signal["name"] for each in triggers if each.signal}
+    try:
+        expression, named = translate(modifiers["formula"].text(), names)
+    except ValueError as error:
+        modifiers["formula"].refuse(str(error))
+    kept = []
+    for each in triggers:
+        if each.signal.get("name") in named:
+            each.signal |= {"target": None, "activation": None}
+        elif not each.metric:
+            report.note(each.trigger, "dropped: the formula does not name it, so KEDA does not scale on it")
+            continue
+        kept.append(each)
+    activation = modifiers["activationTarget"]
+    return {
+        "expression": expression,
+        "target": {target_key(modifiers["metricType"]): modifiers["target"].quantity()},
+        "activation": activation.quantity() or None if activation else None,
+    }, kept
