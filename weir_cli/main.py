@@ -25,6 +25,9 @@ if find_spec("weir_cli.seeing"):  # the servers' images leave this and the sandb
     from weir_cli.commands import simulate
 
     app.command()(simulate.simulate)
+    from weir_cli.commands import importing
+
+    app.add_typer(importing.app, name="import")
     from weir_cli.commands import validate
 
     app.command()(validate.validate)
