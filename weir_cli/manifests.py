@@ -3,11 +3,11 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from weir_core.documents import MAX_BYTES, FileError, Located, read_documents
 from weir_core.errors import InvalidError
+from weir_core.located import Place
 
 STANDARD_INPUT = "<stdin>"
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -57,21 +57,24 @@ def _unreadable(name: str, error: OSError) -> FileError:
     return FileError(name, 0, f"cannot be read: {(error.strerror or 'input error').lower()}")
 
 
-def _objects(document: Located) -> Iterator[Located]:
+def _objects(document: Located) -> Iterator[Located | FileError]:
     value = document.value
-    if isinstance(value, list):  # what `jq .items` prints
+    if isinstance(value, list):  # what `jq .items` prints; other lists are patches and the like
         for index in range(len(value)):
             if isinstance(value[index], dict) and "kind" in value[index]:
                 yield from _objects(document.at([index]))
-    elif isinstance(value, dict):
-        kind = value.get("kind")
-        if not (isinstance(kind, str) and kind.endswith("List") and isinstance(value.get("items", 0), list | None)):
-            yield document
-            return
+    elif not isinstance(value, dict):
+        yield FileError(document.source, document.line_of(), "is not a manifest: a mapping was expected")
+    elif str(kind := value.get("kind")).endswith("List") and isinstance(value.get("items", 0), list | None):
         # The API server leaves the kind out of the items of a typed list.
-        implied = {"apiVersion": value.get("apiVersion"), "kind": kind.removesuffix("List")} if kind != "List" else {}
+        implied = {"apiVersion": value.get("apiVersion"), "kind": str(kind)[:-4]} if kind != "List" else {}
         for index in range(len(value["items"] or ())):
             item = document.at(["items", index])
             if isinstance(item.value, dict):
-                parts = dict.fromkeys(implied, item.place._replace(parts=None)) | dict(item.place.parts or {})
-                yield from _objects(replace(item, value=implied | item.value, place=item.place._replace(parts=parts)))
+                parts: dict[str | int, Place] = {key: Place(item.place.line) for key in implied}
+                parts.update(item.place.parts or {})
+                item = Located(implied | item.value, item.source, Place(item.place.line, parts))
+            if item.value is not None:
+                yield from _objects(item)
+    else:
+        yield document

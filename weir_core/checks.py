@@ -55,7 +55,7 @@ _METADATA: Schema = {
 
 
 def is_weir(document: Document) -> bool:
-    """Whether it is meant as a Weir resource, if perhaps misspelt. Others have kinds named Connection and Metric too."""
+    """Whether it is meant as a Weir resource, if perhaps misspelt. Others too have a kind named Connection."""
     version, kind = document.get("apiVersion"), document.get("kind")
     group = version.partition("/")[0] if isinstance(version, str) else ""
     if group == GROUP:

@@ -93,6 +93,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str], name: str, numb
     line = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     if re.match(r"[ -]*\t", lines[line]):
         return FileError(name, number(line), "is indented with a tab; YAML takes only spaces")
+    if any("\xa0" in text for text in lines[max(line - 1, 0) : line + 1]):
+        return FileError(name, number(line), "has a no-break space here or just above, as from a web page; retype it")
     # The parser in Python quotes what it found, and libyaml only what it expected.
     cause = re.sub(r"(, but (found|got).*| (?<!expected )(?<!or )['\"].*)", "", error.problem or "bad syntax")
     if error.context and error.context_mark and error.context_mark.line != line:

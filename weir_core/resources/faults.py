@@ -1,4 +1,4 @@
-"""Every fault of JSON data by a model. pydantic alone stops at the first broken rule, and runs none beside a bad field."""
+"""Every fault of JSON data by a model. pydantic stops at the first broken rule, and runs none by a bad field."""
 
 import re
 from collections.abc import Iterator

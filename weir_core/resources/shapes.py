@@ -6,7 +6,8 @@ from typing import Any
 
 from weir_core.duration import DURATION_PATTERN
 from weir_core.located import Fault, did_you_mean, suggest
-from weir_core.resources.connection import HOST_PORT_PATTERN, URL_PATTERN
+from weir_core.quantity import SUFFIX_PATTERN
+from weir_core.resources.access import HOST_PORT_PATTERN, URL_PATTERN
 from weir_core.resources.crds import Schema
 
 Path = tuple[str | int, ...]
@@ -29,11 +30,19 @@ _PATTERNS = {
     r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$": "lower-case letters, digits and inner dashes",
     r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$": "lower-case letters, digits, and inner dashes and dots",
 }
+_MOST_SUGGESTIONS = 200
 _LONGEST_MATCHED = 256
 """Python's matcher backtracks, so longer text is left to the models' own."""
 
 
+def _matches(pattern: str, text: str) -> bool:
+    """As in Go, where `$` takes no last newline."""
+    return len(text) > _LONGEST_MATCHED or bool(re.search(re.sub(r"(?<!\\)\$$", r"\\Z", pattern), text, re.ASCII))
+
+
 def pattern_cause(pattern: str) -> str:
+    if pattern.endswith(f"{SUFFIX_PATTERN}$"):
+        return "must be a number or a quantity with no sign or space, like 100, 0.5, 500m or 10k"
     return f"must be {_PATTERNS[pattern]}" if pattern in _PATTERNS else f"must match {pattern}"
 
 
@@ -48,16 +57,15 @@ class Shape:
 
     def read(self, value: Any, schema: Schema, path: Path = ()) -> Any:
         """The value as the API server would keep it, without nulls, and with SPOILT in place of each bad part."""
-        if cause := _wrong_type(value, schema) or _wrong_choice(value, schema):
+        if cause := _wrong_type(value, schema) or _wrong_choice(value, schema) or _too_long(value, schema):
             self.faults.append(Fault(path, cause))
             return SPOILT
         if isinstance(value, dict) and "type" in schema:
             return self._mapping(value, schema, path)
         if isinstance(value, list) and "items" in schema:
             return [self.read(item, schema["items"], (*path, index)) for index, item in enumerate(value)]
-        if isinstance(value, str) and "pattern" in schema and len(value) <= _LONGEST_MATCHED:
-            if not re.search(re.sub(r"(?<!\\)\$$", r"\\Z", schema["pattern"]), value, re.ASCII):
-                self.mismatches.append(Fault(path, pattern_cause(schema["pattern"])))
+        if isinstance(value, str) and "pattern" in schema and not _matches(schema["pattern"], value):
+            self.mismatches.append(Fault(path, pattern_cause(schema["pattern"])))
         return value
 
     def _mapping(self, value: dict[str, Any], schema: Schema, path: Path) -> dict[str, Any]:
@@ -79,6 +87,9 @@ class Shape:
 
     def _unknown(self, key: str, siblings: dict[str, Any], schema: Schema, path: Path) -> str:
         """Report a key, and return the one that was probably meant."""
+        if len(self.faults) >= _MOST_SUGGESTIONS:
+            self.faults.append(Fault(path if siblings[key] is None else (*path, key), "unknown field"))
+            return ""
         known = schema.get("properties", {})
         meant = suggest(key, known)
         if key in schema.get("clusterOnlyKeys", ()):
@@ -136,6 +147,11 @@ def _wrong_type(value: object, schema: Schema) -> str:
     if wanted == "object" and 0 < len(keys := list(schema.get("properties", ()))) <= 4:
         return f"{cause}; its fields are {', '.join(keys)}"
     return f"{cause}; start each item with a dash" if wanted == "array" else cause
+
+
+def _too_long(value: object, schema: Schema) -> str:
+    too_long = isinstance(value, list) and len(value) > schema.get("maxItems", len(value))
+    return f"must have at most {schema['maxItems']} items" if too_long else ""
 
 
 def _wrong_choice(value: object, schema: Schema) -> str:
