@@ -66,7 +66,7 @@ def _embedded(text: Located) -> Iterator[Finding]:
 
 
 def _chart_findings(values: Located, rules: Located) -> list[Finding] | None:
-    known = [*_CHART_SECTIONS, "default", "existing"]
+    known = [*_CHART_SECTIONS, "default", "existing", "objects"]
     sections = _CHART_SECTIONS | {name: name for name in _SECTIONS}
     given = {sections[key]: key for key in rules.value if key in sections and rules.value[key]}
     if not rules.value.keys() & {*known, *sections} and not _MENTIONS_RULES.search(str(rules.value)):
