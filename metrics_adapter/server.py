@@ -26,10 +26,16 @@ log = logging.getLogger(__name__)
 
 async def serve(settings: AdapterSettings) -> None:
     """Runs until cancelled. Raises InvalidError if it cannot start."""
-    certificate = settings.certificate_source
+    certificate, _ = settings.certificate_source, settings.series_max_age
     async with AsyncExitStack() as stack:
         kube = await Kube.connect(settings.kubeconfig, settings.context, agent="weir-adapter")
         stack.push_async_callback(kube.close)
+        rules = None
+        if settings.rules_file or settings.default_rules:
+            from metrics_adapter.rules.service import Rules
+
+            rules = await Rules.open(kube, settings)
+            stack.push_async_callback(rules.close)
         probes = Probes(settings.address_policy)
         stack.push_async_callback(probes.close)
         trust, reviews = Trust(kube, certificate), Reviews(kube)
@@ -42,7 +48,7 @@ async def serve(settings: AdapterSettings) -> None:
         health = health_pages(unready)
         history = History(catalog, probes.policy, settings.history_connection, settings.weir_namespace)
         checks = Checks(catalog.connections, probes)
-        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes), checks, history)
+        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes), checks, history, rules)
         address = Address(settings.bind_address, settings.secure_port)
         api = HttpServer(Guard(app, trust, reviews, health), address, trust.context)
         pages = {"/metrics": partial(metrics_page, catalog, probes)}
@@ -52,4 +58,6 @@ async def serve(settings: AdapterSettings) -> None:
             own = HttpServer(pages_app(pages | health), settings.metrics_address)
         trust.on_new_roots += [api.close_connections, own.close_connections]
         log.info("serving the metrics APIs on %s:%d", *address)
-        await run_together(api.run(), own.run(), trust.run(), catalog.run(), lag.run())
+        await run_together(
+            api.run(), own.run(), trust.run(), catalog.run(), lag.run(), *([rules.run()] if rules else [])
+        )

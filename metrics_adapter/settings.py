@@ -1,11 +1,12 @@
 """The adapter's flags."""
 
 from pathlib import Path
+from typing import Literal
 
 from weir_core.errors import InvalidError
 from weir_core.kube.kinds import Key
 from weir_core.resources.base import Field
-from weir_core.settings import ServerSettings
+from weir_core.settings import Seconds, ServerSettings
 
 
 class AdapterSettings(ServerSettings):
@@ -23,6 +24,52 @@ class AdapterSettings(ServerSettings):
     """Serve /metrics over TLS, to authorized tokens only. With false it is plain HTTP and open to all."""
     history_connection: str | None = None
     """The ClusterConnection of the Prometheus that scrapes Weir, which holds the history of Kafka signals."""
+    rules: Path | None = None
+    """A config file of prometheus-adapter's. Read again when it changes."""
+    config: Path | None = None
+    """The same as --rules."""
+    default_rules: bool = False
+    """Put the default rules of prometheus-adapter's chart before those of the file."""
+    prometheus_url: str = Field("https://localhost", repr=False)
+    """The Prometheus that rules read."""
+    prometheus_verb: Literal["GET", "POST"] = "GET"
+    """How to ask it. A GET that is refused as too long is sent again as a POST."""
+    prometheus_timeout: Seconds = Field("10s")  # type: ignore[assignment]
+    """The deadline for a rule's query."""
+    prometheus_header: list[str] = Field(default_factory=list, repr=False)
+    """NAME=VALUE, sent with each request. Repeatable; the variable takes a JSON list."""
+    prometheus_token_file: Path | None = None
+    """A bearer token for it. Read again for each request."""
+    prometheus_ca_file: Path | None = None
+    """The CA of its certificate. The system's roots by default."""
+    prometheus_client_tls_cert_file: Path | None = None
+    """A client certificate for it."""
+    prometheus_client_tls_key_file: Path | None = None
+    """That certificate's key."""
+    prometheus_auth_incluster: bool = False
+    """Log in to it with the pod's ServiceAccount token, and trust the cluster's CA."""
+    prometheus_auth_config: Path | None = None
+    """Log in to it with the credentials and TLS settings of this kubeconfig."""
+    metrics_relist_interval: Seconds = Field("10m")  # type: ignore[assignment]
+    """How often to list the series that rules make metrics of."""
+    metrics_max_age: Seconds | None = None
+    """How far back that list looks. The relist interval by default, and never less."""
+    discovery_interval: Seconds = Field("10m")  # type: ignore[assignment]
+    """How often, at most, a relist looks for new kinds of objects."""
+
+    @property
+    def rules_file(self) -> Path | None:
+        """Raises InvalidError."""
+        if self.rules and self.config and self.rules != self.config:
+            raise InvalidError("InvalidSetting", "--rules and --config are the same flag; give one")
+        return self.rules or self.config
+
+    @property
+    def series_max_age(self) -> float:
+        """Raises InvalidError."""
+        if self.metrics_max_age and self.metrics_max_age < self.metrics_relist_interval:
+            raise InvalidError("InvalidSetting", "--metrics-max-age must not be less than --metrics-relist-interval")
+        return self.metrics_max_age or self.metrics_relist_interval
 
     @property
     def certificate_source(self) -> Key | tuple[Path, Path]:

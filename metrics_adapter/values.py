@@ -17,6 +17,13 @@ from weir_core.selectors import Selector
 _NO_LABELS: Mapping[str, str] = {}
 
 
+class NoSuchNameError(StatusError):
+    """Nothing of Weir's has the name, so a rule may."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(404, message)
+
+
 class Values(NamedTuple):
     series: list[Series]
     time: float
@@ -42,7 +49,7 @@ class Lookup:
         key = Key(namespace, name)
         await _first_results([self._catalog.metrics.get(key)])
         if key not in self._catalog.metrics:
-            raise StatusError(404, f"there is no Metric {key}; an Autoscaler's signal is named AUTOSCALER.SIGNAL")
+            raise NoSuchNameError(f"there is no Metric {key}; an Autoscaler's signal is named AUTOSCALER.SIGNAL")
         return _selected(f"Metric {name}", self._catalog.metric_result(key, time.monotonic()), selector, _NO_LABELS)
 
     async def signal(self, key: Key, name: str, selector: Selector) -> Values:
@@ -50,13 +57,13 @@ class Lookup:
         self.require_synced()
         entry = self._catalog.autoscalers.get(key)
         if entry is None:
-            raise StatusError(404, f"there is no Autoscaler {key}")
+            raise NoSuchNameError(f"there is no Autoscaler {key}")
         if entry.bound is None:
             raise StatusError(503, f"Autoscaler {key} is invalid: {entry.stored.parsed}")
         await _first_results(entry.bound.bindings.values())
         verdict = self._catalog.verdicts(entry, time.monotonic()).get(name)
         if verdict is None:
-            raise StatusError(404, f"Autoscaler {key} has no signal named {name!r}")
+            raise NoSuchNameError(f"Autoscaler {key} has no signal named {name!r}")
         if selector.requirements or isinstance(verdict.result, Failure):
             matched = _selected(f"signal {name}", verdict.result, selector, _NO_LABELS)
             return Values([Series(_NO_LABELS, sum(part.value for part in matched.series))], matched.time)

@@ -2,11 +2,31 @@
 # `external` beside prometheus-adapter. Beside both, `none` makes no HPAs and allows only Preview.
 metricsApi: external
 
-# The shared metrics APIs to register: true, false, or null for only the one that `metricsApi` needs.
+# The shared metrics APIs to register: true, false, or null for those that `metricsApi` and `rules` need.
 # Weir's own metrics.weir.dev is always registered.
 apiServices:
   external: null
   custom: null
+  # metrics.k8s.io, from `rules.resource`, in place of metrics-server. Only true registers it.
+  resource: false
+
+# prometheus-adapter's rules, with the values of its chart: see docs/rules.md. They are off until one of `rules` or
+# `prometheus.url` is given.
+rules:
+  # Its default rules. null means true once rules are on.
+  default: null
+  custom: []
+  external: []
+  resource: {}
+  # A ConfigMap with the key config.yaml, in place of all those.
+  existing: null
+  # More kinds whose objects a wildcard request may list, such as {apiGroups: [argoproj.io], resources: [rollouts]}.
+  objects: []
+prometheus:
+  url: ""  # http://prometheus.default.svc
+  port: 9090
+  path: ""
+metricsRelistInterval: 1m
 
 # Work only in these namespaces, which must exist, with Roles in place of cluster-wide rights. Empty means all.
 namespaces: []

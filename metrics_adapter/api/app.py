@@ -1,5 +1,7 @@
 """The FastAPI application. It trusts its caller: `auth.guard` stands in front of it."""
 
+from typing import TYPE_CHECKING
+
 from fastapi import FastAPI, Request, Response
 
 from metrics_adapter.api import checks as checks_api
@@ -14,15 +16,27 @@ from metrics_adapter.readings import Readings
 from metrics_adapter.status import JSON, StatusError
 from metrics_adapter.values import Lookup
 
+if TYPE_CHECKING:
+    from metrics_adapter.rules.service import Rules
 
-def create_app(catalog: Catalog, lookup: Lookup, readings: Readings, checks: Checks, history: History) -> FastAPI:
+
+def create_app(
+    catalog: Catalog, lookup: Lookup, readings: Readings, checks: Checks, history: History, rules: "Rules | None"
+) -> FastAPI:
     # The aggregator takes a redirect for a failure.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    metrics.add_routes(app, lookup, catalog)
+    rule_routes = None
+    if rules:
+        from metrics_adapter.api.rules import RuleRoutes
+
+        rule_routes = RuleRoutes(rules)
+    metrics.add_routes(app, lookup, catalog, rule_routes)
     readings_api.add_routes(app, readings, catalog, lookup)
     history_api.add_routes(app, history, readings, catalog, lookup)
     checks_api.add_routes(app, checks, lookup)
-    discovery.add_routes(app)
+    if rule_routes:
+        rule_routes.add_to(app)
+    discovery.add_routes(app, rule_routes.offered if rule_routes else None)
     for caught in (StatusError, 404, Exception):
         app.add_exception_handler(caught, _as_status)
     return app

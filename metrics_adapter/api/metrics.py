@@ -1,18 +1,22 @@
 """The external and custom metrics APIs."""
 
 import time
+from typing import TYPE_CHECKING
 
 from fastapi import FastAPI, Request, Response
 
 from metrics_adapter.api.requests import check_request, json_response, selector
 from metrics_adapter.catalog import Catalog
 from metrics_adapter.status import StatusError
-from metrics_adapter.values import Lookup, Values
+from metrics_adapter.values import Lookup, NoSuchNameError, Values
 from weir_core.duration import format_time
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key
 from weir_core.quantity import format_quantity
 from weir_core.selectors import Selector
+
+if TYPE_CHECKING:
+    from metrics_adapter.api.rules import RuleRoutes
 
 EXTERNAL = "external.metrics.k8s.io/v1beta1"
 CUSTOM = ("custom.metrics.k8s.io/v1beta2", "custom.metrics.k8s.io/v1beta1")
@@ -20,19 +24,26 @@ CUSTOM = ("custom.metrics.k8s.io/v1beta2", "custom.metrics.k8s.io/v1beta1")
 _AUTOSCALERS = ("autoscalers.weir.dev", "autoscaler.weir.dev")
 
 
-def add_routes(app: FastAPI, lookup: Lookup, catalog: Catalog) -> None:
+def add_routes(app: FastAPI, lookup: Lookup, catalog: Catalog, rules: "RuleRoutes | None") -> None:
     async def external(request: Request) -> Response:
         check_request(request)
         namespace, name = request.path_params["namespace"], request.path_params["metric"]
-        values = await lookup.external(namespace, name, selector(request, "labelSelector"))
+        try:
+            values = await lookup.external(namespace, name, selector(request, "labelSelector"))
+        except NoSuchNameError as error:
+            if rules is None:
+                raise
+            return await rules.external(request, str(error))
         common = {"metricName": name, "timestamp": _timestamp(values)}
         items = [common | {"metricLabels": labels, "value": _quantity(value)} for labels, value in values.series]
-        return _list("ExternalMetricValueList", EXTERNAL, items)
+        return metric_list("ExternalMetricValueList", EXTERNAL, items)
 
     async def custom(request: Request) -> Response:
         check_request(request)
         version, namespace, resource, name, signal = request.path_params.values()
         api_version = f"custom.metrics.k8s.io/{version}"
+        if rules and (resource not in _AUTOSCALERS or "_" in signal):  # no signal's name has an underscore
+            return await rules.custom(request)
         if api_version not in CUSTOM or resource not in _AUTOSCALERS:
             raise StatusError(404, f"Weir has no metric {signal!r} for {resource}; it serves {_AUTOSCALERS[0]}")
         series = selector(request, "metricLabelSelector")
@@ -41,7 +52,7 @@ def add_routes(app: FastAPI, lookup: Lookup, catalog: Catalog) -> None:
             _custom_item(version, key, signal, series, await lookup.signal(key, signal, series))
             for key in ([Key(namespace, name)] if keys is None else keys)
         ]
-        return _list("MetricValueList", api_version, items)
+        return metric_list("MetricValueList", api_version, items)
 
     # Plain routes, because FastAPI's parameter handling would take a third of a request's time.
     app.add_route(f"/apis/{EXTERNAL}/namespaces/{{namespace}}/{{metric}}", external)
@@ -61,12 +72,17 @@ def _custom_item(version: str, key: Key, signal: str, series: Selector, values: 
     kind = kinds.AUTOSCALER
     described = {"kind": kind.name, "apiVersion": kind.api_version, "namespace": key.namespace, "name": key.name}
     item = {"describedObject": described, "timestamp": _timestamp(values), "value": _quantity(values.series[0].value)}
+    return item | metric_name(version, signal, series)
+
+
+def metric_name(version: str, name: str, series: Selector) -> Document:
+    """The part of a custom item in which the two versions differ."""
     if version == "v1beta1":
-        return item | {"metricName": signal, "selector": series.to_json()}
-    return item | {"metric": {"name": signal, "selector": series.to_json()}}
+        return {"metricName": name, "selector": series.to_json()}
+    return {"metric": {"name": name, "selector": series.to_json()}}
 
 
-def _list(kind: str, api_version: str, items: list[Document]) -> Response:
+def metric_list(kind: str, api_version: str, items: list[Document]) -> Response:
     return json_response({"kind": kind, "apiVersion": api_version, "metadata": {}, "items": items})
 
 

@@ -1,12 +1,11 @@
 """The Readings API."""
 
-import re
 from collections.abc import AsyncIterator
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import StreamingResponse
 
-from metrics_adapter.api.requests import check_request, json_response, parameter, selector
+from metrics_adapter.api.requests import check_request, field_filter, json_response, parameter, selector
 from metrics_adapter.catalog import Catalog, Entry
 from metrics_adapter.readings import Readings
 from metrics_adapter.status import JSON, StatusError, encode
@@ -27,7 +26,6 @@ _COLUMNS = [
     )
 ]
 _READINGS_A_PIECE = 20
-_FIELD_TERM = re.compile(r"metadata\.(name|namespace)(!=|==|=)([^,=]*)")
 _LIST = f'"kind":"ReadingList","apiVersion":"{READING.api_version}"'
 _TABLE = f'"kind":"Table","apiVersion":"meta.k8s.io/v1","metadata":{{}},"columnDefinitions":{encode(_COLUMNS)}'
 
@@ -71,12 +69,8 @@ async def _pieces(readings: Readings, entries: list[Entry], table: bool) -> Asyn
 
 
 def _selected(request: Request, catalog: Catalog, namespace: str) -> list[Entry]:
-    labels = selector(request, "labelSelector")
-    keys = [key for key in catalog.autoscalers if namespace in ("", key.namespace)]
-    for term in filter(None, parameter(request, "fieldSelector").split(",")):
-        if not (match := _FIELD_TERM.fullmatch(term)):
-            raise StatusError(400, "fieldSelector: only metadata.name and metadata.namespace can be selected on")
-        keys = [key for key in keys if (getattr(key, match[1]) == match[3]) == (match[2] != "!=")]
+    labels, wanted = selector(request, "labelSelector"), field_filter(request)
+    keys = [key for key in catalog.autoscalers if namespace in ("", key.namespace) and wanted(key)]
     return [entry for key in sorted(keys) if labels.matches((entry := catalog.autoscalers[key]).stored.labels)]
 
 

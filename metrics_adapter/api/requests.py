@@ -1,14 +1,18 @@
 """What the routes share: reading a request, and answering with JSON."""
 
+import re
+from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
 from fastapi import Request, Response
 
 from metrics_adapter.status import JSON, StatusError, encode
+from weir_core.kube.kinds import Key
 from weir_core.selectors import Selector, parse_selector
 
 _EVERYTHING = Selector()
+_FIELD_TERM = re.compile(r"metadata\.(name|namespace)(!=|==|=)([^,=]*)")
 
 
 def parameter(request: Request, name: str) -> str:
@@ -26,6 +30,15 @@ def selector(request: Request, name: str) -> Selector:
 
 
 _parsed = lru_cache(maxsize=1024)(parse_selector)
+
+
+def field_filter(request: Request) -> Callable[[Key], bool]:
+    terms = []
+    for term in filter(None, parameter(request, "fieldSelector").split(",")):
+        if not (match := _FIELD_TERM.fullmatch(term)):
+            raise StatusError(400, "fieldSelector: only metadata.name and metadata.namespace can be selected on")
+        terms.append(match.groups())
+    return lambda key: all((getattr(key, field) == value) == (operator != "!=") for field, operator, value in terms)
 
 
 def check_request(request: Request) -> None:

@@ -30,8 +30,8 @@ def _series(item: Any) -> Series:
     return Series(labels, float(number))
 
 
-def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
-    """Turn the body of a successful reply into a result."""
+def series_of(document: Any, limit: int) -> list[Series] | Failure:
+    """The series in the body of a successful reply. A scalar is one with no labels."""
     try:
         if document["status"] != "success":
             return Failure("QueryFailed", "Prometheus reports that the query failed")
@@ -45,11 +45,18 @@ def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
             result = [{"metric": {}, "value": result}]
         elif kind != "vector" or any("histogram" in item for item in result):
             return Failure("WrongResultType", "the query must give an instant vector of plain numbers, or a scalar")
-        if len(result) > MAX_SERIES:
-            return Failure("TooManySeries", f"the query gives over {MAX_SERIES} series, the limit; wrap it in sum()")
-        series = [_series(item) for item in result]
+        if len(result) > limit:
+            return Failure("TooManySeries", f"the query gives over {limit} series, the limit; wrap it in sum()")
+        return [_series(item) for item in result]
     except (AttributeError, LookupError, TypeError, ValueError):
         return Failure("BadResponse", "the answer is not that of Prometheus' query API; check the URL")
+
+
+def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
+    """Turn the body of a successful reply into a result."""
+    series = series_of(document, MAX_SERIES)
+    if isinstance(series, Failure):
+        return series
     if not series and query.on_empty == "Error":
         return Failure("EmptyResult", "the query gives no series; mend it, or set onEmpty: Zero if that means no work")
     if any(math.isnan(part.value) for part in series):

@@ -10,6 +10,7 @@ import typer
 from weir_cli.sandbox.interrupts import tidy_exit
 from weir_cli.sandbox.options import Component, MetricsApi, SandboxOptions
 from weir_core.duration import parse_duration
+from weir_core.errors import InvalidError
 
 app = typer.Typer(
     help="Run Weir with real Kubernetes, Kafka, Connect and Prometheus on loopback.", no_args_is_help=True
@@ -27,6 +28,17 @@ def _positive_duration(text: str) -> str:
     raise typer.BadParameter("give a duration above zero, such as 2s")
 
 
+def _checked_rules(path: Path) -> str:
+    """A fault shows before any server starts. Links stay as they are, so that swapping one is a change."""
+    from metrics_adapter.rules.file import load_rules, read_bytes
+
+    try:
+        load_rules(read_bytes(path), str(path))
+    except InvalidError as error:
+        raise SystemExit(f"Error: {error}") from None
+    return str(path.absolute())
+
+
 @app.command()
 def up(
     directory: Directory,
@@ -39,12 +51,22 @@ def up(
     controller_manager_flag: Annotated[
         list[str] | None, typer.Option(help="One more flag for kube-controller-manager. Repeatable.")
     ] = None,
+    rules: Annotated[
+        Path | None, typer.Option(help="A config file of prometheus-adapter's, which the adapter reloads on change.")
+    ] = None,
 ) -> None:
     """Start the servers, install Weir from its chart, and return when all is ready."""
     with tidy_exit():
         from weir_cli.sandbox.sandbox import Sandbox
 
-        options = SandboxOptions(sync_period, metrics_api, without or (), brokers, controller_manager_flag or ())
+        options = SandboxOptions(
+            sync_period,
+            metrics_api,
+            without or (),
+            brokers,
+            controller_manager_flag or (),
+            _checked_rules(rules) if rules else None,
+        )
         sandbox, started = Sandbox(directory, options), time.monotonic()
         typer.echo(f"Starting a sandbox in {sandbox.folder.path}", err=True)
         sandbox.up()

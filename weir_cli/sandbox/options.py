@@ -34,6 +34,8 @@ class SandboxOptions:
     without: Sequence[str] = ()
     brokers: int = 1
     controller_manager_flags: Sequence[str] = ()
+    rules: str | None = None
+    """The absolute path of a rules file."""
 
     def __post_init__(self) -> None:
         MetricsApi(self.metrics_api)

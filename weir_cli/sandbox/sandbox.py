@@ -32,7 +32,7 @@ class Sandbox:
         self.control_plane = ControlPlane(self.processes)
         self.kafka = KafkaCluster(self.folder.state, KafkaOptions(brokers=self.options.brokers), self.processes)
         self.prometheus = Prometheus(self.folder.state, processes=self.processes)
-        self.weir = Weir(self.processes, self.control_plane, self.options.metrics_api)
+        self.weir = Weir(self.processes, self.control_plane, self.options.metrics_api, self.options.rules)
 
     @classmethod
     def attach(cls, directory: Path) -> Self:

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 from weir_cli.charts import chart_directory
@@ -28,10 +29,13 @@ _HISTORY = "history"
 class Weir:
     """Replicas are named `adapter`, `adapter-2` and so on. Only the first is behind the Service."""
 
-    def __init__(self, processes: Processes, control_plane: ControlPlane, metrics_api: str) -> None:
+    def __init__(
+        self, processes: Processes, control_plane: ControlPlane, metrics_api: str, rules: str | None = None
+    ) -> None:
         self._processes = processes
         self._control_plane = control_plane
         self._metrics_api = metrics_api
+        self._rules = rules
         self._ports = Ports(processes.directory)
         self.values_file = processes.directory / "values.json"
         self.metrics_token_file = processes.directory / "metrics.token"
@@ -70,6 +74,9 @@ class Weir:
     def adapter(self, name: str) -> Server:
         flags = ["--bind-address", "127.0.0.1", "--secure-port", str(self._ports[name])]
         flags += ["--tls-cert-file", str(self.serving.cert), "--tls-private-key-file", str(self.serving.key)]
+        if self._rules:
+            flags += ["--rules", self._rules, "--prometheus-url", self._prometheus_url]
+            flags += ["--metrics-relist-interval", "3s", "--metrics-max-age", "10m", "--discovery-interval", "30s"]
         return self._server("adapter", name, [*flags, "--history-connection", _HISTORY])
 
     def controller(self, name: str, sync_period: str) -> Server:
@@ -129,7 +136,7 @@ class Weir:
     def _values(self) -> dict[str, Any]:
         authority = self._control_plane.authority
         pair = authority.issue("adapter", hosts=[f"{RELEASE}-adapter.{NAMESPACE}.svc", *LOOPBACK])
-        return {
+        values: dict[str, Any] = {
             "metricsApi": self._metrics_api,
             "apiServices": dict.fromkeys(("external", "custom"), self._metrics_api != "none"),
             "adapter": {"replicas": 1},
@@ -139,11 +146,22 @@ class Weir:
             "service": {"type": "ExternalName", "externalName": "localhost", "port": self._ports["adapter"]},
             "tls": {"ca": authority.cert.read_text(), "cert": pair.cert.read_text(), "key": pair.key.read_text()},
         }
+        if self._rules:
+            from metrics_adapter.rules.file import load_rules, read_bytes
+
+            rules = load_rules(read_bytes(Path(self._rules)), self._rules)
+            values["apiServices"] = {"external": True, "custom": True, "resource": bool(rules.usage)}
+            # The adapter runs outside its pod and reads the file itself, so no such ConfigMap is needed.
+            values["rules"] = {"existing": "sandbox-rules"}
+        return values
+
+    @property
+    def _prometheus_url(self) -> str:
+        return Prometheus(self._processes.directory, processes=self._processes).url
 
     def _connect_history(self, client: KubeClient) -> None:
-        url = Prometheus(self._processes.directory, processes=self._processes).url
         identity = {"apiVersion": "weir.dev/v1alpha1", "kind": "ClusterConnection", "metadata": {"name": _HISTORY}}
-        client.apply(identity | {"spec": {"prometheus": {"url": url}}})
+        client.apply(identity | {"spec": {"prometheus": {"url": self._prometheus_url}}})
 
     def _authorize_scraper(self, client: KubeClient) -> None:
         client.apply({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": _SCRAPER}}, NAMESPACE)

@@ -141,7 +141,12 @@ class Installation:
             account = Key(self._service.namespace, deployment["spec"]["template"]["spec"]["serviceAccountName"])
             namespaces = [name for flag in _flags(deployment, "namespaces") for name in flag.split(",")]
             jobs = server == "controller" and _flags(deployment, "enable-forecast-jobs")[-1:] == ["true"]
-            findings.append(await permissions.check_server(self._kube, server, account, namespaces, forecast_jobs=jobs))
+            ruled = server == "adapter" and bool(_flags(deployment, "rules"))
+            findings.append(
+                await permissions.check_server(
+                    self._kube, server, account, namespaces, forecast_jobs=jobs, with_rules=ruled
+                )
+            )
         if groups := sorted({api["spec"]["group"] for api in self._ours} & set(_GROUPS.values())):
             findings.append(await permissions.check_hpa_controller(self._kube, groups))
         return findings

@@ -1,10 +1,12 @@
 """Requests to the API server. The kubernetes library gives the configuration, the credentials and the transport."""
 
 import asyncio
+import copy
 import json
 import logging
 import os
 import random
+import ssl
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -27,6 +29,8 @@ _TIMEOUT = 10.0
 # A quiet kind gets no bookmarks, so only a watch's timely end shows that its connection is alive.
 _WATCH_SECONDS = (45, 75)
 _CREDENTIALS_MAX_AGE = 60.0
+_JSON = "application/json"
+_METADATA = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1"
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +57,7 @@ class Kube:
         self._agent = agent
         self._bucket = bucket
         self._transport = RESTClientObject(configuration)
+        self._accept_lists = self._accept_events = _JSON
 
     @classmethod
     async def connect(
@@ -83,13 +88,22 @@ class Kube:
             return POD_NAMESPACE.read_text().strip()
         return str(self._loader.current_context["context"].get("namespace") or "default")
 
+    def metadata_only(self) -> "Kube":
+        """For an Informer: the same connection, but `get` and `watch` bring only the metadata of a list's objects."""
+        view = copy.copy(self)
+        view._accept_lists, view._accept_events = _METADATA.format("List"), _METADATA.format("")
+        return view
+
+    def tls_context(self) -> ssl.SSLContext:
+        context: ssl.SSLContext = self._transport.ssl_context
+        return context
+
     async def get(self, path: str, params: Params | None = None, *, timeout: float = _TIMEOUT) -> Document:
-        return await self._call("GET", path, params, timeout=timeout)
+        return await self._call("GET", path, params, timeout=timeout, accept=self._accept_lists)
 
     async def metadata(self, path: str) -> Document:
         """An object's metadata, without the rest of it."""
-        accept = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
-        metadata: Document = (await self._call("GET", path, None, accept=accept))["metadata"]
+        metadata: Document = (await self._call("GET", path, None, accept=_METADATA.format("")))["metadata"]
         return metadata
 
     async def find(self, path: str) -> Document | None:
@@ -134,7 +148,8 @@ class Kube:
         seconds = random.randint(*_WATCH_SECONDS)
         params = {**params, "watch": "true", "allowWatchBookmarks": "true", "timeoutSeconds": str(seconds)}
         with _translated():
-            async with await self._send("GET", path, params, stream_timeout(seconds + 10)) as response:
+            headers = {"Accept": self._accept_events}
+            async with await self._send("GET", path, params, stream_timeout(seconds + 10), None, headers) as response:
                 if response.status != 200:
                     raise _refusal(response.status, await response.read())
                 rest = b""
@@ -179,12 +194,13 @@ class Kube:
         headers: Mapping[str, str] | None = None,
     ) -> Any:
         headers = {"Accept": "application/json", "User-Agent": self._agent, **(headers or {})}
-        if token := await self._token():
+        if token := await self.authorization():
             headers["Authorization"] = token
         url = self._configuration.host.rstrip("/") + path + (f"?{urlencode(params)}" if params else "")
         return (await self._transport.request(method, url, headers, body, _request_timeout=timeout)).response
 
-    async def _token(self) -> str | None:
+    async def authorization(self) -> str | None:
+        """The value for the header of that name."""
         # The library renews a pod's token by itself, but not one from a kubeconfig's plug-in or token file.
         if self._loader and time.monotonic() - self._loaded > _CREDENTIALS_MAX_AGE:
             self._loaded = time.monotonic()

@@ -21,6 +21,7 @@ MAX_RESPONSE_BYTES = 4 << 20
 MAX_JSON_VALUES = 100_000
 """Decoding holds the GIL, so no thread can hide it, and its cost goes with the count of values more than of bytes."""
 
+_PIECE_BYTES = 32 << 10
 _MAX_REDIRECTS = 4
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BROKE = "the connection broke before a whole answer came"
@@ -121,8 +122,12 @@ class HttpClient:
         timeout: float,
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
+        sink: Callable[[bytes], None] | None = None,
     ) -> Reply:
-        """`url` is sent as it is, so it must already be encoded."""
+        """`url` is sent as it is, so it must already be encoded.
+
+        With `sink`, the body of a successful reply goes there in small pieces, and has no limit but the deadline.
+        """
         try:
             async with asyncio.timeout(timeout):
                 target = URL(url, encoded=True)
@@ -131,6 +136,11 @@ class HttpClient:
                         method, target, headers=headers, data=body, allow_redirects=False
                     ) as response:
                         location = response.headers.get("Location")
+                        if sink and response.status == 200:
+                            async for piece in response.content.iter_chunked(_PIECE_BYTES):
+                                sink(piece)
+                                await asyncio.sleep(0)
+                            return Reply(response.status, b"")
                         # A redirected write can turn into a GET, whose success would pass for the write's.
                         if method != "GET" or response.status not in _REDIRECTS or not location:
                             return Reply(response.status, await _read_bounded(response))

@@ -36,6 +36,20 @@ groups:
     annotations:
       summary: The serving certificate of Weir's adapter expires within a week.
       description: The controller should have renewed it, and its log says why it has not.
+  - alert: WeirRulesFileInvalid
+    expr: min(weir_rules_file_valid) == 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: The adapter's rules file has a fault.
+      description: Running replicas keep the last good rules, but a new one cannot start. The adapter's log has the line.
+  - alert: WeirRulesRelistFailing
+    expr: max(weir_rules_failing_series_queries) > 0
+    for: 15m
+    labels: {severity: warning}
+    annotations:
+      summary: A seriesQuery of the adapter's rules keeps failing.
+      description: New series do not become metrics. The adapter's log names the rule and the cause.
   - alert: WeirSignalUnknown
     expr: max by (namespace, autoscaler, signal) (weir_signal_known) == 0
     for: 10m

@@ -21,6 +21,14 @@ adapter:
   # A ClusterConnection's workers are here by default.
   - {apiGroups: ["", metrics.k8s.io], resources: [pods], verbs: [list]}
   - {apiGroups: [custom.metrics.k8s.io], resources: ["*"], verbs: [get]}
+  # Added to `cluster` and `workloads` when there are rules. It asks only for these objects' metadata.
+  rulesCluster:
+  - {apiGroups: [""], resources: [nodes, persistentvolumes], verbs: [list, watch]}
+  rulesWorkloads:
+  - {apiGroups: [""], resources: [pods, services, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets, replicasets], verbs: [list, watch]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
+  - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch]}
 controller:
   cluster:
   - {apiGroups: [weir.dev], resources: [clusterconnections], verbs: [list, watch]}

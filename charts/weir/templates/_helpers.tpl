@@ -65,7 +65,14 @@ spec:
         {{- include "weir.selector" $ | nindent 8 }}
   {{- end }}
   {{- end }}
-  {{- with $values.extraVolumes }}
+  {{- $volumes := $values.extraVolumes | default list }}
+  {{- $mounts := $values.extraVolumeMounts | default list }}
+  {{- if and (eq (last .) "adapter") (include "weir.hasRules" $root) }}
+    {{- $name := $root.Values.rules.existing | default (printf "%s-rules" $root.Release.Name) }}
+    {{- $volumes = append $volumes (dict "name" "weir-rules" "configMap" (dict "name" $name)) }}
+    {{- $mounts = append $mounts (dict "name" "weir-rules" "mountPath" "/etc/weir/rules" "readOnly" true) }}
+  {{- end }}
+  {{- with $volumes }}
   volumes: {{ toJson . }}
   {{- end }}
   containers:
@@ -80,7 +87,7 @@ spec:
     {{- with $values.extraEnv }}
     env: {{ toJson . }}
     {{- end }}
-    {{- with $values.extraVolumeMounts }}
+    {{- with $mounts }}
     volumeMounts: {{ toJson . }}
     {{- end }}
     command: [weir, {{ last . }}]
@@ -157,11 +164,24 @@ subjects:
 - {kind: ServiceAccount, name: {{ $root.Release.Name }}-{{ index . 1 }}, namespace: {{ quote $root.Release.Namespace }}}
 {{- end }}
 
-{{/* Not empty if the chart registers this shared API. Takes (list $ external|custom). */}}
+{{/* Not empty if the adapter has rules. */}}
+{{- define "weir.hasRules" -}}
+{{- $rules := .Values.rules }}
+{{- if or .Values.prometheus.url $rules.default $rules.custom $rules.external $rules.resource $rules.existing }}yes{{ end }}
+{{- end }}
+
+{{/* Not empty if `rules.default` is true, or is null while there are rules. */}}
+{{- define "weir.defaultRules" -}}
+{{- if and (include "weir.hasRules" .) (ne (toString .Values.rules.default) "false") }}yes{{ end }}
+{{- end }}
+
+{{/* Not empty if the chart registers this shared API. Takes (list $ external|custom|resource). */}}
 {{- define "weir.registers" -}}
 {{- $values := (first .).Values }}
 {{- $chosen := get ($values.apiServices | default dict) (last .) }}
-{{- if ternary $chosen (eq $values.metricsApi (last .)) (kindIs "bool" $chosen) }}yes{{ end }}
+{{- $ruled := dict "custom" (or (include "weir.defaultRules" (first .)) $values.rules.custom) "external" $values.rules.external }}
+{{- $needed := or (eq $values.metricsApi (last .)) (get $ruled (last .)) }}
+{{- if ternary $chosen $needed (kindIs "bool" $chosen) }}yes{{ end }}
 {{- end }}
 
 {{/* `weir.metadata` with more labels, which win. Takes (list $ SUFFIX LABELS). */}}

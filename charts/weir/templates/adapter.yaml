@@ -32,6 +32,19 @@ spec:
         {{- with .Values.history.clusterConnection }}
         - --history-connection={{ . }}
         {{- end }}
+        {{- if include "weir.hasRules" . }}
+        {{- $prometheus := .Values.prometheus }}
+        {{- $url := tpl ($prometheus.url | default "http://prometheus.default.svc") . }}
+        {{- if and (int $prometheus.port) (not (regexMatch ":[0-9]+(/.*)?$" $url)) }}
+        {{- $url = printf "%s:%d" $url (int $prometheus.port) }}
+        {{- end }}
+        - --rules=/etc/weir/rules/config.yaml
+        - {{ printf "--prometheus-url=%s%s" $url ($prometheus.path | default "") | quote }}
+        - --metrics-relist-interval={{ .Values.metricsRelistInterval }}
+        {{- if and (include "weir.defaultRules" .) (not .Values.rules.existing) }}
+        - --default-rules=true
+        {{- end }}
+        {{- end }}
         {{- range .Values.adapter.extraArgs }}
         - {{ quote . }}
         {{- end }}

@@ -1,8 +1,9 @@
-{{- $cure := "A cluster has one owner for each metrics API. Choose the other API with metricsApi and apiServices, or remove that adapter first." }}
+{{- $cure := "A cluster has one owner for each metrics API. Choose the other API with metricsApi and apiServices, or remove that adapter first; docs/from-prometheus-adapter.md shows how to switch with no gap." }}
 {{- /* Each is (version, group, versionPriority). The HPA controller uses the version with the highest priority. */}}
 {{- $apis := list (list "v1alpha1" "metrics.weir.dev" 100) }}
 {{- $shared := dict
   "external" (list (list "v1beta1" "external.metrics.k8s.io" 100))
+  "resource" (list (list "v1beta1" "metrics.k8s.io" 100))
   "custom" (list (list "v1beta2" "custom.metrics.k8s.io" 200) (list "v1beta1" "custom.metrics.k8s.io" 100)) }}
 {{- range $api, $versions := $shared }}
   {{- if include "weir.registers" (list $ $api) }}

@@ -20,6 +20,9 @@ data:
     {{- end }}
   {{- end }}
 {{- end }}
+{{- if include "weir.registers" (list . "resource") }}
+  {{- $names = append $names "v1beta1.metrics.k8s.io" }}
+{{- end }}
 {{- $registration := list "apiregistration.k8s.io" }}
 {{- include "weir.grant" (list . "controller" "certificate" "" (list
   (dict "apiGroups" $registration "resources" (list "apiservices") "verbs" (list "list"))

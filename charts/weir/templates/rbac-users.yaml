@@ -39,6 +39,11 @@ rules:
 - apiGroups: [metrics.weir.dev]
   resources: [readings/history]
   verbs: [get]
+{{- if include "weir.registers" (list . "resource") }}
+- apiGroups: [metrics.k8s.io]
+  resources: [pods, nodes]
+  verbs: [get, list]
+{{- end }}
 ---
 # ScaleProxies are left out: they are the controller's.
 apiVersion: rbac.authorization.k8s.io/v1

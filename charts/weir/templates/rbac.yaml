@@ -3,13 +3,21 @@
 {{- if and $.Values.forecastJobs.enabled $rules.forecastJobs }}
 {{- $workloads = concat $workloads $rules.forecastJobs }}
 {{- end }}
+{{- $cluster := $rules.cluster }}
+{{- if and (include "weir.hasRules" $) $rules.rulesCluster }}
+{{- $cluster = concat $cluster $rules.rulesCluster }}
+{{- $workloads = concat $workloads $rules.rulesWorkloads }}
+{{- range $.Values.rules.objects }}
+{{- $workloads = append $workloads (merge (dict "verbs" (list "list" "watch")) .) }}
+{{- end }}
+{{- end }}
 {{- if $.Values.namespaces }}
-{{- include "weir.grant" (list $ $server $server "" $rules.cluster) }}
+{{- include "weir.grant" (list $ $server $server "" $cluster) }}
 {{- range $.Values.namespaces }}
 {{- include "weir.grant" (list $ $server $server . $workloads) }}
 {{- end }}
 {{- else }}
-{{- include "weir.grant" (list $ $server $server "" (concat $rules.cluster $workloads)) }}
+{{- include "weir.grant" (list $ $server $server "" (concat $cluster $workloads)) }}
 {{- end }}
 {{- include "weir.grant" (list $ $server (printf "%s-home" $server) $.Release.Namespace $rules.home) }}
 {{- end }}
