@@ -131,7 +131,7 @@ def _play(kube, send, groups, period, waves):
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.delay", description=__doc__)
-    parser.add_argument("--period", type=float, default=240, help="seconds that one wave takes")
+    parser.add_argument("--period", type=float, default=180, help="seconds that one wave takes")
     parser.add_argument("--waves", type=int, default=2)
     options = parser.parse_args()
     with (
