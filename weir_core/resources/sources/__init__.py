@@ -1,0 +1,1 @@
+"""The Connection and the query of each source beyond Kafka and Prometheus."""
