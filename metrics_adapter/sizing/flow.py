@@ -37,7 +37,8 @@ class Flow(NamedTuple):
     partitions: int = 0
     members: int | None = None
     arrival_rate: float | None = None
-    """Since the sweep before, leaving out stuck partitions. None on the first sweep."""
+    """Since the sweep before; None on the first. Stuck partitions count: with fewer replicas, one record that blocks
+    its consumer would block more partitions."""
     lag: int = 0
     backlog: int = 0
     """The part of the lag that is known to be unread, and not merely uncommitted. Stuck partitions are left out."""

@@ -166,7 +166,7 @@ class Meter:
         # A consumer that is behind may read one partition at a time, and the others then wait without a commit.
         starving, idle = now - self._caught_up_at <= overdue, now - self._caught_up_at > limit
         lag = backlog = behind = stuck = 0
-        rates = behind_rates = stuck_rates = most = 0.0
+        rates = behind_rates = most = 0.0
         complete, top, waiting = True, None, None
         for track in tracks:
             left = track.left
@@ -180,8 +180,7 @@ class Meter:
                         left, self._ragged = track.lag, True
                     elif track.stuck or (waited > max(limit, 3 * track.gap) and (idle or waited >= _STARVING * limit)):
                         track.stuck = True
-                        stuck, stuck_rates, waiting = stuck + 1, stuck_rates + track.rate, waiting or track
-                        continue
+                        left, stuck, waiting = 0, stuck + 1, waiting or track
                 if left is None:
                     left, complete = 0, False
                 elif left:
@@ -192,8 +191,6 @@ class Meter:
                 most, top = work, (track, left)
         if silence and not waiting:
             waiting = next((track for track in tracks if track.lag), None)
-        if rate and stuck_rates:
-            rate *= rates / (rates + stuck_rates)
         busy = top is not None and bool(lag or rate)
         return Flow(
             partitions=len(tracks),

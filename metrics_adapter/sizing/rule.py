@@ -105,4 +105,6 @@ def _delay_ahead(plant: Plant, flow: Flow, rate: float, replicas: int) -> float:
 def _fits(plant: Plant, flow: Flow, rate: float, replicas: int) -> bool:
     """With room to spare, so that the pause of going there does not set off the way back."""
     load = _busiest(rate, rate * flow.top_share, replicas, plant)
-    return load <= UTILIZATION and _delay_ahead(plant, flow, rate, replicas) + load * plant.pause <= plant.budget / 2
+    # After a pause, records that are read but not yet committed pass for backlog too.
+    setback = load * (plant.pause + min(plant.pause, plant.commit_interval))
+    return load <= UTILIZATION and _delay_ahead(plant, flow, rate, replicas) + setback <= plant.budget / 2

@@ -34,9 +34,9 @@ def test_a_busy_partition_that_one_consumer_can_handle_is_given_room():
 
 
 @pytest.mark.parametrize("max_delay", [10, 60])
-@pytest.mark.parametrize("stuck", [{5}, {5, 9}, set(range(12))])
-def test_a_stuck_record_gets_no_replicas(stuck, max_delay):
-    rig = Rig(310, 4, learned=known(), max_delay=max_delay, minimum=4).run(40)
+@pytest.mark.parametrize("stuck", [{5}, {1, 5, 9}, set(range(12))])
+def test_a_stuck_record_leaves_the_count_alone(stuck, max_delay):
+    rig = Rig(300, 4, learned=known(), max_delay=max_delay).run(40)
     rig.stuck = stuck
     assert rig.run(200).seen == [4]
     assert rig.size().limit == "StuckRecord"

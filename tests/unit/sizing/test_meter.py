@@ -1,9 +1,15 @@
+import math
 import pickle
+import random
 import subprocess
 import sys
 
+import pytest
+
 from metrics_adapter.sizing.meter import Meter
+from metrics_adapter.sizing.sizer import Goal, Sizer
 from metrics_adapter.sources.kafka.lag import Row
+from weir_core.resources.learned import Learned
 
 
 def rows(*offsets):
@@ -48,3 +54,26 @@ def test_new_partitions_and_a_recreated_topic_are_not_arrivals():
 def test_the_child_process_gets_no_pydantic():
     code = "import sys, metrics_adapter.sizing.meter; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False, timeout=60).returncode == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_offsets_give_a_count_and_a_valid_entry(seed):
+    dice = random.Random(seed)
+    goal = Goal(dice.choice([1, 60, 86400]), dice.choice([None, None, 0.001]), dice.choice([1, 3]))
+    meter, sizer, learned, offsets, now, replicas, members = Meter(), Sizer(goal), None, [(0, 0)], 1e9, 1, 1
+    for _ in range(1000):
+        now += dice.choice([0, 1, 2, 2, 2, 60])
+        if dice.random() < 0.03:
+            replicas = dice.choice([None, 0, 1, 2, 9])
+            members = dice.choice([None, 0, replicas, replicas, 30])
+            offsets = [*offsets, (0, 0)][: dice.choice([1, 9, 9, 9])]
+        ends = [end + dice.choice([0, 3, 500]) for _, end in offsets]
+        commits = [max(0, commit + dice.choice([0, 0, 90, 300, 300, -5])) for commit, _ in offsets]
+        offsets = [(min(commit, end), end) for commit, end in zip(commits, ends, strict=True)]
+        sizer.observe(meter.observe({"t": rows(*offsets)}, members, now), replicas, len(offsets), learned, now)
+        if proposal := sizer.proposal(learned, now):
+            learned = Learned.parse(proposal.to_json())
+        if sizing := sizer.size(replicas, learned, now):
+            assert 0 <= sizing.replicas <= 11
+            assert all(map(math.isfinite, sizing.details.values()))
+    assert learned

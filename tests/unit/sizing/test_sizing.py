@@ -87,6 +87,10 @@ def test_a_short_delay_with_quick_commits(max_delay):
     assert min(rig.seen) <= 2
 
 
+def test_a_step_down_whose_pause_would_undo_it_is_not_taken():
+    assert Rig(560, 12, learned=known(), max_delay=10, reading="serial").run(300).seen == [12]
+
+
 def test_a_delay_of_an_hour():
     slow = {"tick": 60, "sweep": 60, "sync": 60, "commit_interval": 60, "pause": 60, "window": 300}
     rig = Rig(wave(86400), max_delay=3600, **slow).run(86400)
