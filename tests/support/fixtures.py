@@ -1,4 +1,7 @@
-"""One sandbox for a whole run. With WEIR_SANDBOX_DIR set, it is one that `weir sandbox up` started."""
+"""One sandbox for a whole run. With WEIR_SANDBOX_DIR set, it is one that `weir sandbox up` started.
+
+The tests of rules need that one to have `--rules tests/support/rules.yaml`.
+"""
 
 import os
 import tempfile
@@ -8,9 +11,13 @@ import pytest
 
 from tests.support.cluster import Cluster, Connect
 from tests.support.kafka import Kafka, unique
+from tests.support.rules import SHARED_RULES
 from tests.support.team import Team
 from tests.support.waiting import eventually
+from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.sandbox import Sandbox
+
+OPTIONS = SandboxOptions(rules=str(SHARED_RULES))
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -19,7 +26,7 @@ def pytest_xdist_setupnodes(config):
     if "WEIR_SANDBOX_DIR" not in os.environ:
         directory = tempfile.TemporaryDirectory(prefix="weir-tests-")
         config.add_cleanup(directory.cleanup)
-        sandbox = Sandbox(Path(directory.name))
+        sandbox = Sandbox(Path(directory.name), OPTIONS)
         sandbox.up(detach=False)
         config.add_cleanup(sandbox.down)
         os.environ["WEIR_SANDBOX_DIR"] = directory.name
@@ -30,7 +37,7 @@ def sandbox(tmp_path_factory):
     if directory := os.environ.get("WEIR_SANDBOX_DIR"):
         yield Sandbox.attach(Path(directory))
         return
-    with Sandbox(tmp_path_factory.mktemp("sandbox")) as sandbox:
+    with Sandbox(tmp_path_factory.mktemp("sandbox"), OPTIONS) as sandbox:
         yield sandbox
 
 
