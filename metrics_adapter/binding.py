@@ -7,7 +7,7 @@ from functools import partial
 from metrics_adapter.connector_configs import FollowedConfig
 from metrics_adapter.probes import Probe, Probes
 from metrics_adapter.sinks import sink_query
-from metrics_adapter.sources import native
+from metrics_adapter.sources import native, pods
 from metrics_adapter.sources.base import Failure, Result
 from metrics_adapter.verdicts import SINK_LAG, Judge
 from weir_core.connections import Connections
@@ -32,6 +32,7 @@ from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import NativeMetric
 from weir_core.resources.queries import KafkaQuery, MeteredQuery
 from weir_core.resources.signal import MetricSpec, Signal
+from weir_core.resources.sources.pods import PodsQuery
 from weir_core.summary import WARMING
 
 Binding = Probe | Failure
@@ -58,8 +59,8 @@ class Binder:
         self._probes = probes
         self._home = weir_namespace
 
-    def bind_metric(self, namespace: str, spec: MetricSpec) -> Binding:
-        return _attempt(lambda: self._ask(namespace, spec.connection_ref, spec.source, spec.query))
+    def bind_metric(self, key: Key, spec: MetricSpec) -> Binding:
+        return _attempt(lambda: self._ask(key, spec.connection_ref, spec.source, spec.query))
 
     def bind(
         self, key: Key, spec: AutoscalerSpec, proxy: Proxy | None, old: Bound | None, on_change: Callable[[], None]
@@ -78,7 +79,7 @@ class Binder:
         if old and old.config and old.config is not followed:
             old.config.stop()
         sink = spec.connector is not None and (isinstance(known, Failure) or known.is_sink)
-        bindings = {s.name: _attempt(partial(self._signal, key.namespace, spec, s, known)) for s in spec.signals}
+        bindings = {s.name: _attempt(partial(self._signal, key, spec, s, known)) for s in spec.signals}
         for source in natives:
             assert source.native is not None
             bindings[source.name] = _attempt(partial(self._native, key.namespace, spec, source.native, proxy, known))
@@ -93,16 +94,23 @@ class Binder:
             if isinstance(binding, Probe):
                 self._probes.release(binding)
 
-    def _ask(self, namespace: str, ref: ConnectionRef | None, source: str, query: Model) -> Probe:
+    def _ask(self, asker: Key, ref: ConnectionRef | None, source: str, query: Model) -> Probe:
+        """A query whose answer depends on who asks has a method `asked_by(key)`, which gives the one to read."""
+        if isinstance(query, PodsQuery):
+            count = pods.PodCount(asker.namespace, str(query.selector.compile()), query.group_by_node)
+            open_source = partial(pods.PodsSource, self._kube)
+            return self._probes.acquire_from(f"pods/{asker.namespace}", open_source, count, pods.INTERVAL)
         assert ref is not None
-        return self._probes.acquire(self._connections.resolve(namespace, ref, source), query)
+        if asked_by := getattr(query, "asked_by", None):
+            query = asked_by(asker)
+        return self._probes.acquire(self._connections.resolve(asker.namespace, ref, source), query)
 
-    def _signal(self, namespace: str, spec: AutoscalerSpec, signal: Signal, config: ConnectorConfig | Failure) -> Probe:
+    def _signal(self, key: Key, spec: AutoscalerSpec, signal: Signal, config: ConnectorConfig | Failure) -> Probe:
         query = MeteredQuery.parse(signal.query.to_json()) if signal.sized else signal.query
         if spec.connector and isinstance(query, KafkaQuery):
-            probe = self._sink_lag(namespace, spec, query, signal.connection_ref, config)
+            probe = self._sink_lag(key.namespace, spec, query, signal.connection_ref, config)
         else:
-            probe = self._ask(namespace, signal.connection_ref, signal.source, query)
+            probe = self._ask(key, signal.connection_ref, signal.source, query)
         if not (formula := spec.compiled_formula) or signal.name not in formula.signals:
             probe.watch_activation(float(signal.activation))
         return probe

@@ -201,6 +201,6 @@ class Catalog:
         if stored and isinstance(stored.parsed, str):
             self.metrics[key] = Failure("InvalidSpec", stored.parsed)
         elif stored:
-            self.metrics[key] = self._binder.bind_metric(key.namespace, stored.spec)
+            self.metrics[key] = self._binder.bind_metric(key, stored.spec)
         if old is not None:
             self._binder.release(old)

@@ -139,6 +139,8 @@ class Readings:
     def unit(self, entry: Entry, name: str) -> str:
         for signal in entry.stored.spec.signals:
             if name == signal.name or name == signal.forecast_name:
+                if signal.pods:
+                    return "nodes" if signal.pods.group_by_node else "pods"
                 rate = signal.sized and name != signal.name
                 return self._probes.driver(signal.source).unit + ("/s" if rate else "")
         return ""

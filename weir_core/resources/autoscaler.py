@@ -136,11 +136,12 @@ class AutoscalerSpec(Model):
         _unique("signals"),
         _unique("schedules"),
         Rule(
-            "each signal needs a connectionRef, except the Kafka signal of a connector that has one",
-            "!has(self.signals) || self.signals.all(s, has(s.connectionRef) || "
+            "each signal needs a connectionRef, except pods and the Kafka signal of a connector that has one",
+            "!has(self.signals) || self.signals.all(s, has(s.connectionRef) || has(s.pods) || "
             "(has(s.kafka) && has(self.connector) && has(self.connector.connectionRef)))",
             lambda spec: all(
-                s.connection_ref or (s.kafka and spec.connector and spec.connector.connection_ref) for s in spec.signals
+                s.connection_ref or s.pods or (s.kafka and spec.connector and spec.connector.connection_ref)
+                for s in spec.signals
             ),
             "signals",
         ),

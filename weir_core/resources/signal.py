@@ -7,6 +7,7 @@ from weir_core.resources.base import SHARED, DnsLabel, Field, Model, Quantity, R
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.forecast import Forecast
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
+from weir_core.resources.sources.pods import PodsQuery
 from weir_core.resources.targets import Target
 
 # The first is Weir's own metric; Kubernetes reads the others as subresources of the namespace.
@@ -17,6 +18,7 @@ SOURCES = (
     "kafka",
     "prometheus",
     "kafka_connect",
+    "pods",
 )
 
 
@@ -29,8 +31,18 @@ class Question(Model):
     """The result of an instant query."""
     kafka_connect: ConnectQuery | None = None
     """The tasks wanted of a Connect cluster, over all its connectors. It scales the workers."""
+    pods: PodsQuery | None = None
+    """The unfinished pods of this namespace that match a selector. It takes no `connectionRef`."""
 
-    rules: ClassVar[tuple[Rule, ...]] = (exactly_one_of(*SOURCES),)
+    rules: ClassVar[tuple[Rule, ...]] = (
+        exactly_one_of(*SOURCES),
+        Rule(
+            "pods takes no connectionRef",
+            "!has(self.pods) || !has(self.connectionRef)",
+            lambda question: question.pods is None or question.connection_ref is None,
+            "connectionRef",
+        ),
+    )
 
     @property
     def source(self) -> str:
@@ -89,11 +101,17 @@ class Signal(Question):
 
 
 class MetricSpec(Question):
-    connection_ref: ConnectionRef
-    """The system to ask."""
+    connection_ref: ConnectionRef | None = None
+    """The system to ask. Every source but `pods` needs one."""
 
     rules = (
         *Question.rules,
+        Rule(
+            "every source but pods needs a connectionRef",
+            "has(self.pods) || has(self.connectionRef)",
+            lambda metric: metric.pods is not None or metric.connection_ref is not None,
+            "connectionRef",
+        ),
         Rule(
             "a Metric must name the consumer group",
             "!has(self.kafka) || has(self.kafka.consumerGroup)",
