@@ -21,6 +21,7 @@ _DRIVERS = {
 KEDA_TYPES = {
     "apache-kafka": "metrics_adapter.sources.kafka.keda",
     "kafka": "metrics_adapter.sources.kafka.keda",
+    "kubernetes-workload": "metrics_adapter.sources.pods",
     "prometheus": "metrics_adapter.sources.prometheus_keda",
 }
 
