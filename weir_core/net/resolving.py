@@ -1,0 +1,81 @@
+"""Name resolution under the address policy, for clients that are not HTTP (`http.HttpClient` guards its own).
+
+Give the client library the address or the socket that comes from here, and keep the name for TLS alone. If the library
+resolves the name again, it may get another answer than the one that was judged.
+"""
+
+import asyncio
+import os
+import socket
+import ssl
+
+from weir_core.errors import TransientError
+from weir_core.net.addresses import AddressPolicy, denial_message
+from weir_core.net.threads import in_thread
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """The parts of what matches `access.HOST_PORT_PATTERN`."""
+    host, _, port = address.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def resolve_blocking(host: str, port: int, policy: AddressPolicy) -> list[str]:
+    """`resolve`, for a client that runs in a thread."""
+    if not 0 < port < 65536:
+        raise TransientError("Unreachable", "the server's port is not between 1 and 65535")
+    try:
+        found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM)]
+    except (OSError, ValueError):
+        raise TransientError("Unreachable", "the server's host name does not resolve") from None
+    if allowed := [address for address in dict.fromkeys(found) if policy.permits(address)]:
+        return allowed
+    raise TransientError("AddressDenied", denial_message(found[0]))
+
+
+async def resolve(host: str, port: int, policy: AddressPolicy) -> list[str]:
+    """The IP addresses of `host` that may be used, at least one. Raises TransientError. The caller sets a deadline."""
+    return await in_thread(resolve_blocking, host, port, policy)
+
+
+async def dial(host: str, port: int, policy: AddressPolicy, timeout: float) -> socket.socket:
+    """A connected, non-blocking socket to the first permitted address that answers. Raises TransientError."""
+    failure = OSError()
+    try:
+        async with asyncio.timeout(timeout):
+            addresses = await resolve(host, port, policy)
+            for address in addresses:
+                try:
+                    async with asyncio.timeout(timeout / len(addresses)):
+                        return await _connect(address, port)
+                except OSError as error:
+                    failure = error
+    except TimeoutError as error:
+        failure = error
+    raise explain_os_error(failure)
+
+
+async def _connect(address: str, port: int) -> socket.socket:
+    connection = socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_STREAM)
+    try:
+        connection.setblocking(False)
+        await asyncio.get_running_loop().sock_connect(connection, (address, port))
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def explain_os_error(error: OSError) -> TransientError:
+    """Say why a socket or its TLS failed, without the error's own text."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        cause = getattr(error, "verify_message", "unknown cause")
+        return TransientError("TLSFailed", f"the server's certificate was not accepted ({cause}); check tls.ca")
+    if isinstance(error, ssl.SSLError):
+        return TransientError("TLSFailed", "the TLS handshake failed; check the port, tls.cert and tls.key")
+    if isinstance(error, TimeoutError):
+        return TransientError("Timeout", "the server gave no answer in time")
+    if isinstance(error, socket.gaierror):
+        return TransientError("Unreachable", "the server's host name does not resolve")
+    cause = os.strerror(error.errno).lower() if error.errno else "the connection broke"
+    return TransientError("Unreachable", f"the server cannot be reached: {cause}")
