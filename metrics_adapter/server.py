@@ -26,15 +26,23 @@ log = logging.getLogger(__name__)
 
 async def serve(settings: AdapterSettings) -> None:
     """Runs until cancelled. Raises InvalidError if it cannot start."""
-    certificate, _ = settings.certificate_source, settings.series_max_age
+    rules_file = None
+    if settings.rules_file:  # first, so that a fault in it shows with no cluster at hand
+        from metrics_adapter.rules.file import RulesFile
+
+        rules_file = RulesFile(settings.rules_file)
+    certificate, _ = settings.certificate_source, settings.series_max_age  # both raise for flags that conflict
     async with AsyncExitStack() as stack:
         kube = await Kube.connect(settings.kubeconfig, settings.context, agent="weir-adapter")
         stack.push_async_callback(kube.close)
         rules = None
-        if settings.rules_file or settings.default_rules:
+        if rules_file or settings.default_rules:
+            from metrics_adapter.rules.access import Access
             from metrics_adapter.rules.service import Rules
 
-            rules = await Rules.open(kube, settings)
+            access = await Access.of(settings)
+            stack.push_async_callback(access.close)
+            rules = Rules(kube, settings, rules_file, access)
             stack.push_async_callback(rules.close)
         probes = Probes(settings.address_policy)
         stack.push_async_callback(probes.close)

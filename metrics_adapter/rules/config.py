@@ -65,7 +65,9 @@ class _Reader:
             self._fault([*path, "name", "as"], f"is required, since matches has {matches.group_count} groups")
         rename = rename or f"${matches.group_count}"
         place = Fault(path, "").field
-        return query and Rule(place, series_query, tuple(filter(None, filters)), association, matches, rename, query)
+        if query is None:
+            return None
+        return Rule(place, series_query, tuple(filter(None, filters)), association, matches, rename, query)
 
     def _filter(self, value: Any, path: Steps) -> tuple[Pattern, bool] | None:
         before = len(self.faults)
@@ -74,7 +76,7 @@ class _Reader:
         if len(self.faults) == before and (wanted is None) == (unwanted is None):
             self._fault(path, "needs exactly one of is and isNot")
         pattern = wanted or unwanted
-        return pattern and (pattern, wanted is not None)
+        return (pattern, wanted is not None) if pattern else None
 
     def _association(self, value: Any, path: Steps) -> Association:
         given = self._mapping(value, path, ("template", "overrides", "namespaced"))

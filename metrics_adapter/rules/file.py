@@ -16,6 +16,7 @@ _FAULTS_SHOWN = 20
 
 _VALID = Gauge("weir_rules_file_valid", "0 while the rules file has a fault, and the last good one is in use.")
 _FAULT_LINE = Gauge("weir_rules_file_fault_line", "The line of its first fault, or 0.")
+_VALID.set(1)
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,6 @@ class RulesFile:
         self._path = path
         self._content = self._read()
         self.rules = self._load(self._content)
-        _VALID.set(1)
 
     async def follow(self, on_change: Callable[[RuleSet], None]) -> None:
         previous = self._content

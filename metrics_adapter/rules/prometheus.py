@@ -98,7 +98,6 @@ class Prometheus:
         for task in list(self._in_flight.values()):
             task.cancel()
         await self._http.close()
-        await self._access.close()
 
 
 def _raise_for_refusal(reply: Reply) -> None:

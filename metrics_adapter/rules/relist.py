@@ -33,6 +33,8 @@ class Relister:
         self.index = Index()
         self.tried = asyncio.Event()
         """Set when the first relist has ended, however it went."""
+        self.published = asyncio.Event()
+        """Set from the first index on, which may come before a slow seriesQuery has answered."""
         self.failures: dict[str, str] = {}
         """By seriesQuery."""
         self._kube = kube
@@ -116,5 +118,6 @@ class Relister:
         for warning in sorted(index.warnings - self.index.warnings):
             log.warning("%s", warning)
         self.index = index
+        self.published.set()
         _METRICS.labels("custom").set(sum(map(len, index.custom.values())))
         _METRICS.labels("external").set(sum(map(len, index.external.values())))

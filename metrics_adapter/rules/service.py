@@ -54,22 +54,18 @@ class Rules:
         rules = self._defaults.then(file.rules) if file else self._defaults
         self.relister = Relister(kube, self._prometheus, settings, rules)
 
-    @classmethod
-    async def open(cls, kube: Kube, settings: AdapterSettings) -> "Rules":
-        """Raises InvalidError."""
-        file = RulesFile(path) if (path := settings.rules_file) else None
-        return cls(kube, settings, file, await Access.of(settings))
-
     async def run(self) -> None:
-        following = self._file and self._file.follow(lambda rules: self.relister.use(self._defaults.then(rules)))
-        await run_together(self.relister.run(), self.objects.run(), *filter(None, [following]))
+        loops = [self.relister.run(), self.objects.run()]
+        if self._file:
+            loops.append(self._file.follow(lambda rules: self.relister.use(self._defaults.then(rules))))
+        await run_together(*loops)
 
     async def close(self) -> None:
         await self._prometheus.close()
 
     async def index(self) -> Index:
-        if not self.relister.tried.is_set() and self.relister.blind:
-            await wait_for_event(self.relister.tried, _PATIENCE)
+        if not self.relister.published.is_set():
+            await wait_for_event(self.relister.published, _PATIENCE)
         return self.relister.index
 
     async def custom(self, request: CustomRequest) -> tuple[Resource, dict[str, str]]:

@@ -1,6 +1,7 @@
 """What rules send to Prometheus and to the API server, as seen by a server that records it."""
 
 import asyncio
+import contextlib
 import json
 import subprocess
 import sys
@@ -51,12 +52,19 @@ async def server(tmp_path):
     await runner.cleanup()
 
 
-async def client(url, **flags):
-    settings = AdapterSettings.load({"prometheus_url": url, **flags})
-    return Prometheus(await Access.of(settings), settings.address_policy, settings.prometheus_verb, 10)
+@pytest.fixture
+async def client():
+    async def make(url, **flags):
+        settings = AdapterSettings.load({"prometheus_url": url, **flags})
+        access = await Access.of(settings)
+        stack.push_async_callback(access.close)
+        return Prometheus(access, settings.address_policy, settings.prometheus_verb, 10)
+
+    async with contextlib.AsyncExitStack() as stack:
+        yield make
 
 
-async def test_queries_in_flight_are_merged_and_the_token_is_read_again(server, tmp_path):
+async def test_queries_in_flight_are_merged_and_the_token_is_read_again(server, client, tmp_path):
     (token := tmp_path / "token").write_text("one\n")
     prometheus = await client(f"{server.url}/prom/", prometheus_token_file=token, prometheus_header=["X-Org=a=b,c"])
 
@@ -74,7 +82,7 @@ async def test_queries_in_flight_are_merged_and_the_token_is_read_again(server, 
     assert (server[0].path, server[0].headers["X-Org"]) == ("/prom/api/v1/query", "a=b,c")
 
 
-async def test_a_login_may_come_from_a_kubeconfig_or_the_url(server):
+async def test_a_login_may_come_from_a_kubeconfig_or_the_url(server, client):
     for url, flags in (
         (server.url, {"prometheus_auth_config": server.kubeconfig}),
         (server.url.replace("//", "//a:b@"), {}),
