@@ -99,7 +99,7 @@ def target_key(metric_type: Field) -> str:
 
 
 def _refresh_interval(trigger: Field, source: str) -> str | None:
-    """Without `useCachedMetrics` the HPA has KEDA read between polls too, so a long interval spares the source little."""
+    """Without `useCachedMetrics` the HPA has KEDA read between polls too, so a long interval spares little."""
     polling = trigger.item["spec"]["pollingInterval"].integer(POLLING_INTERVAL)
     if trigger["useCachedMetrics"].flag() or polling < (2 if source == "kafka" else 10):
         return format_duration(min(max(polling, 1), 3600))
