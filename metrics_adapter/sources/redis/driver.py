@@ -1,0 +1,107 @@
+"""The size of a Redis key, or what a consumer group has left of a stream."""
+
+import asyncio
+import re
+import time
+from collections.abc import Awaitable, Callable
+from importlib.util import find_spec
+
+from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample
+from metrics_adapter.sources.polling import PolledSource
+from metrics_adapter.sources.redis.node import Access, Node
+from metrics_adapter.sources.redis.replies import Address, expect, find_group, pending_count
+from metrics_adapter.sources.redis.topology import Cluster, Sentinels, Standalone, Topology
+from weir_core.endpoint import Endpoint
+from weir_core.errors import WaitingError
+from weir_core.net.addresses import AddressPolicy
+from weir_core.net.oauth import without_newline
+from weir_core.net.resolving import split_address
+from weir_core.resources.access import HOST_PORT_PATTERN
+from weir_core.resources.sources.redis import MAX_ADDRESSES, RedisQuery, RedisSentinel, RedisSystem
+
+Call = Callable[..., Awaitable[object]]
+
+_LENGTH_COMMANDS = {b"list": "LLEN", b"set": "SCARD", b"zset": "ZCARD", b"hash": "HLEN", b"stream": "XLEN"}
+_NO_GROUP = Note("GroupNotFound", "the consumer group does not exist yet, so the whole stream is counted")
+_LAG_UNKNOWN = Failure(
+    "LagUnknown",
+    "Redis cannot tell the group's lag, since unread entries were deleted or the group was set to an arbitrary id; "
+    "it can again once the group has read to the stream's end",
+    awake=True,
+)
+
+
+async def measure(call: Call, query: RedisQuery, started: float) -> Result:
+    key, name = query.key, query.consumer_group
+    kind = expect(bytes, await call("TYPE", key))
+    if name is None:
+        if kind == b"none":  # Redis deletes a collection with its last element
+            return Sample(0, started)
+        if kind not in _LENGTH_COMMANDS:
+            return Failure("WrongKeyType", "the key is not a list, a set, a sorted set, a hash or a stream")
+        return Sample(expect(int, await call(_LENGTH_COMMANDS[kind], key)), started)
+    if kind not in (b"stream", b"none"):
+        return Failure("WrongKeyType", "the key is not a stream, so it has no consumer group")
+    if query.count == "Pending":
+        return Sample(pending_count(await call("XPENDING", key, name)), started)
+    group = find_group(await call("XINFO", "GROUPS", key), name) if kind == b"stream" else None
+    if group is None:  # consumers make their group, so it may be missing for as long as they are at zero
+        return Sample(expect(int, await call("XLEN", key)), started, notes=(_NO_GROUP,))
+    if group.lag is None:
+        return _LAG_UNKNOWN
+    return Sample(group.lag if query.count == "Lag" else group.lag + group.pending, started)
+
+
+def _addresses(endpoint: Endpoint, system: RedisSystem) -> list[Address]:
+    texts = system.addresses or (endpoint.optional_text(system.addresses_from) or "").replace(",", " ").split()
+    most = MAX_ADDRESSES if system.cluster or system.sentinel else 1
+    if not 0 < len(texts) <= most or not all(re.fullmatch(HOST_PORT_PATTERN, text) for text in texts):
+        wanted = f"1 to {most} of HOST:PORT, separated by commas" if most > 1 else "one HOST:PORT"
+        raise WaitingError("InvalidConnection", f"addressesFrom must hold {wanted}")
+    return [split_address(text) for text in texts]
+
+
+def _topology(endpoint: Endpoint, policy: AddressPolicy) -> Topology:
+    system = endpoint.spec.redis
+    assert system is not None
+    addresses, tls = _addresses(endpoint, system), endpoint.tls_context(system.tls)
+
+    def access(login: RedisSystem | RedisSentinel, database: int) -> Access:
+        user, password = (without_newline(endpoint.optional_text(it) or "") for it in (login.username, login.password))
+        return Access(policy, tls, user or None, password if user or password else None, database)
+
+    data = access(system, system.database)
+    if system.sentinel:
+        return Sentinels(addresses, data, system.sentinel.master, access(system.sentinel, 0))
+    return Cluster(addresses, data) if system.cluster else Standalone(addresses, data)
+
+
+class RedisSource(PolledSource[RedisQuery]):
+    def __init__(self, topology: Topology) -> None:
+        super().__init__()
+        self._topology = topology
+
+    async def read(self, query: RedisQuery, timeout: float) -> Result:
+        await Node.load()
+        started = time.monotonic()
+
+        async def call(*command: str) -> object:
+            return await self._topology.call(query.key, command, started + timeout)
+
+        async with asyncio.timeout(timeout):
+            return await measure(call, query, started)
+
+    async def close(self) -> None:
+        await super().close()
+        self._topology.close()
+
+
+class RedisDriver(Driver[RedisQuery]):
+    unit = "entries"
+    trial_query = RedisQuery(key="weir-doctor")
+    harmless_in_trial = ("AccessDenied", "WrongKeyType")  # no ACL names that key
+
+    def open(self, endpoint: Endpoint) -> RedisSource:
+        if find_spec("redis") is None:
+            raise WaitingError("MissingLibrary", "the Redis source needs redis-py; install the redis extra")
+        return RedisSource(_topology(endpoint, self.policy))
