@@ -103,6 +103,8 @@ class ConnectionSpec(Model):
     """A server with Prometheus' query API."""
     kafka_connect: ConnectSystem | None = None
     """A Kafka Connect cluster's REST API."""
+    redis: RedisSystem | None = None
+    """A Redis server, cluster or set of sentinels."""
     refresh_interval: Duration | None = None
     """How often values are read: by default 2s for Kafka, 10s for the rest. A value's maximum age follows it."""
 
