@@ -93,6 +93,7 @@ SYSTEMS = (
     "kafka",
     "prometheus",
     "kafka_connect",
+    "redis",
 )
 
 
