@@ -32,6 +32,8 @@ class Question(Model):
     """The result of an instant query."""
     kafka_connect: ConnectQuery | None = None
     """The tasks wanted of a Connect cluster, over all its connectors. It scales the workers."""
+    redis: RedisQuery | None = None
+    """The length of a Redis key, or what a consumer group has left of a stream."""
     pods: PodsQuery | None = None
     """The unfinished pods of this namespace that match a selector. It takes no `connectionRef`."""
 
