@@ -19,6 +19,7 @@ SOURCES = (
     "kafka",
     "prometheus",
     "kafka_connect",
+    "redis",
     "pods",
 )
 
