@@ -15,6 +15,7 @@ _DRIVERS = {
     "kafka": ("metrics_adapter.sources.kafka.driver", "KafkaDriver"),
     "kafka_connect": ("metrics_adapter.sources.connect", "ConnectDriver"),
     "prometheus": ("metrics_adapter.sources.prometheus", "PrometheusDriver"),
+    "redis": ("metrics_adapter.sources.redis.driver", "RedisDriver"),
 }
 
 # By KEDA's trigger type, the module whose `map_trigger` imports it (see `keda`). It must not need a client library.
