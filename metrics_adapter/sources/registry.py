@@ -24,6 +24,12 @@ KEDA_TYPES = {
     "kafka": "metrics_adapter.sources.kafka.keda",
     "kubernetes-workload": "metrics_adapter.sources.pods",
     "prometheus": "metrics_adapter.sources.prometheus_keda",
+    "redis": "metrics_adapter.sources.redis.keda",
+    "redis-cluster": "metrics_adapter.sources.redis.keda",
+    "redis-cluster-streams": "metrics_adapter.sources.redis.keda",
+    "redis-sentinel": "metrics_adapter.sources.redis.keda",
+    "redis-sentinel-streams": "metrics_adapter.sources.redis.keda",
+    "redis-streams": "metrics_adapter.sources.redis.keda",
 }
 
 
