@@ -11,6 +11,7 @@ from weir_cli.importing.fields import Item, Report, pruned
 from weir_cli.importing.inventory import Inventory, Options
 from weir_cli.importing.output import check_identity
 from weir_core.kube.kinds import Kind
+from weir_core.located import did_you_mean
 
 Converter = Callable[[Item, Context], tuple[Json, list[Use]] | None]
 """Gives an object and the Connections that it needs, or None to pass the item over. Raises RefusedError."""
@@ -55,6 +56,10 @@ def convert(inventory: Inventory, converters: Mapping[Kind, Converter], options:
         except RefusedError as refusal:
             context.report.refuse(item, refusal)
             left_out += 1
+    groups, known = {kind.api_version.partition("/")[0] for kind in converters}, (*by_name, *authentication.KINDS)
+    for item in inventory.all():
+        if item.group.removeprefix("eventing.") in groups and item.kind not in known:
+            context.report.lose(item["kind"], f"Weir has no counterpart of this kind{did_you_mean(item.kind, known)}")
     for item in inventory.replaced:
         if item.kind in by_name or (items and item.kind in authentication.KINDS and item.group == items[0].group):
             context.report.lose(item["kind"], "a later object has the same name, and takes its place")

@@ -82,6 +82,12 @@ def test_an_object_that_lacks_a_trigger_is_left_out(trigger, cause):
     assert cause in report
 
 
+def test_a_misspelt_kind_is_not_passed_over():
+    code, _, report = run(scaled(kafka()), scaled(kafka()) | {"kind": "Scaledobject"})
+    assert code == 1
+    assert "did you mean ScaledObject?" in report
+
+
 def test_no_secret_in_clear_text_is_printed():
     metadata = {"serverAddress": "https://me:hunter2@prom", "query": "up", "threshold": 1, "customHeaders": "K=hunter2"}
     from_env = login("username", env=[{"parameter": "password", "name": "PW"}])
