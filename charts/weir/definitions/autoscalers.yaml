@@ -264,6 +264,91 @@ spec:
                       description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
                       properties: {}
                       type: object
+                    redis:
+                      properties:
+                        key:
+                          description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
+                            is set.
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                        consumerGroup:
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                          description: A group that reads the stream at `key`.
+                        count:
+                          enum:
+                          - Backlog
+                          - Lag
+                          - Pending
+                          type: string
+                          description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`), or by
+                            default both (`Backlog`).
+                      required:
+                      - key
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .count
+                        message: it needs consumerGroup
+                        rule: '!has(self.count) || has(self.consumerGroup)'
+                      description: The length of a Redis key, or what a consumer group has left of a stream.
+                    pods:
+                      properties:
+                        selector:
+                          properties:
+                            matchLabels:
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                type: string
+                              type: object
+                              description: Labels that must have these values.
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    description: The label's key.
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                    type: string
+                                  operator:
+                                    description: How the label relates to `values`.
+                                    enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                    type: string
+                                  values:
+                                    description: Needed by In and NotIn.
+                                    items:
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                      type: string
+                                    maxItems: 256
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                                x-kubernetes-validations:
+                                - fieldPath: .values
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                                  rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                              maxItems: 64
+                              type: array
+                              description: Further requirements, all of which must hold.
+                          type: object
+                          description: Which of this namespace's pods to count; `{}` is all. Those that have succeeded or
+                            failed are left out.
+                        groupByNode:
+                          description: Count the nodes that those pods are bound to, in place of the pods.
+                          type: boolean
+                      required:
+                      - selector
+                      type: object
+                      description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
                     name:
                       description: Unique in this Autoscaler.
                       maxLength: 63
@@ -375,9 +460,12 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of kafka, prometheus and kafkaConnect
-                    rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) ==
-                      1'
+                  - message: set exactly one of kafka, prometheus, kafkaConnect, redis and pods
+                    rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
+                      (has(self.redis) ? 1 : 0) + (has(self.pods) ? 1 : 0) == 1'
+                  - fieldPath: .connectionRef
+                    message: pods takes no connectionRef
+                    rule: '!has(self.pods) || !has(self.connectionRef)'
                   - fieldPath: .name
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
@@ -1111,8 +1199,8 @@ spec:
               rule: (has(self.signals) && size(self.signals) > 0) || (has(self.schedules) && size(self.schedules) > 0) ||
                 (has(self.metrics) && size(self.metrics) > 0)
             - fieldPath: .signals
-              message: each signal needs a connectionRef, except the Kafka signal of a connector that has one
-              rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.kafka) && has(self.connector)
+              message: each signal needs a connectionRef, except pods and the Kafka signal of a connector that has one
+              rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || has(s.pods) || (has(s.kafka) && has(self.connector)
                 && has(self.connector.connectionRef)))'
             - fieldPath: .signals
               message: each Kafka signal of a workload needs kafka.consumerGroup

@@ -1908,6 +1908,362 @@ spec:
                 - message: set at most one of bearerToken, basicAuth and oauth
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
                 description: A Kafka Connect cluster's REST API.
+              redis:
+                properties:
+                  addresses:
+                    items:
+                      maxLength: 262
+                      pattern: ^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$
+                      type: string
+                    maxItems: 64
+                    minItems: 1
+                    type: array
+                    description: 'As HOST:PORT: the one server, some nodes of the cluster, or the sentinels.'
+                  addressesFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, separated by commas, from a Secret or a ConfigMap.
+                  cluster:
+                    description: Whether it is a Redis Cluster.
+                    type: boolean
+                  sentinel:
+                    properties:
+                      master:
+                        description: The name under which the sentinels monitor the master.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      username:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: The sentinels' ACL user.
+                      password:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: The sentinels' password.
+                    required:
+                    - master
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .password
+                      message: a username needs a password
+                      rule: '!has(self.username) || has(self.password)'
+                    description: Ask the sentinels at `addresses` for the master.
+                  database:
+                    description: The database's index.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                  username:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: An ACL user; Redis' default user without it.
+                  password:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: The user's password.
+                  tls:
+                    properties:
+                      ca:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: PEM certificates to trust in place of the system's roots.
+                      cert:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: A PEM client certificate.
+                      key:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: Its unencrypted PEM private key.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                    description: Turns TLS on, for sentinels too; `{}` trusts the system's roots.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of addresses and addressesFrom
+                  rule: '(has(self.addresses) ? 1 : 0) + (has(self.addressesFrom) ? 1 : 0) == 1'
+                - fieldPath: .password
+                  message: a username needs a password
+                  rule: '!has(self.username) || has(self.password)'
+                - fieldPath: .cluster
+                  message: a cluster has no sentinel, and only database 0
+                  rule: '!(has(self.cluster) && self.cluster) || (!has(self.sentinel) && (!has(self.database) || self.database
+                    == 0))'
+                - fieldPath: .addresses
+                  message: give one address, or set cluster or sentinel
+                  rule: (has(self.cluster) && self.cluster) || has(self.sentinel) || !has(self.addresses) || size(self.addresses)
+                    == 1
+                description: A Redis server, cluster or set of sentinels.
               refreshInterval:
                 maxLength: 32
                 pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
@@ -1916,8 +2272,9 @@ spec:
                   follows it.'
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of kafka, prometheus and kafkaConnect
-              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) == 1'
+            - message: set exactly one of kafka, prometheus, kafkaConnect and redis
+              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.redis)
+                ? 1 : 0) == 1'
             - fieldPath: .refreshInterval
               message: must be between 1s and 1h
               rule: '!has(self.refreshInterval) || (duration(self.refreshInterval) >= duration(''1s'') && duration(self.refreshInterval)

@@ -17,6 +17,8 @@ MAX_NODES = 256
 _MAX_REDIRECTS = 5
 _SHORTEST_TRY = 1.0
 _SILENT = ("Timeout", "Unreachable")
+_ABOUT_THE_KEY = ("AccessDenied", "GroupNotFound", "ResponseTooLarge", "WrongKeyType")
+"""No other server would answer differently."""
 
 
 def slot_of(key: str) -> int:
@@ -53,6 +55,8 @@ async def _first_answer(addresses: list[Address], ask: Callable[[Address], Await
         except TimeoutError:
             failures.append(TransientError("Timeout", "the server gave no answer in time"))
         except TransientError as error:
+            if error.reason in _ABOUT_THE_KEY:
+                raise
             failures.append(error)
         if address in addresses:
             addresses.remove(address)

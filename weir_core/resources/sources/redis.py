@@ -8,6 +8,7 @@ from weir_core.resources.values import SecretValue, Value
 
 MAX_ADDRESSES = 64
 
+_CLUSTER = "(has(self.cluster) && self.cluster)"
 _USER_NEEDS_PASSWORD = Rule(
     "a username needs a password",
     "!has(self.username) || has(self.password)",
@@ -50,13 +51,13 @@ class RedisSystem(Model):
         _USER_NEEDS_PASSWORD,
         Rule(
             "a cluster has no sentinel, and only database 0",
-            "!self.cluster || (!has(self.sentinel) && self.database == 0)",
+            f"!{_CLUSTER} || (!has(self.sentinel) && (!has(self.database) || self.database == 0))",
             lambda redis: not redis.cluster or (redis.sentinel is None and redis.database == 0),
             "cluster",
         ),
         Rule(
             "give one address, or set cluster or sentinel",
-            "self.cluster || has(self.sentinel) || !has(self.addresses) || size(self.addresses) == 1",
+            f"{_CLUSTER} || has(self.sentinel) || !has(self.addresses) || size(self.addresses) == 1",
             lambda redis: redis.cluster or redis.sentinel is not None or len(redis.addresses or ()) <= 1,
             "addresses",
         ),
