@@ -66,7 +66,7 @@ def test_a_scaled_object_is_previewed_taken_over_with_no_dip_and_given_back(team
     theirs = team.patch(HPA, owned, "keda-hpa-orders")
 
     follow(shell, steps("Preview beside KEDA"))
-    eventually(lambda: [each["wish"] for each in team.reading("orders")["signals"]] == [3])
+    eventually(lambda: [each.get("wish") for each in team.reading("orders")["signals"]] == [3])
     team.shows("Ready", "Previewing", "orders")
     assert team.get(HPA, "keda-hpa-orders")["spec"] == theirs["spec"]
     live = shell("weir import keda --from-cluster --preview")
