@@ -1,24 +1,57 @@
-"""Weir's own Prometheus metrics."""
+"""Weir's own Prometheus metrics, and the reading of others'."""
 
+import re
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.parser import text_string_to_metric_families
 
+from weir_core.errors import TransientError
 from weir_core.pacing import paced
 
-__all__ = ["CONTENT_TYPE", "Counter", "Gauge", "GaugeSeries", "Histogram", "render_registered"]
+__all__ = ["CONTENT_TYPE", "Counter", "Gauge", "GaugeSeries", "Histogram", "read_series", "render_registered"]
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
+MAX_METRIC_BYTES = 256 << 10
+
 _CHUNK = 50
+_LONGEST_LINE = 16 << 10
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
 
 def render_registered() -> bytes:
     return generate_latest()
+
+
+def read_series(page: str, name: str) -> Iterator[tuple[dict[str, str], float]]:
+    """The labels and value of each series of one metric in Prometheus text. Raises ValueError and TransientError.
+
+    The parser is slow, so it gets only that metric's lines, and the first line, which shows if this is such text at all.
+    """
+    if first := re.search(r"(?m)^[ \t]*[^#\s].*", page):
+        _read_line(first[0])
+    size = 0
+    for line in re.finditer(rf"(?m)^[ \t]*{re.escape(name)}[ \t{{].*", page):
+        if (size := size + len(line[0])) > MAX_METRIC_BYTES:
+            message = (
+                f"the metric's series are over the limit of {MAX_METRIC_BYTES >> 10} KiB; have Prometheus read them"
+            )
+            raise TransientError("ResponseTooLarge", message)
+        yield _read_line(line[0])
+
+
+def _read_line(line: str) -> tuple[dict[str, str], float]:
+    if len(line) > _LONGEST_LINE:
+        raise ValueError("a line is too long")
+    try:
+        (family,) = text_string_to_metric_families(line)
+        return family.samples[0].labels, float(family.samples[0].value)
+    except (ArithmeticError, LookupError, ValueError):
+        raise ValueError("a line is not a sample") from None
 
 
 class _Chunk:

@@ -1,0 +1,122 @@
+"""One number in the answer of any HTTP endpoint."""
+
+import asyncio
+import re
+import time
+from urllib.parse import quote, unquote_plus, urlencode
+
+from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.polling import PolledSource
+from weir_core.endpoint import Endpoint
+from weir_core.errors import TransientError
+from weir_core.locations import locate, parse_path, parse_series
+from weir_core.net.addresses import AddressPolicy
+from weir_core.net.http import Reply
+from weir_core.net.http_system import HttpSystemClient
+from weir_core.net.threads import in_thread
+from weir_core.quantity import parse_quantity
+from weir_core.resources.sources.http import HttpQuery
+from weir_core.telemetry import read_series
+
+MAX_YAML_BYTES = 256 << 10
+
+_SMALL_REPLY = 2 << 10
+
+
+def _wrong_format(query: HttpQuery) -> TransientError:
+    return TransientError("WrongFormat", f"the answer cannot be read as {query.format}; check path and format")
+
+
+def _yaml(body: bytes) -> object:
+    from weir_core.documents import FileError, read_documents
+
+    if len(body) > MAX_YAML_BYTES:
+        raise TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_YAML_BYTES >> 10} KiB for YAML")
+    try:
+        documents = read_documents(body, "answer")
+    except FileError:
+        return None
+    return documents[0].value if documents else None
+
+
+def _in_document(reply: Reply, query: HttpQuery) -> object:
+    try:
+        document = reply.json() if query.format == "JSON" else _yaml(reply.body)
+    except TransientError as error:
+        raise _wrong_format(query) if error.reason == "BadResponse" else error from None
+    if not isinstance(document, dict | list):  # an error page is a fine YAML string, and must not pass for empty
+        raise _wrong_format(query)
+    return locate(document, parse_path(query.value_location))
+
+
+def _in_metrics(reply: Reply, query: HttpQuery) -> float | None:
+    name, wanted = parse_series(query.value_location)
+    try:
+        series = read_series(reply.body.decode("utf-8-sig"), name)
+        found = [value for labels, value in series if all(labels.get(key, "") == wanted[key] for key in wanted)]
+    except ValueError:
+        raise _wrong_format(query) from None
+    if len(found) > 1:
+        raise TransientError("TooManySeries", f"valueLocation matches {len(found)} series; add labels that pick one")
+    return found[0] if found else None
+
+
+def interpret(reply: Reply, query: HttpQuery, started: float) -> Result:
+    """Turn a successful reply into a result. Raises TransientError."""
+    found = _in_metrics(reply, query) if query.format == "Prometheus" else _in_document(reply, query)
+    if found is None:
+        if query.on_empty == "Zero":
+            return Sample(0.0, started)
+        message = "the answer has nothing at valueLocation; mend it, or set onEmpty: Zero if that means no work"
+        return Failure("EmptyResult", message)
+    try:
+        if isinstance(found, str | int | float) and not isinstance(found, bool):
+            return Sample(float(parse_quantity(found) if isinstance(found, str) else found), started)
+    except ValueError:
+        pass
+    return Failure("NotANumber", "what the answer has at valueLocation is neither a number nor a quantity")
+
+
+def request_path(path: str, fixed: list[tuple[str, str]]) -> str:
+    """A signal's path, encoded, with the Connection's parameters. Raises TransientError."""
+    path = quote(path, safe="/?%:@!$&'()*+,;=[]")
+    if not fixed:
+        return path
+    given = {unquote_plus(pair.partition("=")[0]).lower() for pair in re.split("[&;]", path.partition("?")[2])}
+    for name, _ in fixed:
+        if name.lower() in given:
+            raise TransientError("InvalidQuery", f"the Connection sets the parameter {name}; take it out of path")
+    return f"{path}{'&' if '?' in path else '?'}{urlencode(fixed)}"
+
+
+class HttpSource(PolledSource[HttpQuery]):
+    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
+        super().__init__()
+        system = endpoint.spec.http
+        assert system is not None
+        self._parameters = [(each.name, endpoint.text(each).strip()) for each in system.query_parameters]
+        self._http = HttpSystemClient(endpoint, system, policy)
+        self._decoding = asyncio.Lock()
+
+    async def read(self, query: HttpQuery, timeout: float) -> Result:
+        started = time.monotonic()
+        reply = await self._http.request("GET", request_path(query.path or "", self._parameters), timeout=timeout)
+        if reply.status == 404:
+            return Failure("NotFound", "the server has nothing at this path (HTTP 404); check url and path")
+        reply.raise_for_status()
+        if len(reply.body) < _SMALL_REPLY and query.format != "YAML":
+            return interpret(reply, query, started)
+        async with self._decoding:  # one at a time, so that one server cannot take the whole process
+            return await in_thread(interpret, reply, query, started)
+
+    async def close(self) -> None:
+        await super().close()
+        await self._http.close()
+
+
+class HttpDriver(Driver[HttpQuery]):
+    trial_query = HttpQuery(value_location="weir-doctor")
+    harmless_in_trial = ("EmptyResult", "NotANumber", "NotFound", "ResponseTooLarge", "WrongFormat")
+
+    def open(self, endpoint: Endpoint) -> HttpSource:
+        return HttpSource(endpoint, self.policy)

@@ -1,0 +1,1 @@
+"""RabbitMQ's queues, by AMQP or by the management API."""

@@ -1,0 +1,127 @@
+"""One AMQP connection. The only module that imports aiormq."""
+
+import asyncio
+import ssl
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+import aiormq
+from aiormq import exceptions
+from aiormq.abc import AbstractChannel
+from aiormq.connection import TransportFactory
+
+from metrics_adapter.sources.base import Failure
+from metrics_adapter.sources.rabbitmq.address import Address
+from metrics_adapter.sources.redial import DIAL_TIMEOUT, broken
+from weir_core.errors import TransientError
+from weir_core.net.addresses import AddressPolicy
+from weir_core.net.resolving import dial, explain_os_error
+
+_LARGEST_FRAME = 128 << 10
+_GOODBYE = 0.5
+
+
+class _Reader(asyncio.StreamReader):
+    async def readexactly(self, n: int) -> bytes:
+        """aiormq would wait for any length that a frame claims, up to 4 GiB."""
+        if n > _LARGEST_FRAME:
+            raise exceptions.InvalidFrameError("too long")
+        return await super().readexactly(n)
+
+
+class AmqpLine(TransportFactory):
+    """It gives aiormq its socket, so that the address which was judged is the one in use."""
+
+    def __init__(self, address: Address, tls: ssl.SSLContext | None, by_certificate: bool, policy: AddressPolicy):
+        self._address, self._tls, self._policy = address, tls, policy
+        self._transport: asyncio.Transport | None = None
+        self._idle: list[AbstractChannel] = []
+        user, password = (quote(part, safe="") for part in address.login or ("guest", "guest"))
+        url = f"amqp://{user}:{password}@unused/?name=weir&auth={'external' if by_certificate else 'plain'}"
+        self._connection = aiormq.Connection(url, transport_factory=self)
+        self._connection.vhost = address.vhost
+
+    async def create(self, url: object, **_: Any) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        loop, reader, host = asyncio.get_running_loop(), _Reader(), self._address.host
+        socket = await dial(host, self._address.port, self._policy, DIAL_TIMEOUT)
+        self._transport, protocol = await loop.create_connection(
+            lambda: asyncio.StreamReaderProtocol(reader),
+            sock=socket,
+            ssl=self._tls,
+            server_hostname=host if self._tls else None,
+            ssl_shutdown_timeout=_GOODBYE if self._tls else None,
+        )
+        return reader, asyncio.StreamWriter(self._transport, protocol, reader, loop)
+
+    async def open(self) -> None:
+        """Raises TransientError."""
+        try:
+            async with asyncio.timeout(DIAL_TIMEOUT):
+                await self._connection.connect()
+        except BaseException as error:
+            self._abort()
+            if isinstance(error, Exception):
+                raise _explain_login(error, self._tls is not None) from None
+            raise
+
+    @property
+    def alive(self) -> bool:
+        return self._connection.is_opened
+
+    async def ready(self, queue: str) -> int | Failure:
+        """The count of ready messages. A passive declare creates nothing. Raises TransientError."""
+        try:
+            declare = aiormq.spec.Queue.Declare(queue=queue, passive=True)
+        except ValueError:
+            return Failure("InvalidQuery", "the AMQP client refuses a character in this name; use the management API")
+        try:
+            self._idle = [channel for channel in self._idle if not channel.is_closed]
+            channel = self._idle.pop() if self._idle else await self._connection.channel(publisher_confirms=False)
+            assert isinstance(channel, aiormq.Channel)
+            count = (await channel.rpc(declare)).message_count
+        except exceptions.ChannelNotFoundEntity:
+            return Failure("QueueNotFound", "the vhost has no such queue, or the queue's node is down")
+        except exceptions.ChannelAccessRefused:
+            return Failure("AccessDenied", "the user has no permission on this queue; check its permissions")
+        except exceptions.ChannelLockedResource:
+            return Failure("AccessDenied", "the queue is exclusive to another connection; use the management API")
+        except Exception:
+            raise broken() from None
+        self._idle.append(channel)
+        return Failure("BadResponse", "the answer holds no count") if count is None else count
+
+    async def close(self) -> None:
+        cut = asyncio.get_running_loop().call_later(_GOODBYE, self._abort)
+        try:
+            with suppress(Exception):
+                await self._connection.close(timeout=2 * _GOODBYE)
+        finally:
+            cut.cancel()
+            self._abort()
+
+    def _abort(self) -> None:
+        if self._transport:
+            self._transport.abort()
+
+
+def _explain_login(error: Exception, secure: bool) -> TransientError:
+    """aiormq's texts quote the server's, so none of them is passed on."""
+    if isinstance(error, TransientError):
+        return error
+    if isinstance(error, exceptions.ProbableAuthenticationError):
+        return TransientError("AuthenticationFailed", "authentication failed; check the credentials")
+    if isinstance(error, exceptions.AuthenticationError):
+        message = "the server does not offer this login: PLAIN for a password, EXTERNAL for a certificate alone"
+        return TransientError("AuthenticationFailed", message)
+    # aiormq reports the server's refusal to open a vhost as a frame that it did not expect.
+    if isinstance(error, exceptions.InvalidFrameError) and "Connection.OpenOk" in str(error.args):
+        return TransientError("AccessDenied", "the vhost does not exist, is down or full, or is closed to this user")
+    if isinstance(error.__cause__, ssl.SSLError):
+        return explain_os_error(error.__cause__)
+    if isinstance(error, exceptions.AMQPConnectionError):
+        hint = "tls.cert and tls.key" if secure else "the URL's scheme and port"
+        return TransientError("Unreachable", f"the server closed the connection; if it always does, check {hint}")
+    if isinstance(error, OSError):
+        return explain_os_error(error)
+    return TransientError("BadResponse", "the answer is not AMQP 0-9-1; check the URL's scheme and port")

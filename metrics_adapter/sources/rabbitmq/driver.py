@@ -1,0 +1,57 @@
+"""The URL's scheme chooses between AMQP and the management API."""
+
+import time
+from typing import TYPE_CHECKING
+
+from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Source
+from metrics_adapter.sources.polling import PolledSource
+from metrics_adapter.sources.rabbitmq.address import Address, read_address
+from metrics_adapter.sources.rabbitmq.management import ManagementSource
+from metrics_adapter.sources.redial import Redial, load_client
+from weir_core.endpoint import Endpoint
+from weir_core.net.addresses import AddressPolicy
+from weir_core.resources.access import Tls
+from weir_core.resources.sources.rabbitmq import RabbitQuery
+
+if TYPE_CHECKING:
+    from metrics_adapter.sources.rabbitmq.amqp import AmqpLine
+
+
+class AmqpSource(PolledSource[RabbitQuery]):
+    def __init__(self, endpoint: Endpoint, address: Address, policy: AddressPolicy) -> None:
+        super().__init__()
+        assert endpoint.spec.rabbitmq is not None
+        tls = endpoint.spec.rabbitmq.tls or Tls()
+        self._address, self._policy = address, policy
+        self._tls = endpoint.tls_context(tls if address.secure else None)
+        self._by_certificate = tls.cert is not None and not (address.login and address.login[1])
+        self._line = Redial(self._dial)
+
+    async def _dial(self) -> "AmqpLine":
+        await load_client("metrics_adapter.sources.rabbitmq.amqp", "aiormq", "rabbitmq")
+        from metrics_adapter.sources.rabbitmq.amqp import AmqpLine
+
+        line = AmqpLine(self._address, self._tls, self._by_certificate, self._policy)
+        await line.open()
+        return line
+
+    async def read(self, query: RabbitQuery, timeout: float) -> Result:
+        if query.needs_management:
+            return Failure("InvalidQuery", "queuePattern and rates need the management API; the URL is for AMQP")
+        started = time.monotonic()
+        count = await self._line.ask(lambda line: line.ready(query.queue or ""), timeout)
+        return count if isinstance(count, Failure) else Sample(count, started)
+
+    async def close(self) -> None:
+        await super().close()
+        await self._line.close()
+
+
+class RabbitDriver(Driver[RabbitQuery]):
+    unit = "messages"
+    trial_query = RabbitQuery(queue="weir-doctor")
+    harmless_in_trial = ("QueueNotFound",)
+
+    def open(self, endpoint: Endpoint) -> Source[RabbitQuery]:
+        address = read_address(endpoint)
+        return (AmqpSource if address.amqp else ManagementSource)(endpoint, address, self.policy)

@@ -1,0 +1,67 @@
+"""What the management API's statistics of some queues come to."""
+
+from collections.abc import Callable, Sequence
+from statistics import fmean
+from typing import Any
+
+from metrics_adapter.sources.base import Failure, Result, Sample
+from weir_core.errors import TransientError
+from weir_core.resources.sources.rabbitmq import RabbitQuery
+
+COLUMNS = (
+    "name",
+    "state",
+    "messages",
+    "messages_ready",
+    "messages_details.rate",
+    "message_stats.publish_details.rate",
+    "message_stats.deliver_get_details.rate",
+)
+
+_COMBINE: dict[str, Callable[[list[float]], float]] = {"Sum": sum, "Max": max, "Average": fmean}
+_NOT_RUNNING = ("down", "crashed", "stopped", "minority")
+
+
+def _number(value: object) -> float:
+    if not isinstance(value, float):
+        raise TypeError
+    return value
+
+
+def _count(queue: Any, key: str) -> float:
+    if queue.get("state") in _NOT_RUNNING:
+        raise TransientError("QueueDown", "a queue is not running, so its length is unknown")
+    if queue.get(key) is None:
+        raise TransientError("NoStatistics", "RabbitMQ has no counts for a queue; a new queue's take some seconds")
+    return _number(queue[key])
+
+
+def _rate(queue: Any, key: str) -> float:
+    """A queue that has had no such traffic has no such rate. One with no rates at all is not being measured."""
+    if not queue.get("messages_details"):
+        raise TransientError("NoStatistics", "RabbitMQ gives no rates; check its rates_mode and its metrics collector")
+    return _number(((queue.get("message_stats") or {}).get(key) or {"rate": 0.0})["rate"])
+
+
+def measure(queues: Sequence[Any], query: RabbitQuery, started: float) -> Result:
+    """Raises TransientError, and for a reply of another shape AttributeError, LookupError or TypeError."""
+    if not queues:
+        if query.on_empty == "Zero":
+            return Sample(0.0, started)
+        return Failure("EmptyResult", "no queue matches; mend queuePattern, or set onEmpty: Zero if that means no work")
+    combine = _COMBINE[query.combine]
+    length = combine([_count(queue, "messages_ready" if query.measure == "Ready" else "messages") for queue in queues])
+    if query.measure in ("Length", "Ready"):
+        return Sample(length, started)
+    published = combine([_rate(queue, "publish_details") for queue in queues])
+    delivered = combine([_rate(queue, "deliver_get_details") for queue in queues])
+    if query.measure == "PublishRate":
+        return Sample(published, started, awake=length > 0)
+    if query.measure == "DeliveryRate":
+        return Sample(delivered, started)
+    if not (published if query.measure == "RateRatio" else length):
+        return Sample(0.0, started)
+    if not delivered:
+        return Failure("NothingDelivered", "there is work but no delivery, so there is no rate to divide by", True)
+    work = published if query.measure == "RateRatio" else max(length + published - delivered, 0.0)
+    return Sample(work / delivered, started)

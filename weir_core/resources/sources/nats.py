@@ -1,0 +1,66 @@
+"""NATS JetStream, by the client protocol or by the monitoring endpoint."""
+
+from typing import Annotated
+
+from weir_core.resources.access import HostPort, HttpSystem, Tls
+from weir_core.resources.base import Field, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.values import SecretValue, Value
+
+# These go into a subject, where a dot, a wildcard or a space would ask for something else.
+Token = Annotated[str, Field(pattern=r"^[^\s\x00-\x1f.*>/\\]+$", max_length=255)]
+
+_FOR_SERVERS = ("tls", "password", "token", "nkey", "credentials", "domain", "inbox_prefix")
+
+
+class NatsMonitoring(HttpSystem):
+    account: Annotated[str, Field(min_length=1, max_length=255)] = "$G"
+    """The account that holds the streams; in operator mode, its public key."""
+
+
+class NatsSystem(Model):
+    servers: Annotated[tuple[HostPort, ...], Field(min_length=1, max_length=16)] | None = None
+    """Servers, as HOST:PORT. Weir connects to no other, whatever they advertise."""
+    servers_from: Value | None = None
+    """The same, or `nats://` or `tls://` URLs with no login, separated by commas, from a Secret or a ConfigMap."""
+    monitoring: NatsMonitoring | None = None
+    """The HTTP monitoring endpoint, in place of `servers` and all the other fields."""
+    tls: Tls | None = None
+    """Turns TLS on; `{}` trusts the system's roots."""
+    username: Value | None = None
+    """The user's name."""
+    password: SecretValue | None = None
+    """The user's password."""
+    token: SecretValue | None = None
+    """A token to log in with."""
+    nkey: SecretValue | None = None
+    """A user's NKey seed, which starts with SU."""
+    credentials: SecretValue | None = None
+    """The text of a `.creds` file: a user's JWT and seed."""
+    domain: Token | None = None
+    """The JetStream domain, where the streams are beyond a leaf node."""
+    inbox_prefix: Annotated[str, Field(pattern=r"^[-\w$]+(\.[-\w$]+)*$", max_length=128)] | None = None
+    """Where replies go, for a user who may not subscribe to `_INBOX.>`."""
+
+    rules = (
+        exactly_one_of("servers", "servers_from", "monitoring"),
+        at_most_one_of("password", "token", "nkey", "credentials"),
+        Rule(
+            "username and password go together",
+            "has(self.username) == has(self.password)",
+            lambda system: (system.username is None) == (system.password is None),
+        ),
+        Rule(
+            "it takes no other field beside it; its own tls and login go inside it",
+            "!has(self.monitoring) || !(has(self.tls) || has(self.password) || has(self.token) || has(self.nkey) || "
+            "has(self.credentials) || has(self.domain) || has(self.inboxPrefix))",
+            lambda system: system.monitoring is None or all(getattr(system, name) is None for name in _FOR_SERVERS),
+            "monitoring",
+        ),
+    )
+
+
+class NatsQuery(Model):
+    stream: Token
+    """The stream's name."""
+    consumer: Token
+    """The consumer's name."""
