@@ -8,6 +8,7 @@ from weir_core.resources.access import Aws, HostPort, HttpSystem, OAuth, ShortTe
 from weir_core.resources.base import DnsLabel, Duration, Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
 from weir_core.resources.selector import LabelSelector
 from weir_core.resources.sources.graphite import GraphiteSystem
+from weir_core.resources.sources.http import HttpEndpoint
 from weir_core.resources.sources.redis import RedisSystem
 from weir_core.resources.values import SecretValue, Value
 
