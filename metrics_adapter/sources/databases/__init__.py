@@ -1,0 +1,1 @@
+"""What the PostgreSQL, MySQL and MongoDB sources share."""

@@ -1,0 +1,82 @@
+"""What PostgreSQL, MySQL and MongoDB have in common."""
+
+import re
+from typing import Annotated, Literal
+
+from weir_core.resources.access import Tls
+from weir_core.resources.base import Field, FieldError, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.queries import MAX_QUERY_LENGTH
+from weir_core.resources.values import SecretValue, Value
+
+HOST_PATTERN = r"^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$"
+
+DatabaseName = Annotated[str, Field(pattern=r"^[^\x00]+$", max_length=128)]
+
+# It skips only the comments that both servers end at the same place, and that neither of them runs.
+_A_QUERY = re.compile(
+    r"(?:[\s(]|(?:--|#)[^\r\n]*\r?\n|/\*(?!M?!)(?:(?!/\*|\*/).)*+\*/)*+(?:SELECT|WITH|VALUES|TABLE)\b",
+    re.ASCII | re.IGNORECASE | re.DOTALL,
+)
+_IN_A_STRING = ("port", "port_from", "database", "database_from", "username", "password")
+
+
+class DatabaseSystem(Model):
+    host: Annotated[str, Field(pattern=HOST_PATTERN, max_length=253)] | None = None
+    """The server's name or IP address, without a port."""
+    host_from: Value | None = None
+    """The same, from a Secret or a ConfigMap."""
+    port: Annotated[int, Field(ge=1, le=65535, strict=True)] | None = None
+    """By default the usual one: 5432, 3306 or 27017."""
+    port_from: Value | None = None
+    """The same, from a Secret or a ConfigMap."""
+    database: DatabaseName | None = None
+    """The database to use."""
+    database_from: Value | None = None
+    """The same, from a Secret or a ConfigMap."""
+    username: Value | None = None
+    """The user's name."""
+    password: SecretValue | None = None
+    """The user's password."""
+    connection_string: SecretValue | None = None
+    """All of the above in one. Options that name a file or another identity are refused."""
+    tls: Tls | None = None
+    """Turns TLS on, always verified; `{}` trusts the system's roots."""
+
+    rules = (
+        exactly_one_of("host", "host_from", "connection_string"),
+        at_most_one_of("port", "port_from"),
+        at_most_one_of("database", "database_from"),
+        Rule(
+            "it stands in place of port, database, username and password",
+            "!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || "
+            "has(self.databaseFrom) || has(self.username) || has(self.password))",
+            lambda system: not (system.connection_string and any(getattr(system, name) for name in _IN_A_STRING)),
+            "connectionString",
+        ),
+    )
+
+
+class SqlSystem(DatabaseSystem):
+    rules = (
+        *DatabaseSystem.rules,
+        Rule(
+            "it is needed, unless there is a connectionString",
+            "has(self.connectionString) || has(self.username)",
+            lambda system: bool(system.connection_string or system.username),
+            "username",
+        ),
+    )
+
+
+class SqlQuery(Model):
+    query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
+    """One SELECT that gives one row with one number. It runs in a read-only transaction."""
+    on_empty: Literal["Error", "Zero"] = "Error"
+    """What NULL, or a result with no rows, means."""
+
+    def check(self) -> None:
+        # A read-only transaction lets SET, KILL, COPY and their like through.
+        if not _A_QUERY.match(self.query):
+            raise FieldError("query", "must be a query, which begins with SELECT, WITH, VALUES or TABLE")
+        if "\0" in self.query:
+            raise FieldError("query", "must not hold a NUL character")
