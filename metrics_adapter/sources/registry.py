@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 _DRIVERS = {
     "kafka": ("metrics_adapter.sources.kafka.driver", "KafkaDriver"),
     "kafka_connect": ("metrics_adapter.sources.connect", "ConnectDriver"),
+    "mongodb": ("metrics_adapter.sources.mongodb.driver", "MongodbDriver"),
+    "mysql": ("metrics_adapter.sources.mysql.driver", "MysqlDriver"),
+    "postgresql": ("metrics_adapter.sources.postgresql.driver", "PostgresqlDriver"),
     "prometheus": ("metrics_adapter.sources.prometheus", "PrometheusDriver"),
     "redis": ("metrics_adapter.sources.redis.driver", "RedisDriver"),
 }
