@@ -10,6 +10,7 @@ from weir_core.resources.selector import LabelSelector
 from weir_core.resources.sources.graphite import GraphiteSystem
 from weir_core.resources.sources.http import HttpEndpoint
 from weir_core.resources.sources.mongodb import MongodbSystem
+from weir_core.resources.sources.mysql import MysqlSystem
 from weir_core.resources.sources.nats import NatsSystem
 from weir_core.resources.sources.redis import RedisSystem
 from weir_core.resources.values import SecretValue, Value
