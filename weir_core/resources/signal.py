@@ -11,6 +11,7 @@ from weir_core.resources.sources.graphite import GraphiteQuery
 from weir_core.resources.sources.http import HttpQuery
 from weir_core.resources.sources.nats import NatsQuery
 from weir_core.resources.sources.pods import PodsQuery
+from weir_core.resources.sources.rabbitmq import RabbitQuery
 from weir_core.resources.sources.redis import RedisQuery
 from weir_core.resources.targets import Target
 
