@@ -110,6 +110,12 @@ class ConnectionSpec(Model):
     """A server with Prometheus' query API."""
     kafka_connect: ConnectSystem | None = None
     """A Kafka Connect cluster's REST API."""
+    postgresql: PostgresqlSystem | None = None
+    """A PostgreSQL database."""
+    mysql: MysqlSystem | None = None
+    """A MySQL or MariaDB database."""
+    mongodb: MongodbSystem | None = None
+    """A MongoDB server, replica set or sharded cluster."""
     redis: RedisSystem | None = None
     """A Redis server, cluster or set of sentinels."""
     refresh_interval: Duration | None = None
