@@ -13,6 +13,7 @@ from weir_core.resources.sources.mongodb import MongodbSystem
 from weir_core.resources.sources.mysql import MysqlSystem
 from weir_core.resources.sources.nats import NatsSystem
 from weir_core.resources.sources.postgresql import PostgresqlSystem
+from weir_core.resources.sources.rabbitmq import RabbitSystem
 from weir_core.resources.sources.redis import RedisSystem
 from weir_core.resources.values import SecretValue, Value
 
