@@ -100,6 +100,9 @@ SYSTEMS = (
     "kafka",
     "prometheus",
     "kafka_connect",
+    "postgresql",
+    "mysql",
+    "mongodb",
     "redis",
 )
 
