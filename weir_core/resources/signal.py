@@ -38,6 +38,14 @@ class Question(Model):
     """The result of an instant query."""
     kafka_connect: ConnectQuery | None = None
     """The tasks wanted of a Connect cluster, over all its connectors. It scales the workers."""
+    graphite: GraphiteQuery | None = None
+    """The latest point of a Graphite series."""
+    http: HttpQuery | None = None
+    """One number in an HTTP endpoint's answer."""
+    nats: NatsQuery | None = None
+    """A JetStream consumer's pending and unacknowledged messages."""
+    rabbitmq: RabbitQuery | None = None
+    """The length or a rate of RabbitMQ queues."""
     redis: RedisQuery | None = None
     """The length of a Redis key, or what a consumer group has left of a stream."""
     pods: PodsQuery | None = None
