@@ -10,6 +10,7 @@ from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuer
 from weir_core.resources.sources.graphite import GraphiteQuery
 from weir_core.resources.sources.http import HttpQuery
 from weir_core.resources.sources.mongodb import MongodbQuery
+from weir_core.resources.sources.mysql import MysqlQuery
 from weir_core.resources.sources.nats import NatsQuery
 from weir_core.resources.sources.pods import PodsQuery
 from weir_core.resources.sources.rabbitmq import RabbitQuery
