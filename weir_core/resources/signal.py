@@ -13,6 +13,7 @@ from weir_core.resources.sources.mongodb import MongodbQuery
 from weir_core.resources.sources.mysql import MysqlQuery
 from weir_core.resources.sources.nats import NatsQuery
 from weir_core.resources.sources.pods import PodsQuery
+from weir_core.resources.sources.postgresql import PostgresqlQuery
 from weir_core.resources.sources.rabbitmq import RabbitQuery
 from weir_core.resources.sources.redis import RedisQuery
 from weir_core.resources.targets import Target
