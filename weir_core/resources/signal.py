@@ -40,6 +40,12 @@ class Question(Model):
     """The result of an instant query."""
     kafka_connect: ConnectQuery | None = None
     """The tasks wanted of a Connect cluster, over all its connectors. It scales the workers."""
+    postgresql: PostgresqlQuery | None = None
+    """The number that a PostgreSQL query gives."""
+    mysql: MysqlQuery | None = None
+    """The number that a MySQL query gives."""
+    mongodb: MongodbQuery | None = None
+    """The documents that match a filter."""
     graphite: GraphiteQuery | None = None
     """The latest point of a Graphite series."""
     http: HttpQuery | None = None
