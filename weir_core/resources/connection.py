@@ -114,6 +114,14 @@ class ConnectionSpec(Model):
     """A server with Prometheus' query API."""
     kafka_connect: ConnectSystem | None = None
     """A Kafka Connect cluster's REST API."""
+    graphite: GraphiteSystem | None = None
+    """A server with Graphite's render API."""
+    http: HttpEndpoint | None = None
+    """An endpoint that answers JSON, YAML or Prometheus text."""
+    nats: NatsSystem | None = None
+    """NATS servers with JetStream, or their monitoring endpoint."""
+    rabbitmq: RabbitSystem | None = None
+    """A RabbitMQ vhost, by AMQP or by the management API."""
     postgresql: PostgresqlSystem | None = None
     """A PostgreSQL database."""
     mysql: MysqlSystem | None = None
