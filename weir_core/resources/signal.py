@@ -26,6 +26,9 @@ SOURCES = (
     "kafka",
     "prometheus",
     "kafka_connect",
+    "postgresql",
+    "mysql",
+    "mongodb",
     "redis",
     "pods",
 )
