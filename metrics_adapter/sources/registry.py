@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # By the source's field in a signal. Imported on first use, so that an unused client library costs no memory.
 _DRIVERS = {
     "graphite": ("metrics_adapter.sources.graphite", "GraphiteDriver"),
+    "http": ("metrics_adapter.sources.http", "HttpDriver"),
     "kafka": ("metrics_adapter.sources.kafka.driver", "KafkaDriver"),
     "kafka_connect": ("metrics_adapter.sources.connect", "ConnectDriver"),
     "mongodb": ("metrics_adapter.sources.mongodb.driver", "MongodbDriver"),
