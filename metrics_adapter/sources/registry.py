@@ -18,6 +18,7 @@ _DRIVERS = {
     "kafka_connect": ("metrics_adapter.sources.connect", "ConnectDriver"),
     "mongodb": ("metrics_adapter.sources.mongodb.driver", "MongodbDriver"),
     "mysql": ("metrics_adapter.sources.mysql.driver", "MysqlDriver"),
+    "nats": ("metrics_adapter.sources.nats.driver", "NatsDriver"),
     "postgresql": ("metrics_adapter.sources.postgresql.driver", "PostgresqlDriver"),
     "prometheus": ("metrics_adapter.sources.prometheus", "PrometheusDriver"),
     "redis": ("metrics_adapter.sources.redis.driver", "RedisDriver"),
