@@ -21,6 +21,7 @@ _DRIVERS = {
     "nats": ("metrics_adapter.sources.nats.driver", "NatsDriver"),
     "postgresql": ("metrics_adapter.sources.postgresql.driver", "PostgresqlDriver"),
     "prometheus": ("metrics_adapter.sources.prometheus", "PrometheusDriver"),
+    "rabbitmq": ("metrics_adapter.sources.rabbitmq.driver", "RabbitDriver"),
     "redis": ("metrics_adapter.sources.redis.driver", "RedisDriver"),
 }
 
