@@ -28,6 +28,7 @@ _DRIVERS = {
 # By KEDA's trigger type, the module whose `map_trigger` imports it (see `keda`). It must not need a client library.
 KEDA_TYPES = {
     "apache-kafka": "metrics_adapter.sources.kafka.keda",
+    "graphite": "metrics_adapter.sources.graphite_keda",
     "kafka": "metrics_adapter.sources.kafka.keda",
     "kubernetes-workload": "metrics_adapter.sources.pods",
     "mongodb": "metrics_adapter.sources.mongodb.keda",
