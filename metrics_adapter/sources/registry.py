@@ -31,6 +31,7 @@ KEDA_TYPES = {
     "graphite": "metrics_adapter.sources.graphite_keda",
     "kafka": "metrics_adapter.sources.kafka.keda",
     "kubernetes-workload": "metrics_adapter.sources.pods",
+    "metrics-api": "metrics_adapter.sources.http_keda",
     "mongodb": "metrics_adapter.sources.mongodb.keda",
     "mysql": "metrics_adapter.sources.mysql.keda",
     "postgresql": "metrics_adapter.sources.postgresql.keda",
