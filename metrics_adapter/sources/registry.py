@@ -34,6 +34,7 @@ KEDA_TYPES = {
     "metrics-api": "metrics_adapter.sources.http_keda",
     "mongodb": "metrics_adapter.sources.mongodb.keda",
     "mysql": "metrics_adapter.sources.mysql.keda",
+    "nats-jetstream": "metrics_adapter.sources.nats.keda",
     "postgresql": "metrics_adapter.sources.postgresql.keda",
     "prometheus": "metrics_adapter.sources.prometheus_keda",
     "redis": "metrics_adapter.sources.redis.keda",
