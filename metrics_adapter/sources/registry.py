@@ -37,6 +37,7 @@ KEDA_TYPES = {
     "nats-jetstream": "metrics_adapter.sources.nats.keda",
     "postgresql": "metrics_adapter.sources.postgresql.keda",
     "prometheus": "metrics_adapter.sources.prometheus_keda",
+    "rabbitmq": "metrics_adapter.sources.rabbitmq.keda",
     "redis": "metrics_adapter.sources.redis.keda",
     "redis-cluster": "metrics_adapter.sources.redis.keda",
     "redis-cluster-streams": "metrics_adapter.sources.redis.keda",
