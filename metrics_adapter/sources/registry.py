@@ -44,6 +44,7 @@ KEDA_TYPES = {
     "redis-sentinel": "metrics_adapter.sources.redis.keda",
     "redis-sentinel-streams": "metrics_adapter.sources.redis.keda",
     "redis-streams": "metrics_adapter.sources.redis.keda",
+    "stan": "metrics_adapter.sources.nats.keda",
 }
 
 
