@@ -23,14 +23,16 @@ def new_key():
     return f"jobs:{secrets.token_hex(4)}"
 
 
-class _Redis(Service):
+class RedisNodes(Service):
+    version = "8.8.0"
+
     def node(self, name, *lines, host="127.0.0.1", sentinel=False):
         user = f">{SENTINEL_PASSWORD} {SENTINEL_RIGHTS}" if sentinel else f">{PASSWORD} ~jobs:* {RIGHTS}"
         common = [f"bind {host}", f"port {self.ports[name]}", f"requirepass {ADMIN_PASSWORD}", f"user weir on {user}"]
         data = ['save ""', f"dbfilename {name}.rdb", f"masterauth {ADMIN_PASSWORD}", "repl-diskless-sync-delay 0"]
         config = self.directory / f"{name}.conf"
         config.write_text("\n".join([*common, *([] if sentinel else data), *lines, ""]))
-        program = from_conda("redis", "redis-server==8.8.0") / "redis-server"
+        program = from_conda("redis", f"redis-server=={self.version}") / "redis-server"
 
         def ready():
             try:
@@ -48,12 +50,12 @@ class _Redis(Service):
         return f"127.0.0.1:{self.ports[name]}"
 
 
-class Redis(_Redis):
+class Redis(RedisNodes):
     def start(self):
         self.node("main")
 
 
-class RedisCluster(_Redis):
+class RedisCluster(RedisNodes):
     """Each master has half of the slots. Keys tagged `{a}` are on `other`, and those tagged `{b}` on `main`."""
 
     def start(self):
@@ -63,10 +65,10 @@ class RedisCluster(_Redis):
         self.meet("other")
         self.wait_until_whole("main", "other")
 
-    def member(self, name):
+    def member(self, name, *lines):
         bus = self.ports[f"{name}-bus"]
         files = (f"cluster-config-file {name}.nodes", "appendonly yes", f"appenddirname {name}.data")
-        self.node(name, "cluster-enabled yes", f"cluster-port {bus}", *files)
+        self.node(name, "cluster-enabled yes", f"cluster-port {bus}", *files, *lines)
 
     def command(self, name, *words):
         return self.admin(name).execute_command("CLUSTER", *words)
@@ -78,7 +80,7 @@ class RedisCluster(_Redis):
         eventually(lambda: all("cluster_state:ok" in self.command(name, "INFO") for name in names), interval=0.05)
 
 
-class RedisSentinels(_Redis):
+class RedisSentinels(RedisNodes):
     """`main` is the one sentinel."""
 
     def start(self):

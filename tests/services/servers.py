@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -24,7 +25,8 @@ _AS_NOBODY = (
 
 def from_conda(name, *packages):
     """The `bin` folder of pinned packages from conda-forge, like `redis-server==8.2.1`."""
-    return conda.environment(name, packages) / "bin"
+    with ThreadPoolExecutor(1) as pool:  # the download runs an event loop, and the caller may be in one
+        return pool.submit(conda.environment, name, packages).result() / "bin"
 
 
 def from_pypi(name, *requirements):

@@ -27,7 +27,8 @@ def map_trigger(trigger: Trigger) -> Mapped:
 
 
 def _system(trigger: Trigger) -> Json:
-    system = _addresses(trigger) | _login(trigger, "username", "password", _ENV_BEFORE_AUTH) | {"tls": _tls(trigger)}
+    system = _addresses(trigger) | _login(trigger, "username", "password", _ENV_BEFORE_AUTH)
+    system["tls"] = _tls(trigger)
     if "sentinel" in trigger.type:
         login = _login(trigger, "sentinelUsername", "sentinelPassword", _AUTH_BEFORE_ENV)
         system["sentinel"] = {"master": trigger.required("sentinelMaster", order=_AUTH_BEFORE_ENV), **login}

@@ -35,7 +35,8 @@ class _Nodes:
         self._nodes: dict[Address, Node] = {}
 
     def at(self, address: Address) -> Node:
-        node = self._nodes[address] = self._nodes.pop(address, None) or Node(address, self._access)
+        node = self._nodes.pop(address) if address in self._nodes else Node(address, self._access)
+        self._nodes[address] = node
         if len(self._nodes) > MAX_NODES:
             self._nodes.pop(next(iter(self._nodes))).close()
         return node
