@@ -5,6 +5,7 @@ from typing import NamedTuple
 HOT_PARTITION = "HotPartition"
 STUCK_RECORD = "StuckRecord"
 SINK_SATURATED = "SinkSaturated"
+PARTITION_LIMIT = "PartitionLimit"
 
 
 class Goal(NamedTuple):

@@ -5,13 +5,15 @@ import math
 from metrics_adapter.sizing.counts import Counts
 from metrics_adapter.sizing.flow import Flow, Stretch
 from metrics_adapter.sizing.goal import Goal
-from metrics_adapter.sizing.notebook import USUAL_PAUSE, Notebook, cycle_of, is_other_time, pause_of, rounded
+from metrics_adapter.sizing.notebook import USUAL_PAUSE, Notebook, cycle_of, is_other_time, pause_of, probe_due, rounded
+from metrics_adapter.sizing.paces import flat_out, least_throughput, most_throughput, skewed_throughput
 from metrics_adapter.sizing.sink import TELLING, Run, SinkJudge
 
 _LONGEST_STARTUP = 300.0
 """Allowed to consumers that join no group, whose start cannot be seen."""
 _STALE_MEMBERS = 6.0
 _LEAVING = 60.0
+_BLIND = 30.0
 _DOUBTS = 4
 """So many stretches in a row may show another commit interval: missed sweeps make it seem longer."""
 _LARGE, _SMALL, _SMALL_AFTER = 1.1, 1.03, 600.0
@@ -19,38 +21,26 @@ _LARGE, _SMALL, _SMALL_AFTER = 1.1, 1.03, 600.0
 _FIRST_PROBE, _LAST_PROBE = 1800.0, 86400.0
 
 
-def least_throughput(stretch: Stretch, partitions: int, consumers: int) -> float:
-    """What one consumer must be able to do, whichever partitions each had. Under a backlog it is what one can do."""
-    consumers = min(consumers, partitions)
-    share, longer = divmod(partitions, consumers)
-    bound = max(stretch.total / consumers, stretch.fastest + (share - 1) * stretch.paces[0])
-    if longer:  # so many consumers have one partition more, and at worst they have the slowest ones
-        slowest = stretch.paces[: max(1, longer * (share + 1) * len(stretch.paces) // partitions)]
-        bound = max(bound, (share + 1) * sum(slowest) / len(slowest))
-    return bound
-
-
-def _flat_out(stretch: Stretch, partitions: int, consumers: int) -> bool:
-    if stretch.draining:  # the consumers that are done with their backlog drag the figures down
-        return stretch.behind >= 0.9 * partitions
-    return stretch.behind >= max(1, partitions // consumers - 1) or (stretch.behind > 0 and stretch.heavy)
-
-
 class Learner:
     __slots__ = (
+        "_at_most_with",
         "_bound",
         "_calm_from",
         "_doubts",
         "_goal",
         "_longest_pause",
+        "_matched",
         "_members",
         "_notebook",
         "_pending",
         "_raised_at",
         "_replicas",
         "_run",
+        "_seen",
         "_serial",
+        "_short",
         "_sink",
+        "at_most",
         "changed_at",
         "coping",
     )
@@ -62,6 +52,11 @@ class Learner:
         self._members: int | None = None
         self._raised_at: float | None = None
         """When the replicas that are still starting were asked for."""
+        self._short = False
+        """Members have been seen missing since then. Replicas beyond the partitions are never waited for."""
+        self._matched = False
+        """The members have been as many as the spec says for this count."""
+        self._seen = -math.inf
         self._longest_pause: float | None = None
         self._calm_from = -math.inf
         """When the pause of the last rebalance was over."""
@@ -71,6 +66,8 @@ class Learner:
         self._doubts = 0
         self._bound = 0.0
         """The throughput that the stretch before proved."""
+        self.at_most, self._at_most_with = 0.0, 0
+        """The most that one consumer can have done under this backlog, from when there were most of them."""
         self.changed_at = -math.inf
         """When the count or the members last changed, or were first seen."""
         self.coping = False
@@ -78,7 +75,9 @@ class Learner:
 
     def observe(self, flow: Flow, replicas: int | None, counts: Counts, now: float) -> None:
         self._follow_count(flow.members or 0, replicas, now)
+        self._matched = self._matched or flow.members == (replicas or 0) * counts.per_replica > 0
         self._time_change(flow, counts, now)
+        self._seen = now
         if flow.stretch and flow.stretch.serial != self._serial:
             self._serial, self._pending = flow.stretch.serial, self._pending or (flow.stretch, now)
         if not self._pending:
@@ -106,14 +105,18 @@ class Learner:
         if before is not None and replicas is not None and replicas != before:
             self._raised_at = now if replicas > before else None if members else self._raised_at
             self._longest_pause = self._longest_pause or 0.0
+            self._short = self._matched = False
 
     def _time_change(self, flow: Flow, counts: Counts, now: float) -> None:
         if self._raised_at is not None:
             if self._members and self._members >= min((self._replicas or 0) * counts.per_replica, counts.partitions):
-                self._notebook.revise_seconds("startup", now - self._raised_at, now)
+                # They joined at some time since the sweep before, which after an outage says little.
+                if self._short and now - self._seen <= max(_BLIND, (now - self._raised_at) / 4):
+                    self._notebook.revise_seconds("startup", now - self._raised_at, now)
                 self._raised_at = None
             elif now - self._raised_at > (2 if self._members else 1) * _LONGEST_STARTUP:
                 self._raised_at = None
+            self._short = True
         if self._longest_pause is not None:
             # A silence that began before the change, as at 0 replicas, is not the change's doing.
             if flow.pause <= now - self.changed_at + 2 * _STALE_MEMBERS:
@@ -135,7 +138,8 @@ class Learner:
         if not members:
             sure = self._raised_at is None or replicas == 1
             return (replicas, replicas * counts.per_replica) if replicas and sure else None
-        if not replicas or members <= replicas * counts.per_replica:
+        # More members at a count that they once matched: a rollout's surge, or a count that no controller updates.
+        if not replicas or members <= replicas * counts.per_replica or self._matched:
             return members / counts.per_replica, members
         # Members that do not leave: each replica has more consumers than the spec says.
         return (replicas, members) if now - self.changed_at > _LEAVING else None
@@ -150,21 +154,31 @@ class Learner:
         # Evidence from before the entry's own would only hand the entry back and forth between replicas.
         learning = began >= (known.measured or 0.0) and not self._goal.replica_throughput
         self.coping = not stretch.behind
-        if flow.stuck or not _flat_out(stretch, partitions, consumers):
+        if not flow.backlog:
+            self.at_most, self._at_most_with = 0.0, 0
+        elif stretch.behind and consumers >= self._at_most_with and not self._goal.replica_throughput:
+            most = most_throughput(stretch, partitions, min(consumers, counts.partitions))
+            self.at_most, self._at_most_with = most, consumers
+        if flow.stuck or not flat_out(stretch, partitions, consumers):
             self._run = None
             if self.coping:
                 self._sink.kept_up(now)
             if learning and before:
                 self._raise(min(before, self._bound), now)  # one stretch alone may hold an offset reset
             return
-        run = self._run = self._extended(Run(replicas, throughput, stretch.total, stretch.seconds, 1), stretch.error)
         everywhere = stretch.behind * 2 > partitions
+        if not everywhere:
+            busiest = skewed_throughput(stretch, partitions, min(consumers, counts.partitions))
+            throughput = max(throughput, busiest * consumers / replicas)
+        run = self._run = self._extended(Run(replicas, throughput, stretch.total, stretch.seconds, 1), stretch.error)
         if everywhere and self._sink.blames_sink(run, counts, now):
             return
         # One stretch may show no more than the order in which partitions are read. It is enough only to be wary on.
         urgent = not known.measured or (everywhere and run.throughput < _LARGE * (known.replica_throughput or 0.0))
         if learning and (urgent or run.stretches > 1):
-            self._measure(run, stretch.error * stretch.seconds / run.seconds, now)
+            # A hot partition that takes turns with others looks slow all along, so time does not even the error out.
+            hot = flow.top_share * (flow.arrival_rate or 0.0) * consumers > run.throughput * replicas and not everywhere
+            self._measure(run, stretch.error * (1 if hot else stretch.seconds / run.seconds), now)
 
     def _extended(self, new: Run, error: float) -> Run:
         old, near = self._run, TELLING + error
@@ -184,8 +198,9 @@ class Learner:
         notebook = self._notebook
         old, measured = notebook.page.replica_throughput, notebook.page.measured
         if old is None or bound > old * _LARGE:
-            # It may be faster still, so a probe is due at once.
-            notebook.revise(now, replica_throughput=rounded(bound), probe_interval=measured and 0.0)
+            # It may be faster still, so a probe is due early. One straight after the last would swing the count.
+            soon = measured and (0.0 if probe_due(notebook.page, now) else _FIRST_PROBE)
+            notebook.revise(now, replica_throughput=rounded(bound), probe_interval=soon)
         elif bound > old and measured and self._differs(bound / old, 0.0, now):
             notebook.revise(now, replica_throughput=rounded(bound))
 

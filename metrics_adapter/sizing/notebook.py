@@ -65,7 +65,8 @@ class Notebook:
         return self._draft or self._base or _NOTHING
 
     def revise(self, now: float, **changes: float | None) -> None:
-        self._draft = self.page.model_copy(update={**changes, "time": float(int(now))})
+        # The controller keeps the newest entry, and the clock of the replica that wrote this one may be ahead.
+        self._draft = self.page.model_copy(update={**changes, "time": max(float(int(now)), self.page.time or 0.0)})
 
     def revise_seconds(self, field: str, seconds: float, now: float) -> None:
         if is_other_time(getattr(self.page, field), seconds):

@@ -53,7 +53,8 @@ class Plant(NamedTuple):
         return max(0.0, rate - capacity) * seconds + rate * self.pause
 
 
-def count_for(plant: Plant, flow: Flow, rates: Rates, replicas: int) -> int:
+def count_for(plant: Plant, flow: Flow, rates: Rates, replicas: int, reserve: float = 0.0) -> int:
+    """`reserve` is a rate for which replicas are kept, though none is added for it."""
     counts, ahead = plant.counts, rates.lasting + rates.rise * plant.horizon
     if not replicas or _delay_ahead(plant, flow, (rates.lasting + ahead) / 2, replicas) > plant.budget:
         backlog = flow.backlog + plant.growth(rates.lasting, replicas, plant.startup)
@@ -62,14 +63,17 @@ def count_for(plant: Plant, flow: Flow, rates: Rates, replicas: int) -> int:
         wanted = counts.worth_at_least((ahead + spare) / plant.throughput)
         return max(wanted, counts.above(replicas) if replicas else 1)
     rate = max(rates.mean + rates.noise, ahead)
-    wanted = plant.for_rate(rate)
+    wanted = plant.for_rate(max(rate, reserve))
     while wanted < min(replicas, counts.most) and not _fits(plant, flow, rate, wanted):
         wanted = counts.above(wanted)
     return min(wanted, counts.trim(replicas))
 
 
-def count_beside_hot(plant: Plant, flow: Flow, rates: Rates, replicas: int) -> int | None:
-    """The count while one partition has more work than one consumer can do; None while none has."""
+def count_beside_hot(plant: Plant, flow: Flow, rates: Rates, replicas: int, at_most: float) -> int | None:
+    """The count while one partition has more work than one consumer can do; None while none has.
+
+    A consumer may do up to `at_most`: busy partitions that share one make it look slower than it is.
+    """
     counts, rate = plant.counts, max(rates.mean, rates.lasting)
     top_rate, each = rate * flow.top_share, plant.throughput / counts.per_replica
     top = top_rate + flow.top_backlog / plant.max_delay
@@ -80,12 +84,19 @@ def count_beside_hot(plant: Plant, flow: Flow, rates: Rates, replicas: int) -> i
     calm = rate * max(0.0, 1 - max(flow.behind_share, flow.top_share))
     consumers = min(1 + rest / (UTILIZATION * each), max(1, flow.behind) + calm / (UTILIZATION * each))
     wanted, roomy = (counts.with_consumers(consumers * room) for room in (1, _ROOM))
-    # Where its traffic alone fits one consumer, it does help to take other partitions off that one: a step at a time.
-    while top_rate < UTILIZATION * each and wanted <= replicas and wanted < counts.most:
-        if _busiest(rate, top_rate, wanted, plant) <= UTILIZATION:
+    # Where its traffic alone fits one consumer, it does help to take other partitions off that one: a step at a time,
+    # until they leave its backlog half of the time that is to spare.
+    while top_rate < UTILIZATION * max(each, at_most) and wanted <= replicas and wanted < counts.most:
+        if _busiest(rate, top_rate, wanted, plant) <= min(UTILIZATION, (1 + top_rate / each) / 2):
             break
         wanted = counts.above(wanted)
     return max(wanted, min(counts.trim(replicas), roomy)) if consumers > 1 else wanted
+
+
+def is_overrun(plant: Plant, flow: Flow, rates: Rates, replicas: int) -> bool:
+    """The delay is past the budget, and the arrivals alone leave the busiest replica no time to catch up."""
+    load = _busiest(rates.mean, rates.mean * flow.top_share, replicas, plant)
+    return load > UTILIZATION and _busiest(flow.backlog, flow.top_backlog, replicas, plant) > plant.budget
 
 
 def _busiest(total: float, top: float, replicas: int, plant: Plant) -> float:
@@ -107,4 +118,6 @@ def _fits(plant: Plant, flow: Flow, rate: float, replicas: int) -> bool:
     load = _busiest(rate, rate * flow.top_share, replicas, plant)
     # After a pause, records that are read but not yet committed pass for backlog too.
     setback = load * (plant.pause + min(plant.pause, plant.commit_interval))
-    return load <= UTILIZATION and _delay_ahead(plant, flow, rate, replicas) + setback <= plant.budget / 2
+    # A slow start lengthens the horizon, but gives a backlog no more time.
+    prompt = plant._replace(startup=min(plant.startup, plant.max_delay))
+    return load <= UTILIZATION and _delay_ahead(prompt, flow, rate, replicas) + setback <= plant.budget / 2

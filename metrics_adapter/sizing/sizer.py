@@ -6,9 +6,10 @@ from metrics_adapter.sizing import rule
 from metrics_adapter.sizing.arrivals import Arrivals, Rates
 from metrics_adapter.sizing.counts import Counts
 from metrics_adapter.sizing.flow import FIRST_PATIENCE, Flow, patience
-from metrics_adapter.sizing.goal import HOT_PARTITION, SINK_SATURATED, STUCK_RECORD, Goal, Sizing
+from metrics_adapter.sizing.goal import HOT_PARTITION, PARTITION_LIMIT, SINK_SATURATED, STUCK_RECORD, Goal, Sizing
 from metrics_adapter.sizing.learner import Learner
 from metrics_adapter.sizing.notebook import Notebook, ceiling_of, pause_of, probe_due, startup_of
+from metrics_adapter.sizing.surges import Surges
 from weir_core.resources.learned import Learned
 
 __all__ = ["Goal", "Sizer", "Sizing"]
@@ -27,17 +28,20 @@ _MESSAGES = {
     "look in the consumer's log for a record that it cannot get past",
     SINK_SATURATED: "more than {} replicas brought no more throughput, so something that they share is the limit; "
     "give the database or service behind them more capacity",
+    PARTITION_LIMIT: "the partitions give work to no more than {} replicas, and those do not keep up; "
+    "add partitions, or make the consumer faster",
 }
 
 
 class Sizer:
-    __slots__ = ("_arrivals", "_counts", "_flow", "_learner", "_notebook", "_waking", "goal")
+    __slots__ = ("_arrivals", "_counts", "_flow", "_learner", "_notebook", "_surges", "_waking", "goal")
 
     def __init__(self, goal: Goal) -> None:
         self.goal = goal
         self._arrivals = Arrivals(goal.max_delay)
         self._notebook = Notebook()
         self._learner = Learner(goal, self._notebook)
+        self._surges: Surges | None = None
         self._waking = False
         """There has been no commit since the count was 0."""
         self._flow = Flow()
@@ -52,6 +56,12 @@ class Sizer:
         self._waking = replicas == 0 or (self._waking and flow.silence > 0)
         self._notebook.open(learned)
         self._learner.observe(flow, replicas, self._counts, now)
+        startup, rates = self._notebook.page.startup, self._arrivals.rates
+        if rates and startup and startup > self.goal.max_delay:
+            self._surges = self._surges or Surges(now)
+            self._surges.observe(rates.lasting, startup, now)
+        else:
+            self._surges = None
 
     def proposal(self, learned: Learned | None, now: float) -> Learned | None:
         """What `learned` should become, if this replica has newer evidence that differs materially."""
@@ -81,7 +91,7 @@ class Sizer:
             wanted, limit, subject = ceiling, SINK_SATURATED, str(ceiling)
         elif known.ceiling and wanted > 2 * known.ceiling:
             wanted = self._counts.above(2 * known.ceiling - 1)  # it has expired: try more, but spare the sink
-        elif not limit:
+        elif limit != HOT_PARTITION:
             wanted = self._counts.past_tolerance(wanted, replicas)
         details = {
             "backlog": flow.backlog if flow.complete else None,
@@ -105,7 +115,7 @@ class Sizer:
         """The count, what limits it, and the partition to blame."""
         flow, counts, plant = self._flow, self._counts, self._plant(known)
         if not flow.lag and not rates.mean and not rates.lasting:
-            return min(replicas, 1), "", ""
+            return min(replicas, plant.for_rate(self._reserve(plant, rates)) if plant else 1), "", ""
         steady_for = now - self._learner.changed_at
         interval = max(known.commit_interval or 0.0, flow.commit_interval or 0.0) or None
         if not replicas or (self._waking and not flow.members and steady_for < FIRST_PATIENCE):
@@ -121,17 +131,25 @@ class Sizer:
             return replicas, STUCK_RECORD, flow.waiting
         if plant is None or (interval and flow.silence > 1.5 * interval + 1):
             return replicas, "", ""  # after a rebalance or a stall, the next commit will tell
-        if self._is_sure(known) and (beside := rule.count_beside_hot(plant, flow, rates, replicas)):
+        at_most = self._learner.at_most
+        if self._is_sure(known) and (beside := rule.count_beside_hot(plant, flow, rates, replicas, at_most)):
             late = flow.top_backlog * counts.per_replica > plant.throughput * plant.budget
             return beside, HOT_PARTITION if late else "", flow.top
-        return self._count(known, plant, rates, replicas, now), "", ""
+        wanted = self._count(known, plant, rates, replicas, now)
+        if (
+            min(wanted, replicas) >= counts.most
+            and self._is_sure(known)
+            and rule.is_overrun(plant, flow, rates, wanted)
+        ):
+            return wanted, PARTITION_LIMIT, str(counts.most)
+        return wanted, "", ""
 
     def _count(self, known: Learned, plant: rule.Plant, rates: Rates, replicas: int, now: float) -> int:
         flow, counts, steady_for = self._flow, self._counts, now - self._learner.changed_at
         if flow.members and flow.members < replicas * counts.per_replica and steady_for < plant.startup:
             growth = plant.growth(rates.lasting, flow.members / counts.per_replica, plant.startup - steady_for)
             flow = flow._replace(backlog=flow.backlog + int(growth))
-        wanted, sure = rule.count_for(plant, flow, rates, replicas), self._is_sure(known)
+        wanted, sure = rule.count_for(plant, flow, rates, replicas, self._reserve(plant, rates)), self._is_sure(known)
         settled = steady_for > max(min(plant.max_delay, _LONGEST_SETTLING), 3 * plant.commit_interval)
         if wanted > replicas:
             if sure:
@@ -145,6 +163,12 @@ class Sizer:
             bold = replicas if sure else counts.trim(math.ceil(replicas * _PROBE_STEP))
             return min(wanted, counts.below(replicas), bold)
         return wanted
+
+    def _reserve(self, plant: rule.Plant, rates: Rates) -> float:
+        """The rate to stay ready for. The longer a start outlasts maxDelay, the less of a surge can wait for it."""
+        if self._surges is None or plant.startup <= plant.max_delay:
+            return 0.0
+        return rates.mean + (self._surges.reach(rates.mean) - rates.mean) * (1 - plant.max_delay / plant.startup)
 
     def _is_sure(self, known: Learned) -> bool:
         """The throughput is more than a lower bound."""
