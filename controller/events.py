@@ -1,8 +1,9 @@
-"""Events on Autoscalers. They are sent in the background, and dropped rather than allowed to hold up scaling."""
+"""Events on one kind. They are sent in the background, and dropped rather than allowed to hold up scaling."""
 
 import asyncio
 import logging
 import time
+from typing import Any
 
 from weir_core.cache import TTLCache
 from weir_core.duration import format_time
@@ -10,7 +11,6 @@ from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document
-from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
 
 _QUEUE_SIZE = 2000
@@ -20,19 +20,21 @@ log = logging.getLogger(__name__)
 
 
 class Events:
-    def __init__(self, kube: Kube) -> None:
+    def __init__(self, kube: Kube, kind: kinds.Kind = kinds.AUTOSCALER) -> None:
+        self._kind = kind
         self._kube = kube
         self._queue: asyncio.Queue[Document] = asyncio.Queue(_QUEUE_SIZE)
         self._recent: TTLCache[tuple[str, str, str], bool] = TTLCache(_QUEUE_SIZE, _REPEAT_SECONDS)
 
-    def emit(self, about: Stored[AutoscalerSpec], reason: str, message: str, *, warning: bool = False) -> None:
+    def emit(self, about: Stored[Any], reason: str, message: str, *, warning: bool = False) -> None:
         if (about.uid, reason, message) in self._recent:
             return
         self._recent[about.uid, reason, message] = True
-        log.log(logging.WARNING if warning else logging.INFO, "Autoscaler %s: %s: %s", about.key, reason, message)
+        level = logging.WARNING if warning else logging.INFO
+        log.log(level, "%s %s: %s: %s", self._kind.name, about.key, reason, message)
         if self._queue.full():
             return
-        (namespace, name), kind, now = about.key, kinds.AUTOSCALER, format_time(time.time())
+        (namespace, name), kind, now = about.key, self._kind, format_time(time.time())
         subject = {"apiVersion": kind.api_version, "kind": kind.name, "namespace": namespace, "name": name}
         self._queue.put_nowait(
             {

@@ -15,6 +15,7 @@ from controller.events import Events
 from controller.feed import Feed
 from controller.forecast_jobs import FORECAST_SCHEDULED, ForecastJobs
 from controller.hpas import Hpas
+from controller.jobs.loop import JobScalers
 from controller.memory import Memory
 from controller.restoring import Restorer
 from controller.scaling import Outcome, Scaler
@@ -62,6 +63,7 @@ class Reconciler:
         self._scaler = Scaler(settings, caches, self._targets, self._hpas, self._events)
         self._restorer = Restorer(kube, caches, self._targets, self._hpas, self._events)
         self._forecast_jobs = ForecastJobs(kube, caches, settings, self.touch)
+        self._job_scalers = JobScalers(kube, self._feed, settings)
         _DEPTH.set_function(lambda: len(self._queue))
 
     def touch(self, key: Key) -> None:
@@ -79,6 +81,7 @@ class Reconciler:
                 await self._caches.wait_until_synced()
                 group.create_task(self._forecast_jobs.run())
                 await self._feed.tried.wait()
+                group.create_task(self._job_scalers.run())
                 self._summary_changed(None)
                 for _ in range(self._concurrency):
                     group.create_task(self._work())
@@ -88,6 +91,7 @@ class Reconciler:
             await self._targets.close()
 
     def _summary_changed(self, uid: str | None) -> None:
+        self._job_scalers.summary_changed(uid)
         for key in self._caches.keys.values() if uid is None else filter(None, [self._caches.keys.get(uid)]):
             self._queue.add(key)
 

@@ -10,7 +10,7 @@ class ControllerSettings(ServerSettings):
     metrics_api: Literal["external", "custom", "none"] = "external"
     """The API that Weir's HPAs read. With none it makes no HPAs, and allows only Preview."""
     label_selector: SelectorText = ""
-    """Handle only the Autoscalers with these labels."""
+    """Handle only the Autoscalers and JobScalers with these labels."""
     concurrency: int = Field(16, ge=1, le=256)
     """How many Autoscalers are reconciled at once."""
     kube_api_qps: float = Field(400, gt=0)
@@ -29,6 +29,8 @@ class ControllerSettings(ServerSettings):
     """Keep a serving certificate for this Service in the Secret SERVICE-tls, and its CA in the APIServices."""
     certificate_lifetime: Seconds = Field("8760h", ge=30)  # type: ignore[assignment]
     """How long that certificate lasts. It is renewed after two thirds."""
+    enable_jobs: bool = False
+    """Carry out JobScalers. That takes the right to create Jobs, and lets whoever can make a JobScaler make Pods."""
     enable_forecast_jobs: bool = False
     """Give each signal with `forecast` a CronJob. That takes rights over CronJobs, ServiceAccounts and Roles."""
     forecast_image: str = Field("weir-forecast", pattern=r"^\S+$")

@@ -1,4 +1,4 @@
-"""Every Autoscaler and Metric in the cluster, each tied to its probes."""
+"""Every Autoscaler, JobScaler and Metric in the cluster, each tied to its probes."""
 
 import asyncio
 import sys
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from metrics_adapter.binding import Binder, Binding, Bound, result_of
 from metrics_adapter.forecasts import Forecasts
+from metrics_adapter.jobs import as_autoscaler, for_jobs, own_key, reading_key
 from metrics_adapter.probes import Probes
 from metrics_adapter.sized_signals import Shared, SizedSignal, follow_sized, stop_unused
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
@@ -22,9 +23,11 @@ from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.informer import Informer
 from weir_core.kube.kinds import Document, Key
+from weir_core.kube.optional import OptionalInformer
 from weir_core.pacing import paced
 from weir_core.proxies import Proxy
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.job_scaler import Combine, JobScalerSpec
 from weir_core.resources.learned import Learned
 from weir_core.resources.signal import MetricSpec, Signal
 from weir_core.resources.stored import Stored
@@ -44,25 +47,40 @@ class Standing(NamedTuple):
     ready: bool | None = None
     learned: tuple[Learned, ...] = ()
 
+    @classmethod
+    def read(cls, document: Document) -> "Standing":
+        status = document.get("status") or {}
+        bounds = status.get("bounds") or {}
+        low, high = (reason and sys.intern(reason) for reason in map(bounds.get, ("minReason", "maxReason")))
+        counts = (status.get("replicas"), status.get("recommendation"), bounds.get("min"), bounds.get("max"))
+        standing = cls(*counts, low, high, learned=tuple(map(Learned.parse_status, status.get("learned") or ())))
+        for condition in status.get("conditions") or ():
+            if condition["type"] == "Ready":
+                standing = standing._replace(ready=condition["status"] == "True")
+        return standing
+
 
 @dataclass(frozen=True, slots=True)
 class Listed:
     stored: Stored[AutoscalerSpec]
     standing: Standing
+    combine: Combine | None = None
+    """Only a JobScaler has one."""
 
     @classmethod
     def read(cls, document: Document, before: "Listed | None") -> "Listed":
-        status = document.get("status") or {}
-        bounds = status.get("bounds") or {}
-        low, high = (reason and sys.intern(reason) for reason in map(bounds.get, ("minReason", "maxReason")))
-        counts = (status.get("replicas"), status.get("recommendation"), bounds.get("min"), bounds.get("max"))
-        standing = Standing(*counts, low, high, learned=tuple(map(Learned.parse_status, status.get("learned") or ())))
-        for condition in status.get("conditions") or ():
-            if condition["type"] == "Ready":
-                standing = standing._replace(ready=condition["status"] == "True")
         stored = Stored.read(AutoscalerSpec, document)
         # Bindings hold on to the spec that they were made from, so an equal one would double the memory.
-        return cls(before.stored if before and before.stored == stored else stored, standing)
+        return cls(before.stored if before and before.stored == stored else stored, Standing.read(document))
+
+    @classmethod
+    def read_job_scaler(cls, document: Document) -> "Listed":
+        stored, standing = Stored.read(JobScalerSpec, document), Standing.read(document)
+        if isinstance(spec := stored.parsed, str):
+            return cls(as_autoscaler(stored), standing)
+        standing = standing._replace(floor=spec.min_replicas, floor_reason="MinReplicas")
+        standing = standing._replace(ceiling=spec.max_replicas, ceiling_reason="MaxReplicas")
+        return cls(as_autoscaler(stored), standing, spec.combine)
 
 
 @dataclass(slots=True)
@@ -72,17 +90,22 @@ class Entry:
     bound: Bound | None
     """None if the spec is invalid."""
     sized: Mapping[str, SizedSignal] = field(default_factory=lambda: _NOT_SIZED)
+    combine: Combine | None = None
 
 
 class Catalog:
     def __init__(self, kube: Kube, probes: Probes, *, weir_namespace: str, namespaces: Sequence[str]) -> None:
         self.autoscalers: dict[Key, Entry] = {}
+        """By the name of the Reading, so with each JobScaler as `job:NAME`."""
         self.metrics: dict[Key, Binding] = {}
         self.synced = False
         self.connections = Connections(kube, self._touch_scope, weir_namespace=weir_namespace, namespaces=namespaces)
         self._binder = Binder(kube, self.connections, probes, weir_namespace)
         self._autoscalers: Informer[Listed] = Informer(
             kube, kinds.AUTOSCALER, self._read, self._listed, namespaces=namespaces
+        )
+        self._job_scalers = OptionalInformer(
+            kube, kinds.JOB_SCALER, Listed.read_job_scaler, self._job_scaler_listed, namespaces=namespaces
         )
         read_metric = partial(Stored.read, MetricSpec)
         self._metrics = Informer(kube, kinds.METRIC, read_metric, self._touch, namespaces=namespaces)
@@ -99,6 +122,7 @@ class Catalog:
             for part in parts:
                 group.create_task(part.run())
             group.create_task(self._forecasts.run())
+            group.create_task(self._job_scalers.run())  # readiness must not hang on a CRD that an upgrade left out
             for part in parts:
                 await part.synced.wait()
             while True:
@@ -119,7 +143,8 @@ class Catalog:
                 if isinstance(ahead, Failure):  # an unknown value would keep the HPA from scaling down
                     ahead = Sample(0.0, now, notes=(Note(ahead.reason, ahead.message),))
                 results[signal.forecast_name] = ahead
-        return entry.bound.judge.verdicts(results, self.count(entry), entry.sized)
+        verdicts = entry.bound.judge.verdicts(results, self.count(entry), entry.sized)
+        return for_jobs(entry.stored.spec, verdicts) if entry.combine else verdicts
 
     def count(self, entry: Entry) -> int | None:
         """The target's real count."""
@@ -165,6 +190,9 @@ class Catalog:
         else:
             self._touch(key)
 
+    def _job_scaler_listed(self, key: Key, old: Listed | None, new: Listed | None) -> None:
+        self._listed(reading_key(key), old, new)
+
     def _proxy_changed(self, key: Key, old: Proxy | None, new: Proxy | None) -> None:
         self._wanted_tasks = None
         if (old and old.status.pod_selector) != (new and new.status.pod_selector):
@@ -179,10 +207,12 @@ class Catalog:
             self._rebind_metric(key)
 
     def _rebind_autoscaler(self, key: Key) -> None:
-        listed, old = self._autoscalers.items.get(key), self.autoscalers.pop(key, None)
+        own = own_key(key)
+        listed = (self._autoscalers if own == key else self._job_scalers).items.get(own)
+        old = self.autoscalers.pop(key, None)
         old_bound, bound = old.bound if old else None, None
         if listed and not isinstance(spec := listed.stored.parsed, str):
-            bound = self._binder.bind(key, spec, self._proxies.items.get(key), old_bound, partial(self._touch, key))
+            bound = self._binder.bind(own, spec, self._proxies.items.get(key), old_bound, partial(self._touch, key))
         elif old_bound and old_bound.config:
             old_bound.config.stop()
         sized = old_sized = old.sized if old else _NOT_SIZED
@@ -192,7 +222,7 @@ class Catalog:
         sized = sized if bound and sized else _NOT_SIZED
         stop_unused(old_sized, sized)
         if listed:
-            self.autoscalers[key] = Entry(listed.stored, listed.standing, bound, sized)
+            self.autoscalers[key] = Entry(listed.stored, listed.standing, bound, sized, listed.combine)
         if old_bound:
             self._binder.release(*old_bound.bindings.values())
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from metrics_adapter.catalog import Catalog, Entry
+from metrics_adapter.jobs import combined_wish
 from metrics_adapter.probes import Probe, Probes
 from metrics_adapter.sources.base import Failure, Note, Sample
 from metrics_adapter.status import encode
@@ -27,7 +28,7 @@ def largest_wish(verdicts: Mapping[str, Verdict]) -> int | None:
 
 def limited(entry: Entry, verdicts: Mapping[str, Verdict]) -> tuple[int | None, str | None]:
     """The largest wish within the bounds, and what limits it."""
-    wish = largest_wish(verdicts)
+    wish = combined_wish(entry.stored.spec, entry.combine, verdicts) if entry.combine else largest_wish(verdicts)
     if wish is None or entry.bound is None:
         return None, None
     spec, standing = entry.stored.spec, entry.standing
@@ -62,6 +63,10 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
         result = verdict.result
         if isinstance(result, Failure) and (not reason or (reason in NOT_FAILING and result.reason not in NOT_FAILING)):
             reason, message = result.reason, f"signal {name}: {result.message}"
+    if entry.combine:
+        wish = combined_wish(entry.stored.spec, entry.combine, verdicts)
+        sampled = _oldest_sample(verdicts) if wish else 0
+        return Summary(entry.stored.generation, awake, reason=reason, message=message, wish=wish, sampled=sampled)
     last_awake = 0.0
     formula = entry.stored.spec.compiled_formula
     for signal in () if awake else entry.stored.spec.signals:
@@ -77,6 +82,11 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
     return summary._replace(stop=_stop(verdicts), learned=proposals)
 
 
+def _oldest_sample(verdicts: Mapping[str, Verdict]) -> int:
+    oldest = min(verdict.result.time for verdict in verdicts.values() if isinstance(verdict.result, Sample))
+    return int(time.time() - (time.monotonic() - oldest))
+
+
 class Readings:
     def __init__(self, catalog: Catalog, probes: Probes) -> None:
         self._catalog = catalog
@@ -90,10 +100,11 @@ class Readings:
         verdicts = self._catalog.verdicts(entry, now)
         granted, limit = limited(entry, verdicts)
         metadata = {"uid": stored.uid, "generation": stored.generation, "creationTimestamp": stored.created}
+        wish = max((verdict.wish for verdict in verdicts.values() if verdict.wish is not None), default=None)
         body = {
             "replicas": self._catalog.count(entry),
             "recommendation": entry.standing.recommendation,
-            "wish": max((verdict.wish for verdict in verdicts.values() if verdict.wish is not None), default=None),
+            "wish": combined_wish(stored.spec, entry.combine, verdicts) if entry.combine else wish,
             "granted": granted,
             "limit": limit,
             "minReplicas": entry.standing.floor,

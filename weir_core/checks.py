@@ -10,7 +10,7 @@ from weir_core.kube.kinds import Document
 from weir_core.located import Fault, did_you_mean, suggest
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.base import GROUP, VERSION, Model
-from weir_core.resources.crds import DEFINITIONS, Definition, Schema, structural_schema
+from weir_core.resources.crds import DEFINITIONS, LONG_JOB_SCALER_NAME, Definition, Schema, structural_schema
 from weir_core.resources.faults import model_faults
 from weir_core.resources.shapes import SPOILT, Shape
 from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES
@@ -20,6 +20,7 @@ KINDS = {definition.kind.name: definition for definition in DEFINITIONS}
 MAX_ANNOTATION_BYTES = 256 * 1024
 
 NAME_RULES: dict[str, tuple[tuple[Callable[[str], bool], str], ...]] = {
+    kinds.JOB_SCALER.name: ((lambda name: len(name) <= 63, LONG_JOB_SCALER_NAME),),
     kinds.METRIC.name: (
         (lambda name: len(name) <= 63 and "." not in name, "must be a DNS label: at most 63 characters, and no dot"),
         (lambda name: name not in RESERVED_NAMES, RESERVED_MESSAGE),

@@ -1,6 +1,6 @@
 """The compact form of a Reading, which the adapter lists for the controller on every tick.
 
-It holds nothing that changes with each sample, so an unchanged list need not be sent again.
+But for a JobScaler with work, nothing in it changes with each sample, so an unchanged list need not be sent again.
 """
 
 from collections.abc import Sequence
@@ -30,6 +30,8 @@ class Summary(NamedTuple):
     """The reason and the message, where more replicas cannot help a `maxDelay` signal."""
     learned: Sequence[dict[str, Any]] = ()
     """Entries that this adapter proposes for `status.learned`."""
+    sampled: int = 0
+    """While a JobScaler wishes for Jobs, when its oldest sample was taken, in seconds since the epoch."""
 
     @classmethod
     def from_json(cls, item: dict[str, Any]) -> "Summary":

@@ -7,6 +7,7 @@ from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.base import GROUP, VERSION, Model
 from weir_core.resources.connection import ClusterConnectionSpec, ConnectionSpec
+from weir_core.resources.job_scaler import JobScalerSpec, JobScalerStatus
 from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES, MetricSpec
 from weir_core.resources.status import AutoscalerStatus, ScaleProxySpec, ScaleProxyStatus
 
@@ -37,6 +38,8 @@ _CONNECTION_COLUMNS = (
     _column("Prometheus", ".spec.prometheus.url"),
     _column("Connect", ".spec.kafkaConnect.url"),
 )
+
+LONG_JOB_SCALER_NAME = "must be at most 63 characters, since it is a label of its Jobs"
 
 DEFINITIONS = (
     Definition(
@@ -79,6 +82,25 @@ DEFINITIONS = (
             },
             {"rule": f"!(self.metadata.name in {RESERVED_NAMES})", "message": f"metadata.name: {RESERVED_MESSAGE}"},
         ),
+    ),
+    Definition(
+        kinds.JOB_SCALER,
+        "Starts Jobs for a backlog.",
+        JobScalerSpec,
+        JobScalerStatus,
+        (
+            _column("Min", ".spec.minReplicas", "integer"),
+            _column("Max", ".spec.maxReplicas", "integer"),
+            _column("Jobs", ".status.replicas", "integer"),
+            _column("Pending", ".status.pending", "integer"),
+            _column("Ready", _condition("Ready")),
+            _column("Reason", _condition("Ready", "reason")),
+            _column("Signals", _condition("SignalsHealthy", "reason")),
+            _column("Active", _condition("Active")),
+            _column("Limit", _condition("ScalingLimited", "reason"), wide=True),
+            _column("Started", ".status.lastStartTime", "date", wide=True),
+        ),
+        validations=({"rule": "size(self.metadata.name) <= 63", "message": f"metadata.name {LONG_JOB_SCALER_NAME}"},),
     ),
     Definition(
         kinds.SCALE_PROXY,

@@ -1,0 +1,726 @@
+# Generated from weir_core/resources by `make generate`; do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: jobscalers.weir.dev
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  group: weir.dev
+  names:
+    kind: JobScaler
+    plural: jobscalers
+    singular: jobscaler
+    categories:
+    - weir
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - name: Min
+      type: integer
+      jsonPath: .spec.minReplicas
+    - name: Max
+      type: integer
+      jsonPath: .spec.maxReplicas
+    - name: Jobs
+      type: integer
+      jsonPath: .status.replicas
+    - name: Pending
+      type: integer
+      jsonPath: .status.pending
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - name: Signals
+      type: string
+      jsonPath: .status.conditions[?(@.type=="SignalsHealthy")].reason
+    - name: Active
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Active")].status
+    - name: Limit
+      type: string
+      jsonPath: .status.conditions[?(@.type=="ScalingLimited")].reason
+      priority: 1
+    - name: Started
+      type: date
+      jsonPath: .status.lastStartTime
+      priority: 1
+    - name: Age
+      type: date
+      jsonPath: .metadata.creationTimestamp
+    subresources:
+      status: {}
+    schema:
+      openAPIV3Schema:
+        type: object
+        description: Starts Jobs for a backlog.
+        required:
+        - spec
+        x-kubernetes-validations:
+        - rule: size(self.metadata.name) <= 63
+          message: metadata.name must be at most 63 characters, since it is a label of its Jobs
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            properties:
+              jobTemplate:
+                properties:
+                  metadata:
+                    properties:
+                      name:
+                        maxLength: 253
+                        type: string
+                        description: Ignored, as in a CronJob.
+                      labels:
+                        additionalProperties:
+                          type: string
+                        type: object
+                        description: Labels for each Job.
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        type: object
+                        description: Annotations for each Job.
+                    type: object
+                    description: Each Job's labels and annotations.
+                  spec:
+                    description: A batch/v1 JobSpec. The API server checks it in full when a Job is made.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                required:
+                - spec
+                type: object
+                description: The Job to start, as in a CronJob.
+              minReplicas:
+                description: The fewest unfinished Jobs, while every signal is known.
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              maxReplicas:
+                description: The most unfinished Jobs.
+                maximum: 2147483647
+                minimum: 1
+                type: integer
+              signals:
+                description: What to measure. Each `target.averageValue` is the work that one Job takes.
+                items:
+                  properties:
+                    kafka:
+                      properties:
+                        consumerGroup:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: The group whose lag is measured. A connector's own group by default.
+                        topics:
+                          items:
+                            maxLength: 249
+                            pattern: ^[-A-Za-z0-9_.]+$
+                            type: string
+                          maxItems: 1024
+                          minItems: 1
+                          type: array
+                          description: The topics to count. By default the group's live subscription, else the topics that
+                            it has commits on.
+                        topicPattern:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: A regular expression that a topic's whole name must match, in place of `topics`.
+                        partitions:
+                          maxLength: 1024
+                          pattern: ^ *[0-9]{1,9}(-[0-9]{1,9})?( *, *[0-9]{1,9}(-[0-9]{1,9})?)* *$
+                          type: string
+                          description: The partitions to count in each topic, like `0,3,8-11`. All by default.
+                        offsetResetPolicy:
+                          enum:
+                          - earliest
+                          - latest
+                          type: string
+                          description: 'Where the consumer starts without a commit: by default `latest`, or `earliest` for
+                            a connector.'
+                        isolationLevel:
+                          enum:
+                          - read_committed
+                          - read_uncommitted
+                          type: string
+                          description: 'The consumer''s isolation level: by default `read_uncommitted`, as in Kafka''s own
+                            consumer.'
+                        consumersPerReplica:
+                          description: How many members of the group one replica runs.
+                          maximum: 2147483647
+                          minimum: 1
+                          type: integer
+                        allowIdleConsumers:
+                          description: Let this signal ask for more consumers than there are partitions.
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of topics and topicPattern
+                        rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
+                      description: The lag of a consumer group, in records.
+                    prometheus:
+                      properties:
+                        query:
+                          description: An instant query that gives a vector or a scalar.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What a result with no series means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                        onNaN:
+                          description: What NaN means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                      description: The result of an instant query.
+                    kafkaConnect:
+                      description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
+                      properties: {}
+                      type: object
+                    postgresql:
+                      properties:
+                        query:
+                          description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What NULL, or a result with no rows, means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                      description: The number that a PostgreSQL query gives.
+                    mysql:
+                      properties:
+                        query:
+                          description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What NULL, or a result with no rows, means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                      description: The number that a MySQL query gives.
+                    mongodb:
+                      properties:
+                        database:
+                          maxLength: 63
+                          pattern: ^[^\x00/\\. "$]+$
+                          type: string
+                          description: The collection's database. The Connection's by default.
+                        collection:
+                          description: The collection or view whose documents are counted.
+                          maxLength: 255
+                          pattern: ^[^\x00$.]+(\.[^\x00$.]+)*$
+                          type: string
+                        filter:
+                          description: The documents to count, in Extended JSON, without JavaScript. All by default.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onMissing:
+                          description: What a collection that does not exist means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - collection
+                      type: object
+                      description: The documents that match a filter.
+                    graphite:
+                      properties:
+                        query:
+                          description: A Graphite target that gives one series.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        window:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: 'How far back to look for a point that is not null: 5m by default, from 1s to 168h.'
+                        maxAge:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: A point whose step ended longer ago than this is stale. By default any point in the
+                            window counts.
+                        onEmpty:
+                          description: What no series, only nulls or a stale point means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                      description: The latest point of a Graphite series.
+                    http:
+                      properties:
+                        path:
+                          maxLength: 2048
+                          pattern: ^[/?][^\s#]*$
+                          type: string
+                          description: What follows the Connection's URL, like `/stats?queue=orders`. It cannot hold `..`.
+                        format:
+                          description: What the endpoint answers.
+                          enum:
+                          - JSON
+                          - YAML
+                          - Prometheus
+                          type: string
+                        valueLocation:
+                          description: 'Where the number is: `queues.0.length` in JSON or YAML, `jobs{queue="orders"}` in
+                            Prometheus text.'
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What it means when the answer has nothing, or null, at that place.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - valueLocation
+                      type: object
+                      description: One number in an HTTP endpoint's answer.
+                    nats:
+                      properties:
+                        stream:
+                          description: The stream's name.
+                          maxLength: 255
+                          pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                          type: string
+                        consumer:
+                          description: The consumer's name.
+                          maxLength: 255
+                          pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                          type: string
+                      required:
+                      - stream
+                      - consumer
+                      type: object
+                      description: A JetStream consumer's pending and unacknowledged messages.
+                    rabbitmq:
+                      properties:
+                        queue:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                          description: The queue's name.
+                        queuePattern:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: A regular expression that RabbitMQ looks for anywhere in each queue's name. Needs the
+                            management API.
+                        combine:
+                          description: How the queues that match make one number.
+                          enum:
+                          - Sum
+                          - Max
+                          - Average
+                          type: string
+                        measure:
+                          description: '`Length` is ready plus unacknowledged messages, but AMQP sees only the ready. Rates
+                            need the management API.'
+                          enum:
+                          - Length
+                          - Ready
+                          - PublishRate
+                          - DeliveryRate
+                          - RateRatio
+                          - DrainTime
+                          type: string
+                        onEmpty:
+                          description: What it means when `queuePattern` matches no queue. A missing `queue` is always an
+                            error.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of queue and queuePattern
+                        rule: '(has(self.queue) ? 1 : 0) + (has(self.queuePattern) ? 1 : 0) == 1'
+                      description: The length or a rate of RabbitMQ queues.
+                    redis:
+                      properties:
+                        key:
+                          description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
+                            is set.
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                        consumerGroup:
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                          description: A group that reads the stream at `key`.
+                        count:
+                          enum:
+                          - Backlog
+                          - Lag
+                          - Pending
+                          type: string
+                          description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`), or by
+                            default both (`Backlog`).
+                      required:
+                      - key
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .count
+                        message: it needs consumerGroup
+                        rule: '!has(self.count) || has(self.consumerGroup)'
+                      description: The length of a Redis key, or what a consumer group has left of a stream.
+                    pods:
+                      properties:
+                        selector:
+                          properties:
+                            matchLabels:
+                              additionalProperties:
+                                maxLength: 63
+                                pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                type: string
+                              type: object
+                              description: Labels that must have these values.
+                            matchExpressions:
+                              items:
+                                properties:
+                                  key:
+                                    description: The label's key.
+                                    maxLength: 317
+                                    pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                    type: string
+                                  operator:
+                                    description: How the label relates to `values`.
+                                    enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                    type: string
+                                  values:
+                                    description: Needed by In and NotIn.
+                                    items:
+                                      maxLength: 63
+                                      pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                      type: string
+                                    maxItems: 256
+                                    type: array
+                                required:
+                                - key
+                                - operator
+                                type: object
+                                x-kubernetes-validations:
+                                - fieldPath: .values
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
+                                  rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                              maxItems: 64
+                              type: array
+                              description: Further requirements, all of which must hold.
+                          type: object
+                          description: Which of this namespace's pods to count; `{}` is all. Those that have succeeded or
+                            failed are left out.
+                        groupByNode:
+                          description: Count the nodes that those pods are bound to, in place of the pods.
+                          type: boolean
+                      required:
+                      - selector
+                      type: object
+                      description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
+                    name:
+                      description: Unique in this Autoscaler.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    connectionRef:
+                      properties:
+                        name:
+                          description: The name of a Connection in this namespace, or of a ClusterConnection.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          type: string
+                        kind:
+                          description: Which of the two it is.
+                          enum:
+                          - Connection
+                          - ClusterConnection
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      description: The system to ask. For a connector's Kafka signal, the `kafkaRef` of its Connection by
+                        default.
+                    target:
+                      oneOf:
+                      - required:
+                        - averageValue
+                      - required:
+                        - value
+                      - required:
+                        - maxDelay
+                      properties:
+                        averageValue:
+                          exclusiveMinimum: true
+                          minimum: 0
+                          pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: 'How much one replica should carry: the wish is the value divided by this.'
+                        value:
+                          exclusiveMinimum: true
+                          minimum: 0
+                          pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: What the value itself should be, for one that falls as replicas are added, like a latency.
+                        maxDelay:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: 'For Kafka: how long a record may wait. Weir works the count out from the arrivals
+                            and the backlog.'
+                        replicaThroughput:
+                          exclusiveMinimum: true
+                          minimum: 0
+                          pattern: ^\+?(0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                          x-kubernetes-preserve-unknown-fields: true
+                          description: 'With `maxDelay`: the records a second that one busy replica gets through. Learned
+                            by default.'
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .maxDelay
+                        message: must be between 1s and 24h
+                        rule: '!has(self.maxDelay) || (duration(self.maxDelay) >= duration(''1s'') && duration(self.maxDelay)
+                          <= duration(''24h''))'
+                      description: What turns the value into a wish for replicas. Needed unless the formula stands in for
+                        this signal.
+                    activation:
+                      description: The signal is awake above this value, in the source's own unit.
+                      minimum: 0
+                      pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                      x-kubernetes-preserve-unknown-fields: true
+                    forecast:
+                      properties:
+                        lead:
+                          description: 'How long before the predicted load its replicas are asked for, up to 24h: the time
+                            that one takes to start.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                        ownJob:
+                          description: A job of your own writes the forecast's ConfigMap, so Weir makes no CronJob.
+                          type: boolean
+                        schedule:
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                          description: When Weir's job runs, as a cron expression in UTC. Hourly by default, at a minute that
+                            differs by signal.
+                        history:
+                          description: 'How much of the past the job reads: 72h to 2160h, at least 66h more than `horizon`,
+                            at most 11,000 steps.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                        horizon:
+                          description: 'How far the job predicts: 10m to 168h, at most 4,000 steps. Keep it above `lead` plus
+                            the gap between runs.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                        step:
+                          description: 'The time between two points, of the history and of the forecast: 1m to 1h, and a whole
+                            fraction of a day.'
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                      type: object
+                      description: Predict the load, and ask for its replicas ahead of it.
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set exactly one of kafka, prometheus, kafkaConnect, graphite, http, nats, rabbitmq, postgresql,
+                      mysql, mongodb, redis and pods
+                    rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
+                      (has(self.graphite) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.rabbitmq)
+                      ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.mongodb) ? 1 : 0)
+                      + (has(self.redis) ? 1 : 0) + (has(self.pods) ? 1 : 0) == 1'
+                  - fieldPath: .connectionRef
+                    message: pods takes no connectionRef
+                    rule: '!has(self.pods) || !has(self.connectionRef)'
+                  - fieldPath: .name
+                    message: kafka-consumer-lag, status and finalize are reserved names
+                    rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
+                  - fieldPath: .target.maxDelay
+                    message: maxDelay is only for a Kafka signal
+                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka)'
+                maxItems: 32
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              combine:
+                description: How the wishes of the signals that are awake become one.
+                enum:
+                - Max
+                - Min
+                - Sum
+                - Average
+                type: string
+              workInFlight:
+                description: Whether the signals still count what a running Job works on. If Hidden, only pending Jobs meet
+                  the wish.
+                enum:
+                - Counted
+                - Hidden
+                type: string
+              settleTime:
+                description: How long the signals may still count a Job's work after it has finished or, if Hidden, become
+                  ready.
+                maxLength: 32
+                pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                type: string
+              maxBurst:
+                description: The most Jobs that are started in one second.
+                maximum: 100
+                minimum: 1
+                type: integer
+              rollout:
+                description: When `jobTemplate` changes, Gradual lets the unfinished Jobs run on, and Immediate deletes them.
+                enum:
+                - Gradual
+                - Immediate
+                type: string
+              successfulJobsHistoryLimit:
+                description: How many completed Jobs to keep.
+                maximum: 10000
+                minimum: 0
+                type: integer
+              failedJobsHistoryLimit:
+                description: How many failed Jobs to keep.
+                maximum: 10000
+                minimum: 0
+                type: integer
+            required:
+            - jobTemplate
+            - maxReplicas
+            - signals
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .minReplicas
+              message: minReplicas must not be above maxReplicas
+              rule: '!has(self.minReplicas) || self.minReplicas <= self.maxReplicas'
+            - fieldPath: .settleTime
+              message: must be at most 10m
+              rule: '!has(self.settleTime) || duration(self.settleTime) <= duration(''10m'')'
+            - fieldPath: .signals
+              message: each signal but pods needs a connectionRef
+              rule: self.signals.all(s, has(s.connectionRef) || has(s.pods))
+            - fieldPath: .signals
+              message: each Kafka signal needs kafka.consumerGroup
+              rule: self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))
+            - fieldPath: .signals
+              message: each signal needs target.averageValue, the work that one Job takes; value and maxDelay are not for
+                Jobs
+              rule: self.signals.all(s, has(s.target) && !has(s.target.maxDelay))
+            - fieldPath: .signals
+              message: a JobScaler's signal cannot have a forecast
+              rule: self.signals.all(s, !has(s.forecast))
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation of the spec that was last looked at.
+              replicas:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: The unfinished Jobs.
+              pending:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: Those of them that have no ready pod.
+              lastStartTime:
+                format: date-time
+                type: string
+                description: When Jobs were last started.
+              unconfirmed:
+                items:
+                  type: string
+                type: array
+                description: Jobs that may be on their way to the API server. They count towards `maxReplicas`.
+              conditions:
+                description: How it is doing. Live values are in its Reading, which is named `job:NAME`.
+                items:
+                  properties:
+                    type:
+                      description: Ready, SignalsHealthy, Active, ScalingLimited or ForecastScheduled.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: A stable word for the cause.
+                      type: string
+                    message:
+                      description: The cause and the cure.
+                      type: string
+                    lastTransitionTime:
+                      description: Since when `status` has had this value.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that it speaks of.
+                      type: integer
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+            type: object

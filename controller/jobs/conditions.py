@@ -1,0 +1,55 @@
+"""A JobScaler's conditions. Pure."""
+
+from controller.decide.conditions import Finding, signals_healthy
+from controller.decide.situation import PAUSED, PAUSED_REPLICAS
+from controller.jobs.ledger import FAILURES_TO_BACK_OFF, QUICK
+from controller.jobs.plan import DOUBT, Plan, Situation
+
+OFF = Finding("False", "JobsOff", "this installation starts no Jobs; have the chart's jobs.enabled set (--enable-jobs)")
+
+
+def findings(situation: Situation, plan: Plan, refusal: Finding | None) -> dict[str, Finding]:
+    return {
+        "Ready": _ready(situation, refusal),
+        "SignalsHealthy": signals_healthy(situation.news),
+        "Active": _active(situation),
+        "ScalingLimited": _limited(situation, plan),
+    }
+
+
+def is_alarm(kind: str, finding: Finding) -> bool:
+    return (kind in ("Ready", "SignalsHealthy") and finding.status == "False") or finding.reason == "JobsFailing"
+
+
+def _ready(situation: Situation, refusal: Finding | None) -> Finding:
+    if (pause := situation.scaler.pause) and pause.fault:
+        return Finding("False", "InvalidAnnotation", f"{pause.fault}; no Job is started meanwhile")
+    return refusal or Finding("True", "Watching", "Jobs are started as the signals ask")
+
+
+def _active(situation: Situation) -> Finding:
+    if situation.news.summary.awake:
+        return Finding("True", "SignalAwake", "a signal is awake")
+    if situation.news.summary.reason:
+        return Finding("Unknown", "SignalUnknown", "no signal is awake, but one is unknown; see SignalsHealthy")
+    return Finding("False", "Quiet", "no signal is awake")
+
+
+def _limited(situation: Situation, plan: Plan) -> Finding:
+    most = situation.scaler.stored.spec.max_replicas
+    if pause := situation.scaler.pause:
+        notes = PAUSED if pause.replicas is None else f"{PAUSED} and {PAUSED_REPLICAS}, whose count is not for Jobs,"
+        return Finding("True", "Paused", f"no Job is started; remove {notes} to resume")
+    if situation.news.summary.reason:
+        return Finding("True", "SignalUnknown", "no Job is started while a signal is unknown; see SignalsHealthy")
+    if situation.ledger.retry_at is not None:
+        cause = f"{FAILURES_TO_BACK_OFF} Jobs in a row failed within {QUICK:g}s"
+        return Finding("True", "JobsFailing", f"{cause}, so one at a time is tried, ever more rarely; see their logs")
+    if plan.wanted <= plan.room:
+        return Finding("False", "WithinBounds", "there is room for the Jobs that the signals ask for")
+    if any(age > 0 for age in situation.unconfirmed.values()):
+        message = f"the Jobs in status.unconfirmed may yet appear, and hold their places for up to {DOUBT:g}s"
+        return Finding("True", "Unconfirmed", message)
+    return Finding(
+        "True", "MaxReplicas", f"the signals ask for more than maxReplicas, {most}; raise it if more can run"
+    )

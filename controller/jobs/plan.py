@@ -1,0 +1,89 @@
+"""How many Jobs to start, and which to delete. Pure."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from controller.decide.news import News
+from controller.jobs.ledger import Ledger
+from controller.jobs.objects import Job, JobScaler, template_hash
+
+DOUBT = 90.0
+"""How long a Job whose creation got no answer may still appear. The API server gives up on a request after 60 s."""
+_LIKELY = 15.0
+"""For this long such a Job also stands for work. After that the work waits only if there is no room."""
+_MOST_DELETIONS = 50
+
+
+class Situation(NamedTuple):
+    scaler: JobScaler
+    news: News
+    jobs: Mapping[str, Job]
+    unconfirmed: Mapping[str, float]
+    """For how long each has been in doubt."""
+    ledger: Ledger
+    not_before: float = -math.inf
+    """The end of the last burst's second, or of the wait after a refusal."""
+
+    @property
+    def known(self) -> bool:
+        summary = self.news.summary
+        current = self.news.fresh and summary.generation == self.scaler.stored.generation
+        return current and not summary.reason and summary.wish is not None
+
+
+class Plan(NamedTuple):
+    start: int
+    wanted: int
+    """How many are missing, before any limit."""
+    room: int
+    delete: tuple[Job, ...]
+
+
+def decide(situation: Situation, now: float) -> Plan:
+    spec, jobs = situation.scaler.stored.spec, situation.jobs
+    doubts = [age for name, age in situation.unconfirmed.items() if name not in jobs]
+    room = max(0, spec.max_replicas - sum(job.unfinished for job in jobs.values()) - len(doubts))
+    if situation.scaler.pause or not situation.known:
+        return Plan(0, 0, room, _history(situation)[:_MOST_DELETIONS])
+    below_minimum = spec.min_replicas - sum(job.live for job in jobs.values())
+    wanted = max(0, max(_unmet(situation, now), below_minimum) - sum(age < _LIKELY for age in doubts))
+    retry_at = situation.ledger.retry_at
+    burst = 0 if now < situation.not_before else spec.max_burst if retry_at is None else int(now >= retry_at)
+    return Plan(min(wanted, room, burst), wanted, room, (_outdated(situation) + _history(situation))[:_MOST_DELETIONS])
+
+
+def _unmet(situation: Situation, now: float) -> int:
+    """The wish, less each Job whose work the sample may still have counted."""
+    spec, summary, ledger = situation.scaler.stored.spec, situation.news.summary, situation.ledger
+    sampled = min(summary.sampled, now)
+    if not summary.wish or sampled < ledger.since:
+        return 0
+    hidden, met = spec.work_in_flight == "Hidden", 0
+    for name in ledger.records.keys() | situation.jobs.keys():
+        job, record = situation.jobs.get(name), ledger.records.get(name)
+        left = record and (record.began if hidden else record.ended)
+        holds_work = job is not None and job.live and (not hidden or job.phase == "Pending")
+        met += holds_work or left is None or left + spec.settle_time >= sampled
+    return summary.wish - met
+
+
+def _own(situation: Situation) -> list[Job]:
+    return [job for job in situation.jobs.values() if job.owner_uid == situation.scaler.stored.uid and not job.deleted]
+
+
+def _outdated(situation: Situation) -> tuple[Job, ...]:
+    stored = situation.scaler.stored
+    # By generation too, or a stale view of the JobScaler would take the new Jobs for the old.
+    older = [job for job in _own(situation) if job.unfinished and job.generation < stored.generation]
+    if stored.spec.rollout == "Gradual" or not older:
+        return ()
+    current = template_hash(stored.spec.job_template)
+    return tuple(job for job in older if job.template != current)
+
+
+def _history(situation: Situation) -> tuple[Job, ...]:
+    spec = situation.scaler.stored.spec
+    newest_first = sorted(_own(situation), key=lambda job: (job.finished or 0, job.created, job.name), reverse=True)
+    complete, failed = ([job for job in newest_first if job.phase == phase] for phase in ("Complete", "Failed"))
+    return (*complete[spec.successful_jobs_history_limit :], *failed[spec.failed_jobs_history_limit :])

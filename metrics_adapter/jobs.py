@@ -1,0 +1,61 @@
+"""A JobScaler as the adapter sees it: an Autoscaler named `job:NAME`, with its own way to combine wishes. Pure."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from statistics import fmean
+
+from metrics_adapter.sources.base import Sample
+from metrics_adapter.verdicts import Verdict
+from weir_core.kube.kinds import Key
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.job_scaler import READING_PREFIX, Combine, JobScalerSpec
+from weir_core.resources.stored import Stored
+
+
+def reading_key(key: Key) -> Key:
+    return Key(key.namespace, READING_PREFIX + key.name)
+
+
+def own_key(key: Key) -> Key:
+    """The Autoscaler's or the JobScaler's, from its Reading's."""
+    return Key(key.namespace, key.name.removeprefix(READING_PREFIX))
+
+
+def as_autoscaler(stored: Stored[JobScalerSpec]) -> Stored[AutoscalerSpec]:
+    """It has no target, and leaves the template behind."""
+    spec = stored.parsed
+    parsed = (
+        spec
+        if isinstance(spec, str)
+        else AutoscalerSpec.model_construct(signals=spec.signals, max_replicas=spec.max_replicas)
+    )
+    return Stored(reading_key(stored.key), stored.uid, stored.generation, stored.created, stored.labels, parsed)
+
+
+def for_jobs(spec: AutoscalerSpec, verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
+    """Only work that waits is worth a Job: not a value within its activation, nor records that merely pass."""
+    judged = {}
+    for signal in spec.signals:
+        verdict = judged[signal.name] = verdicts[signal.name]
+        if isinstance(sample := verdict.result, Sample):
+            awake = sample.awake or sample.value > float(signal.activation)
+            judged[signal.name] = replace(verdict, awake=awake, wish=max(verdict.wish or 0, 1) if awake else 0)
+    return judged
+
+
+def combined_wish(spec: AutoscalerSpec, combine: Combine, verdicts: Mapping[str, Verdict]) -> int | None:
+    """None while any signal is unknown. Shares are rounded up only once they are combined."""
+    shares = []
+    for signal in spec.signals:
+        verdict = verdicts[signal.name]
+        if not isinstance(verdict.result, Sample):
+            return None
+        if verdict.awake:
+            assert signal.target is not None
+            share = verdict.served / float(signal.target.average_value or 1)
+            shares.append(min(share or 1, verdict.partition_limit or math.inf))
+    if not shares:
+        return 0
+    total = {"Max": max(shares), "Min": min(shares), "Sum": sum(shares), "Average": fmean(shares)}[combine]
+    return max(1, math.ceil(round(total, 9)))
