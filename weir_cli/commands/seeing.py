@@ -42,10 +42,11 @@ def _offered(fetch: Callable[["Kube", str], Awaitable[list[str]]], context: type
 
 
 def _complete_names(ctx: typer.Context, incomplete: str) -> list[str]:
-    from weir_cli.seeing.gather import autoscalers
+    from weir_cli.seeing.gather import autoscalers, job_scalers
 
     async def fetch(kube: "Kube", namespace: str) -> list[str]:
-        return [each["metadata"]["name"] for each in await autoscalers(kube, namespace)]
+        jobs = [f"job:{each['metadata']['name']}" for each in await job_scalers(kube, namespace)]
+        return [each["metadata"]["name"] for each in await autoscalers(kube, namespace)] + jobs
 
     return _offered(fetch, ctx, incomplete)
 
@@ -101,23 +102,25 @@ def _print(document: object, output: str) -> None:
 
 
 def explain(
-    name: Annotated[str, typer.Argument(autocompletion=_complete_names, help="The Autoscaler.")],
+    name: Annotated[str, typer.Argument(autocompletion=_complete_names, help="The Autoscaler, or job:NAME.")],
     namespace: Namespace = None,
     everywhere: Everywhere = False,
     context: Context = None,
     kubeconfig: Kubeconfig = None,
     output: Output = None,
 ) -> None:
-    """Say why an Autoscaler has its count."""
+    """Say why an Autoscaler or a JobScaler has its count."""
     from weir_cli.seeing import gather, views
 
-    name = name.rpartition("/")[2]  # as `kubectl get -o name` prints it
+    kind, _, name = name.rpartition("/")  # as `kubectl get -o name` prints it
+    name = f"job:{name}" if kind.lower().startswith("jobscaler") else name
 
     async def work(kube: "Kube", where: str) -> None:
         found = await gather.explanations(kube, where, name) if name else []
         if not found:
             place = f"namespace {where}; -A looks in all" if where else "any namespace"
-            raise WeirError("NotFound", f"there is no Autoscaler {name!r} in {place}")
+            wanted = f"JobScaler {name[4:]!r}" if name.startswith("job:") else f"Autoscaler {name!r}"
+            raise WeirError("NotFound", f"there is no {wanted} in {place}")
         if output:
             _print({"items": found} if everywhere else found[0], output)
         for index, each in enumerate(() if output else found):
@@ -136,7 +139,7 @@ def top(
     kubeconfig: Kubeconfig = None,
     output: Output = None,
 ) -> None:
-    """Show all Autoscalers live, those in trouble first."""
+    """Show all Autoscalers and JobScalers live, those in trouble first."""
     from weir_cli.seeing import gather, views
 
     async def work(kube: "Kube", where: str) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from weir_core.kube.kinds import Document
 from weir_core.quantity import parse_quantity
 from weir_core.resources.autoscaler import FORMULA
+from weir_core.resources.job_scaler import READING_PREFIX
 
 _TARGETS = ("averageUtilization", "averageValue", "value")
 _SIZING = ("arrivalRate", "backlog", "replicaThroughput", "replicaThroughputAtLeast")
@@ -63,6 +64,25 @@ def explain(
         "conditions": status.get("conditions") or [],
         "current": status.get("observedGeneration") == metadata.get("generation"),
         "hpa": hpa and _hpa(hpa, events),
+    }
+
+
+def explain_jobs(scaler: Document, reading: Document | str) -> Document:
+    """The same for a JobScaler, with `jobs` in addition. Its wish is the signals' combined one."""
+    spec, status = scaler.get("spec") or {}, scaler.get("status") or {}
+    live = reading if isinstance(reading, dict) else {}
+    bounds = {"min": spec.get("minReplicas", 0), "max": spec.get("maxReplicas", 0)}
+    return explain(scaler, reading, None, ()) | {
+        "name": READING_PREFIX + scaler["metadata"]["name"],
+        "target": "Jobs",
+        "winner": None,
+        "wish": live.get("wish"),
+        "bounds": bounds | {"minReason": "MinReplicas", "maxReason": "MaxReplicas"},
+        "jobs": {
+            "pending": status.get("pending"),
+            "combine": spec.get("combine", "Max"),
+            "workInFlight": spec.get("workInFlight", "Counted"),
+        },
     }
 
 

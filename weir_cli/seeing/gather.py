@@ -2,11 +2,12 @@
 
 import asyncio
 
-from weir_cli.seeing.explanation import explain
+from weir_cli.seeing.explanation import explain, explain_jobs
 from weir_core.errors import InvalidError, TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document, Key, Kind
+from weir_core.resources.job_scaler import READING_PREFIX
 
 
 async def list_all(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document]:
@@ -29,11 +30,32 @@ async def autoscalers(kube: Kube, namespace: str, **selectors: str) -> list[Docu
         raise
 
 
+async def job_scalers(kube: Kube, namespace: str, **selectors: str) -> list[Document]:
+    """None where the kind is not installed, or the user may see only Autoscalers."""
+    try:
+        return await list_all(kube, kinds.JOB_SCALER, namespace, **selectors)
+    except ApiError as error:
+        if error.status not in (403, 404):
+            raise
+        return []
+
+
+async def _wanted(kube: Kube, namespace: str, name: str, labels: str) -> tuple[list[Document], list[Document]]:
+    """The Autoscalers and the JobScalers."""
+    own = name.removeprefix(READING_PREFIX)
+    selectors = {"labelSelector": labels, "fieldSelector": f"metadata.name={own}" if name else ""}
+    if own != name:
+        return [], await list_all(kube, kinds.JOB_SCALER, namespace, **selectors)
+    return await autoscalers(kube, namespace, **selectors), [] if name else await job_scalers(
+        kube, namespace, **selectors
+    )
+
+
 async def explanations(kube: Kube, namespace: str, name: str = "", labels: str = "") -> list[Document]:
-    """An empty namespace is all of them. The HPA's events are read only for a name."""
+    """An empty namespace is all of them. The HPA's events are read only for a name; a JobScaler's is `job:NAME`."""
     selectors = {"labelSelector": labels, "fieldSelector": f"metadata.name={name}" if name else ""}
-    found, readings, hpas = await asyncio.gather(
-        autoscalers(kube, namespace, **selectors),
+    (found, scalers), readings, hpas = await asyncio.gather(
+        _wanted(kube, namespace, name, labels),
         _if_possible(kube, kinds.READING, namespace, **selectors),
         _if_possible(kube, kinds.HPA, namespace, labelSelector="app.kubernetes.io/managed-by=weir"),
     )
@@ -50,7 +72,7 @@ async def explanations(kube: Kube, namespace: str, name: str = "", labels: str =
             events = await _if_possible(kube, kinds.EVENT, metadata["namespace"], fieldSelector=about)
         reading = by_uid.get(metadata["uid"], no_reading)
         results.append(explain(autoscaler, reading, hpa, [] if isinstance(events, str) else events))
-    return results
+    return results + [explain_jobs(each, by_uid.get(each["metadata"]["uid"], no_reading)) for each in scalers]
 
 
 async def _if_possible(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document] | str:

@@ -63,6 +63,9 @@ def explanation(found: Document, now: float) -> RenderableType:
     count = "has no count yet" if found["replicas"] is None else f"is at {found['replicas']}"
     preview = f" In Preview: Weir would set {_number(found['recommendation'])}." if found["mode"] == "Preview" else ""
     title = f"Autoscaler {found['namespace']}/{found['name']}: {found['target'] or 'its target'} {count}.{preview}"
+    if jobs := found.get("jobs"):
+        counts = f"{_number(found['replicas'])} unfinished Jobs, {_number(jobs['pending'])} of them pending"
+        title = f"JobScaler {found['namespace']}/{found['name'].partition(':')[2]}: {counts}."
     signals = _table("SIGNAL", "VALUE", "AGE", "TARGET", "WISH", "")
     for signal in found["signals"]:
         age = "-" if signal["ageSeconds"] is None else format_duration(round(signal["ageSeconds"], 1))
@@ -75,7 +78,7 @@ def explanation(found: Document, now: float) -> RenderableType:
         conditions.add_row(each["type"], each["status"], since, each["reason"], each["message"])
     parts: list[RenderableType] = [Text(title, "bold")]
     parts += ["", signals] if found["signals"] else []
-    parts += ["", *map(Text, (*_remarks(found), *_verdict(found), *_hpa(found, now)))]
+    parts += ["", *map(Text, (*_remarks(found), *_verdict(found), *(_jobs(found) if jobs else _hpa(found, now))))]
     return Group(*parts, *(("", conditions) if found["conditions"] else ()))
 
 
@@ -90,7 +93,8 @@ def _remarks(found: Document) -> Iterator[str]:
         yield "The controller has not yet looked at this version of the spec. If that lasts, run `weir doctor`."
     for signal in found["signals"]:
         if error := signal["error"]:
-            yield f"{signal['name']} is unknown ({error['reason']}), so the count cannot fall: {error['message']}"
+            effect = "no Job is started" if "jobs" in found else "the count cannot fall"
+            yield f"{signal['name']} is unknown ({error['reason']}), so {effect}: {error['message']}"
         elif "maxDelay" in (signal["target"] or ()):
             yield f"{signal['name']}: {_sizing(signal)}."
         elif (
@@ -116,11 +120,18 @@ def _verdict(found: Document) -> Iterator[str]:
     limit = found["limit"] and f"{limit_in_words(found['limit'])} makes that {found['granted']}"
     if found["winner"]:
         yield f"{found['winner']} wins, and wishes for {found['wish']}" + (f"; {limit}." if limit else ".")
+    elif found["wish"] is not None:
+        yield f"The signals' wish ({found['jobs']['combine']}) is {found['wish']}" + (f"; {limit}." if limit else ".")
     elif limit:
         yield f"No signal has a wish; {limit}."
     if bounds := found["bounds"]:
         floor, ceiling = (f"{bounds[end]} ({limit_in_words(bounds[f'{end}Reason'])})" for end in ("min", "max"))
         yield f"The floor is {floor}, and the ceiling {ceiling}."
+
+
+def _jobs(found: Document) -> Iterator[str]:
+    which = "hidden, so only pending" if found["jobs"]["workInFlight"] == "Hidden" else "counted, so all unfinished"
+    yield f"Work in flight is {which} Jobs meet the wish."
 
 
 def _hpa(found: Document, now: float) -> Iterator[str]:
