@@ -7,14 +7,14 @@ spec:
 ---
 apiVersion: weir.dev/v1alpha1
 kind: Autoscaler
-metadata: {name: web}
+metadata: {name: storefront}
 spec:
-  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: storefront}
   minReplicas: 2
   maxReplicas: 20
   signals:
   - name: requests
     connectionRef: {name: prom}
-    prometheus: {query: 'sum(rate(http_requests_total{app="web"}[2m]))'}
+    prometheus: {query: 'sum(rate(http_requests_total{app="storefront"}[2m]))'}
     target: {averageValue: 100}
     forecast: {lead: 5m}

@@ -20,9 +20,9 @@ spec:
 ---
 apiVersion: weir.dev/v1alpha1
 kind: Autoscaler
-metadata: {name: orders, namespace: shop}
+metadata: {name: payments, namespace: shop}
 spec:
-  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: orders}
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: payments}
   maxReplicas: 30
   signals:
   - name: backlog

@@ -13,7 +13,7 @@ MODELS = {definition.kind.name: definition.spec for definition in DEFINITIONS}
 
 
 def manifests():
-    for path in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.yaml")]):
+    for path in sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.yaml")]):
         text = path.read_text()
         for block in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL) if path.suffix == ".md" else [text]:
             for document in yaml.safe_load_all(block):
