@@ -99,6 +99,11 @@ history:
   # A ClusterConnection to the Prometheus that scrapes the adapter. Readings' history, and so forecasts, come from it.
   clusterConnection: ""
 
+# JobScalers. This lets the controller make Jobs wherever it works, and whoever can make a JobScaler make Pods: see
+# docs/security.md.
+jobs:
+  enabled: false
+
 # A CronJob for each signal with `forecast`. This lets the controller make CronJobs, ServiceAccounts and Roles wherever
 # it works: see docs/security.md. A forecast that a job of your own writes needs none of it.
 forecastJobs:

@@ -97,7 +97,8 @@ class Keeper:
 
     async def _list(self, scaler: JobScaler) -> dict[str, Job]:
         """With no resourceVersion, a list holds every write that was answered before it."""
-        key, known, jobs = scaler.stored.key, set(self.ledger.records), {}
+        key, known = scaler.stored.key, set(self.ledger.records)
+        jobs: dict[str, Job] = {}
         params = {"labelSelector": f"{LABEL}={key.name}", "limit": "250"}
         while params.get("continue") != "":
             page = await self._kube.get(kinds.JOB.path(key.namespace), params)

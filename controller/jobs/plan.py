@@ -62,7 +62,7 @@ def _unmet(situation: Situation, now: float) -> int:
     hidden, met = spec.work_in_flight == "Hidden", 0
     for name in ledger.records.keys() | situation.jobs.keys():
         job, record = situation.jobs.get(name), ledger.records.get(name)
-        left = record and (record.began if hidden else record.ended)
+        left = (record.began if hidden else record.ended) if record else None
         holds_work = job is not None and job.live and (not hidden or job.phase == "Pending")
         met += holds_work or left is None or left + spec.settle_time >= sampled
     return summary.wish - met

@@ -33,7 +33,8 @@ class PodsSource(PolledSource[PodCount]):
 
     async def read(self, query: PodCount, timeout: float) -> Result:
         assert query.namespace
-        started, pods, nodes = time.monotonic(), 0, set()
+        started, pods = time.monotonic(), 0
+        nodes: set[str | None] = set()
         kube = self._kube if query.by_node else self._kube.metadata_only()
         params = {"labelSelector": query.selector, "fieldSelector": _UNFINISHED, "limit": str(_PAGE_SIZE)}
         while params.get("continue") != "":

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable
 
 from weir_cli.seeing.findings import Finding
-from weir_cli.seeing.gather import autoscalers, list_all
+from weir_cli.seeing.gather import autoscalers, job_scalers, list_all
 from weir_cli.seeing.installation import Installation
 from weir_core.errors import InvalidError, WeirError
 from weir_core.kube import kinds
@@ -85,14 +85,15 @@ async def _connections(kube: Kube, kind: Kind, namespace: str) -> list[Finding]:
 
 
 async def _autoscalers(kube: Kube, namespace: str) -> list[Finding]:
-    every, findings = await autoscalers(kube, namespace), []
+    every, findings = await autoscalers(kube, namespace) + await job_scalers(kube, namespace), []
     for autoscaler in every:
         key, conditions = Key.of(autoscaler), autoscaler.get("status", {}).get("conditions") or ()
         faults = [c for c in conditions if c["type"] in _MUST_HOLD and c["status"] == "False"]
         if faults or not conditions:
             message = f"{faults[0]['reason']}: {faults[0]['message']}" if faults else "no controller has looked at it"
-            cure = f"weir explain -n {key.namespace} {key.name}"
-            findings.append(Finding("warning", f"Autoscaler {key}", message, cure))
+            kind = autoscaler["kind"]
+            cure = f"weir explain -n {key.namespace} {'job:' * (kind == kinds.JOB_SCALER.name)}{key.name}"
+            findings.append(Finding("warning", f"{kind} {key}", message, cure))
     where = f"namespace {namespace}" if namespace else "the cluster"
     tally = f"{len(every) - len(findings)} of {len(every)} in {where} are ready, with no failing signal"
     return [*findings[:_SHOWN], Finding("warning" if findings else "ok", "Autoscalers", tally)]

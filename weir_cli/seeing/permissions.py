@@ -25,13 +25,21 @@ def _requests(rules: Sequence[Document], namespace: str, name: str = "") -> Iter
 
 
 async def check_server(
-    kube: Kube, server: str, account: Key, namespaces: Sequence[str], *, forecast_jobs: bool, with_rules: bool = False
+    kube: Kube,
+    server: str,
+    account: Key,
+    namespaces: Sequence[str],
+    *,
+    forecast_jobs: bool,
+    jobs: bool = False,
+    with_rules: bool = False,
 ) -> Finding:
     path = chart_directory() / "files" / "permissions.yaml"
     rules = read_documents(path.read_bytes(), path.name)[0].value[server]
     requests = [*_requests(rules["cluster"], ""), *_requests(rules["home"], account.namespace)]
     for namespace in namespaces or [""]:
         requests += _requests(rules["workloads"] + (rules["forecastJobs"] if forecast_jobs else []), namespace)
+        requests += _requests(rules["jobs"] if jobs else [], namespace)
         requests += _requests(rules["rulesWorkloads"] if with_rules else [], namespace)
     requests += _requests(rules["rulesCluster"] if with_rules else [], "")
     if server == "adapter":

@@ -7,12 +7,12 @@ adapter:
   - {apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
   workloads:
-  - {apiGroups: [weir.dev], resources: [autoscalers, metrics, connections, scaleproxies], verbs: [list, watch]}
+  - {apiGroups: [weir.dev], resources: [autoscalers, jobscalers, metrics, connections, scaleproxies], verbs: [list, watch]}
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
   # It lists and watches only those that are labelled as forecasts.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
   - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
-  # To measure native metrics for connectors and previews, as the HPA controller would.
+  # To measure native metrics for connectors and previews, as the HPA controller would, and for the pods source.
   - {apiGroups: ["", metrics.k8s.io], resources: [pods], verbs: [list]}
   - {apiGroups: [external.metrics.k8s.io, custom.metrics.k8s.io], resources: ["*"], verbs: [get, list]}
   home:
@@ -39,6 +39,9 @@ controller:
   # It gets and patches an Autoscaler only for the finalizer of restoreOnDelete.
   - {apiGroups: [weir.dev], resources: [autoscalers], verbs: [get, list, watch, patch]}
   - {apiGroups: [weir.dev], resources: [autoscalers/status, scaleproxies/status], verbs: [patch]}
+  # Even with Jobs off, to tell each JobScaler so.
+  - {apiGroups: [weir.dev], resources: [jobscalers], verbs: [list, watch]}
+  - {apiGroups: [weir.dev], resources: [jobscalers/status], verbs: [patch]}
   - {apiGroups: [weir.dev], resources: [autoscalers/finalizers], verbs: [update]}
   - {apiGroups: [weir.dev], resources: [scaleproxies], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch, create, patch, delete]}
@@ -55,6 +58,10 @@ controller:
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  # Added to `workloads` by jobs.enabled.
+  jobs:
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
+  - {apiGroups: [weir.dev], resources: [jobscalers/finalizers], verbs: [update]}
   # Added to `workloads` by forecastJobs.enabled. It can grant a job only what it holds itself: it has no `escalate` or `bind`.
   forecastJobs:
   - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch, create, update, delete]}

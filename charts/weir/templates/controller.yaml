@@ -17,6 +17,9 @@ spec:
         - --adapter-service={{ .Release.Name }}-adapter
         - --certificate-lifetime={{ .Values.tls.lifetime }}
         {{- end }}
+        {{- if .Values.jobs.enabled }}
+        - --enable-jobs=true
+        {{- end }}
         {{- with .Values.forecastJobs }}
         {{- if .enabled }}
         - --enable-forecast-jobs=true

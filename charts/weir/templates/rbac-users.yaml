@@ -31,7 +31,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
 - apiGroups: [weir.dev]
-  resources: [autoscalers, metrics, connections, scaleproxies]
+  resources: [autoscalers, jobscalers, metrics, connections, scaleproxies]
   verbs: [get, list, watch]
 - apiGroups: [metrics.weir.dev]
   resources: [readings]
@@ -59,6 +59,21 @@ rules:
 - apiGroups: [metrics.weir.dev]
   resources: [connectionchecks]
   verbs: [get]
+{{- if .Values.jobs.enabled }}
+---
+# Whoever can make a JobScaler can make Pods, which the built-in edit and admin roles already can. It is a role of its
+# own, so that binding the one above grants no such thing.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "weir.clusterMetadata" (list . "edit-jobs") | nindent 2 }}
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+- apiGroups: [weir.dev]
+  resources: [jobscalers]
+  verbs: [create, update, patch, delete, deletecollection]
+{{- end }}
 ---
 # Bind this to Prometheus. The adapter's /metrics holds every namespace's values.
 apiVersion: rbac.authorization.k8s.io/v1
