@@ -4,6 +4,7 @@ It imports neither pydantic nor aiohttp, so a light child process may use it.
 """
 
 import asyncio
+import logging
 import re
 from collections.abc import Mapping
 from importlib import import_module
@@ -21,10 +22,12 @@ if TYPE_CHECKING:
 Keys = Mapping[str, str]
 """`key`, `secret` and, for temporary keys, `token`."""
 
-_ROLE_LIFETIME = 3600
+ROLE_LIFETIME = 3600
 _OWN_LIFETIME = 300
 """Whoever supplies the pod's own keys replaces them at least five minutes before they end."""
 _DEADLINE = 20.0
+
+logging.getLogger("botocore").setLevel(logging.CRITICAL)  # it logs session tokens and whole replies
 
 
 def _require_botocore(purpose: str) -> None:
@@ -79,11 +82,11 @@ class AwsKeys:
         if self._given:
             session.set_credentials(self._given["key"], self._given["secret"])
         if aws.role_arn:
-            role = {"RoleArn": aws.role_arn, "RoleSessionName": "weir", "DurationSeconds": _ROLE_LIFETIME}
+            role = {"RoleArn": aws.role_arn, "RoleSessionName": "weir", "DurationSeconds": ROLE_LIFETIME}
             external = {"ExternalId": aws.external_id} if aws.external_id else {}
             got = session.create_client("sts").assume_role(**role, **external)["Credentials"]
             keys = {"key": got["AccessKeyId"], "secret": got["SecretAccessKey"], "token": got["SessionToken"]}
-            return keys, _ROLE_LIFETIME
+            return keys, ROLE_LIFETIME
         if (found := session.get_credentials()) is None:
             raise NoCredentialsError
         own = found.get_frozen_credentials()
@@ -100,29 +103,63 @@ def _kind(error: Exception) -> str:
     return code if isinstance(code, str) and re.fullmatch("[A-Za-z]{1,40}", code) else type(error).__name__
 
 
-class SigV4:
-    def __init__(self, endpoint: "Endpoint", aws: "Aws", service: str) -> None:
-        """Does no I/O. Raises WaitingError."""
-        self._keys = AwsKeys(endpoint, aws)
-        _require_botocore("SigV4")
-        self._scope = (service, aws.region)
-        self._importing = asyncio.Lock()
-        self._imported = False
+class Signer:
+    """SigV4 in one region, with any keys."""
 
-    async def sign(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> dict[str, str]:
-        """Return `headers` with the signature. `url` must be sent exactly as given. Raises TransientError."""
+    def __init__(self, region: str) -> None:
+        """Does no I/O. Raises WaitingError."""
+        _require_botocore("SigV4")
+        self._region = region
+        self._importing = asyncio.Lock()
+        self._suffix = ""
+
+    async def _load(self) -> None:
         async with self._importing:
-            if not self._imported:
-                await in_thread(lambda: [import_module(f"botocore.{name}") for name in ("auth", "credentials")])
-                self._imported = True
+            self._suffix = self._suffix or await in_thread(_load_botocore, self._region)
+
+    async def public_url(self, service: str) -> str:
+        await self._load()
+        return f"https://{service}.{self._region}.{self._suffix}/"
+
+    async def sign(
+        self, keys: Keys, service: str, method: str, url: str, headers: Mapping[str, str], body: bytes | None
+    ) -> dict[str, str]:
+        """Return `headers` with the signature. `url` must be sent exactly as given."""
+        await self._load()
         from botocore.auth import SigV4Auth
         from botocore.awsrequest import AWSRequest
         from botocore.credentials import ReadOnlyCredentials
 
-        keys = await self._keys.get()
         request = AWSRequest(method, url, headers, body)
-        SigV4Auth(ReadOnlyCredentials(keys["key"], keys["secret"], keys.get("token")), *self._scope).add_auth(request)
+        credentials = ReadOnlyCredentials(keys["key"], keys["secret"], keys.get("token"))
+        SigV4Auth(credentials, service, self._region).add_auth(request)
         return dict(request.headers.items())
+
+
+def _load_botocore(region: str) -> str:
+    """Import what signing needs, and return the DNS suffix of the region's partition."""
+    for name in ("auth", "credentials"):
+        import_module(f"botocore.{name}")
+    from botocore.loaders import Loader
+
+    loader = Loader([Loader.BUILTIN_DATA_PATH], include_default_search_paths=False)
+    partitions = loader.load_data("partitions")["partitions"]
+    suffixes = (each["outputs"]["dnsSuffix"] for each in partitions if re.match(each["regionRegex"], region))
+    return next(suffixes, "amazonaws.com")
+
+
+class SigV4:
+    """Signs for one service, with a Connection's keys."""
+
+    def __init__(self, endpoint: "Endpoint", aws: "Aws", service: str) -> None:
+        """Does no I/O. Raises WaitingError."""
+        self._keys = AwsKeys(endpoint, aws)
+        self._signer = Signer(aws.region)
+        self._service = service
+
+    async def sign(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> dict[str, str]:
+        """Return `headers` with the signature. `url` must be sent exactly as given. Raises TransientError."""
+        return await self._signer.sign(await self._keys.get(), self._service, method, url, headers, body)
 
     async def close(self) -> None:
         await self._keys.close()

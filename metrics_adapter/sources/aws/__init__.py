@@ -1,0 +1,1 @@
+"""SQS, Kinesis and CloudWatch."""

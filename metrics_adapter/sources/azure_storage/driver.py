@@ -1,0 +1,107 @@
+"""Counts the messages in Azure Storage queues, and the blobs in containers."""
+
+import asyncio
+import time
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from metrics_adapter.rules.patterns import Pattern
+from metrics_adapter.sources.azure_storage.transport import StorageHttp
+from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.polling import PolledSource
+from weir_core.endpoint import Endpoint
+from weir_core.errors import WaitingError, WeirError
+from weir_core.net.addresses import AddressPolicy
+from weir_core.net.threads import in_thread
+from weir_core.pacing import paced
+from weir_core.resources.sources.azure_storage import (
+    AzureBlobsQuery,
+    AzureQueueQuery,
+    AzureStorageQuery,
+    glob_to_regex,
+)
+
+if TYPE_CHECKING:
+    from metrics_adapter.sources.azure_storage.sdk import Account
+
+MAX_PEEK = 32
+"""Azure's own limit."""
+PAGE_SIZE = 500
+"""A page is decoded on the event loop."""
+_SPARE_PAGES = 20
+"""For pages that are short, or full of folders."""
+
+
+async def _messages(account: "Account", query: AzureQueueQuery, started: float) -> Result:
+    total = await account.count_messages(query.name)
+    if query.visible_only and total:
+        visible = await account.count_visible(query.name, MAX_PEEK)
+        return Sample(visible if visible < MAX_PEEK else max(total, visible), started)
+    return Sample(total, started)
+
+
+async def _blobs(account: "Account", query: AzureBlobsQuery, started: float) -> Result:
+    glob = Pattern(glob_to_regex(query.glob)) if query.glob else None
+    listed = counted = pages = 0
+    async for names in account.blob_names(query, min(PAGE_SIZE, query.limit + 1)):
+        listed, pages = listed + len(names), pages + 1
+        counted += sum([glob.found_in(name) async for name in paced(names)]) if glob else len(names)
+        if listed > query.limit or pages > query.limit // PAGE_SIZE + _SPARE_PAGES:
+            message = f"the listing is over the limit of {query.limit:,} entries; narrow prefix, or raise limit"
+            return Failure("TooManyBlobs", message, awake=counted > 0)
+    return Sample(counted, started)
+
+
+class AzureStorageSource(PolledSource[AzureStorageQuery]):
+    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
+        super().__init__()
+        system = endpoint.spec.azure_storage
+        assert system is not None
+        if system.workload_identity and not endpoint.shared:
+            message = "only a ClusterConnection may use the pod's own Azure identity; give a key or a SAS"
+            raise WaitingError("InvalidConnection", message)
+        self._endpoint, self._policy = endpoint, policy
+        self._http = StorageHttp(policy, endpoint.tls_context(system.tls))
+        self._opening = asyncio.Lock()
+        self._account: Account | None = None
+
+    async def _open(self) -> "Account":
+        async with self._opening:
+            if self._account is None:
+                try:
+                    sdk = await in_thread(import_module, "metrics_adapter.sources.azure_storage.sdk")
+                except ImportError:
+                    message = "this source needs Azure's SDK; install the azure-storage extra"
+                    raise WaitingError("MissingLibrary", message) from None
+                self._account = sdk.Account(self._endpoint, self._policy, self._http)
+            return self._account
+
+    async def read(self, query: AzureStorageQuery, timeout: float) -> Result:
+        started = time.monotonic()
+        account = await self._open()
+        try:
+            if query.queue:
+                return await _messages(account, query.queue, started)
+            assert query.blobs is not None
+            return await _blobs(account, query.blobs, started)
+        except WeirError:
+            raise
+        except Exception as error:  # the SDK's errors quote replies
+            if type(error).__name__ == "AzureSigningError":
+                return Failure("InvalidConnection", "the account's key is not base64; check the Secret")
+            return Failure("BadResponse", "the answer is not that of Azure Storage; check the URL")
+
+    async def close(self) -> None:
+        await super().close()
+        if self._account:
+            await self._account.close()
+        await self._http.close()
+
+
+class AzureStorageDriver(Driver[AzureStorageQuery]):
+    unit = "items"
+    trial_query = AzureStorageQuery(queue=AzureQueueQuery(name="weir-doctor"))
+    harmless_in_trial = ("QueueNotFound", "AccessDenied")  # the login may be for blobs alone
+
+    def open(self, endpoint: Endpoint) -> AzureStorageSource:
+        return AzureStorageSource(endpoint, self.policy)

@@ -1,0 +1,1 @@
+"""Plug-ins that speak the protocol of KEDA's external scalers."""

@@ -1,0 +1,115 @@
+"""The `aws` source: SQS, Kinesis and CloudWatch."""
+
+from typing import Annotated, Literal
+
+from weir_core.resources.access import Aws, Tls, Url
+from weir_core.resources.base import Duration, Field, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.values import Value
+
+MAX_POINTS = 1440
+
+AccountId = Annotated[str, Field(pattern=r"^[0-9]{12}$", max_length=12)]
+MetricText = Annotated[str, Field(min_length=1, max_length=255)]
+
+
+class AwsSystem(Aws):
+    endpoint_url: Url | None = None
+    """Where to send requests in place of the region's public endpoint: a VPC or FIPS endpoint, or an emulator."""
+    endpoint_url_from: Value | None = None
+    """The same, from a Secret or a ConfigMap."""
+    sts_url: Url | None = None
+    """Where to assume `roleArn`, in place of the region's public STS endpoint."""
+    tls: Tls | None = None
+    """TLS settings for https endpoints; the system's roots by default."""
+
+    rules = (*Aws.rules, at_most_one_of("endpoint_url", "endpoint_url_from"))
+
+
+class SqsQuery(Model):
+    queue_url: Annotated[str, Field(pattern=r"^https?://[^\s/?#@]+(/[^\s/?#]+)+$", max_length=512)] | None = None
+    """The queue's URL. It only names the queue: requests go to the Connection's endpoint."""
+    queue_name: Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+(\.fifo)?$", max_length=80)] | None = None
+    """The name of a queue in the login's own account."""
+    in_flight: bool = True
+    """Count the messages that were received and not yet deleted, beside the visible ones."""
+    delayed: bool = False
+    """Count the messages whose delay has not passed, too."""
+
+    rules = (exactly_one_of("queue_url", "queue_name"),)
+
+
+class KinesisQuery(Model):
+    stream_name: Annotated[str, Field(pattern=r"^[-A-Za-z0-9_.]+$", max_length=128)]
+    """The stream whose open shards are counted."""
+
+
+class Dimension(Model):
+    name: MetricText
+    """The dimension's name."""
+    value: Annotated[str, Field(min_length=1, max_length=1024)]
+    """Its value."""
+
+
+class CloudWatchMetric(Model):
+    namespace: MetricText
+    """The metric's namespace, like `AWS/SQS`."""
+    name: MetricText
+    """The metric's name."""
+    dimensions: Annotated[tuple[Dimension, ...], Field(max_length=30)] = ()
+    """All of its dimensions."""
+    statistic: Annotated[str, Field(min_length=1, max_length=64)] = "Average"
+    """How the data of a period is summed up: `Average`, `Sum`, `Maximum`, `p99` and so on."""
+    unit: Annotated[str, Field(pattern=r"^[A-Za-z/]+$", max_length=32)] | None = None
+    """Read only the data that was stored with this unit."""
+
+
+class CloudWatchQuery(Model):
+    metric: CloudWatchMetric | None = None
+    """One metric."""
+    expression: Annotated[str, Field(min_length=1, max_length=2048)] | None = None
+    """A Metrics Insights query or a math expression that gives one series."""
+    period: Duration | None = None
+    """The time that one data point covers: 1s, 5s, 10s, 20s, 30s or whole minutes, up to 24h. 5m by default."""
+    window: Duration | None = None
+    """How far back to look for the newest data point: 1 to 1,440 periods. One period by default."""
+    offset: Duration | None = None
+    """Leave out this much of the latest time, up to 24h, for data that arrives late."""
+    account_id: AccountId | None = None
+    """The source account, when the login belongs to a monitoring account."""
+    on_empty: Literal["Error", "Zero"] = "Error"
+    """What a window with no data means."""
+
+    rules = (
+        exactly_one_of("metric", "expression"),
+        Rule(
+            "must be 1s, 5s, 10s, 20s, 30s or whole minutes, up to 24h",
+            None,
+            lambda query: query.step in (1, 5, 10, 20, 30) or (query.step % 60 == 0 and 0 < query.step <= 86400),
+            "period",
+        ),
+        Rule(
+            f"must be 1 to {MAX_POINTS:,} whole periods",
+            None,
+            lambda query: (
+                query.window is None or (query.window % query.step == 0 and 0 < query.window / query.step <= MAX_POINTS)
+            ),
+            "window",
+        ),
+        Rule("must be between 0s and 24h", None, lambda query: 0 <= (query.offset or 0) <= 86400, "offset"),
+    )
+
+    @property
+    def step(self) -> float:
+        """The period, in seconds."""
+        return 300.0 if self.period is None else self.period
+
+
+class AwsQuery(Model):
+    sqs: SqsQuery | None = None
+    """The messages in a queue."""
+    kinesis: KinesisQuery | None = None
+    """The open shards of a stream."""
+    cloud_watch: CloudWatchQuery | None = None
+    """The newest data point of a metric or an expression."""
+
+    rules = (exactly_one_of("sqs", "kinesis", "cloud_watch"),)

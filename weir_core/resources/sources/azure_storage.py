@@ -1,0 +1,122 @@
+"""The `azureStorage` source: queues and blobs."""
+
+import re
+from typing import Annotated
+
+from weir_core.resources.access import Tls, Url
+from weir_core.resources.base import Field, FieldError, Model, Rule, exactly_one_of
+from weir_core.resources.values import SecretValue
+
+MAX_LISTED = 100_000
+
+EntraId = Annotated[str, Field(pattern=r"^[-A-Za-z0-9.]+$", max_length=253)]
+BlobText = Annotated[str, Field(min_length=1, max_length=1024)]
+
+_GLOB_PART = re.compile(r"\\(.)|\[(!?)([^\]]+)\]|(.)", re.DOTALL)
+
+
+class WorkloadIdentity(Model):
+    client_id: EntraId | None = None
+    """The identity's client id; that of the adapter's ServiceAccount by default."""
+    tenant_id: EntraId | None = None
+    """Its tenant; that of the adapter's ServiceAccount by default."""
+
+
+class AzureStorageSystem(Model):
+    connection_string: SecretValue | None = None
+    """The account's connection string, which holds its addresses and its key or SAS."""
+    account_name: Annotated[str, Field(pattern=r"^[a-z0-9]{3,24}$", max_length=24)] | None = None
+    """The storage account, for every login but `connectionString`."""
+    account_key: SecretValue | None = None
+    """One of the account's access keys."""
+    sas_token: SecretValue | None = None
+    """A shared access signature."""
+    workload_identity: WorkloadIdentity | None = Field(None, json_schema_extra={"clusterOnly": True})
+    """Log in as the adapter's pod, with Microsoft Entra Workload ID. Only in a ClusterConnection."""
+    endpoint_suffix: Annotated[str, Field(pattern=r"^[-a-z0-9.]+$", max_length=200)] | None = None
+    """What follows `ACCOUNT.queue.` and `ACCOUNT.blob.` in this cloud; `core.windows.net` by default."""
+    queue_url: Url | None = None
+    """The queue service's URL, in place of the one made from the account and the suffix."""
+    blob_url: Url | None = None
+    """The blob service's URL, likewise."""
+    tls: Tls | None = None
+    """TLS settings for https URLs; the system's roots by default."""
+
+    rules = (
+        exactly_one_of("connection_string", "account_key", "sas_token", "workload_identity"),
+        Rule(
+            "accountName is needed by every login but connectionString, which holds it",
+            "has(self.accountName) != has(self.connectionString)",
+            lambda system: (system.account_name is None) != (system.connection_string is None),
+            "accountName",
+        ),
+        Rule(
+            "it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl",
+            "!has(self.connectionString) || !(has(self.endpointSuffix) || has(self.queueUrl) || has(self.blobUrl))",
+            lambda system: (
+                not (system.connection_string and (system.endpoint_suffix or system.queue_url or system.blob_url))
+            ),
+            "connectionString",
+        ),
+    )
+
+
+def glob_to_regex(glob: str) -> str:
+    """A regular expression for whole names, in what RE2 and `re` share. Raises ValueError."""
+    parts, depth = [], 0
+    for escaped, negated, members, plain in _GLOB_PART.findall(glob):
+        if members:
+            parts.append(f"[{'^' * bool(negated)}{''.join(map(_span, re.findall('(?s)(.)(?:-(.))?', members)))}]")
+        elif plain in ("[", "\\"):
+            raise ValueError("a [ is empty or not closed" if plain == "[" else "it ends in a backslash")
+        elif plain == "{" or (depth and plain in (",", "}")):
+            depth += {"{": 1, ",": 0, "}": -1}[plain]
+            parts.append({"{": "(?:", ",": "|", "}": ")"}[plain])
+        else:
+            parts.append({"*": ".*", "?": "."}.get(plain) or re.escape(escaped or plain))
+    if depth:
+        raise ValueError("a { is not closed")
+    return f"(?s)^{''.join(parts)}$"
+
+
+def _span(ends: tuple[str, str]) -> str:
+    if ends[1] and ends[1] < ends[0]:
+        raise ValueError("a range in [] runs backwards")
+    return "-".join(re.escape(end) for end in ends if end)
+
+
+class AzureQueueQuery(Model):
+    name: Annotated[str, Field(pattern=r"^[a-z0-9](-?[a-z0-9])+$", min_length=3, max_length=63)]
+    """The queue's name."""
+    visible_only: bool = False
+    """Leave out messages that are being worked on or delayed. Azure tells them apart only below 32 visible ones."""
+
+
+class AzureBlobsQuery(Model):
+    container: Annotated[str, Field(pattern=r"^(\$[a-z]+|[a-z0-9](-?[a-z0-9])+)$", min_length=3, max_length=63)]
+    """The container's name."""
+    prefix: BlobText | None = None
+    """Count only the blobs whose names start with this, like `inbox/`."""
+    delimiter: Annotated[str, Field(min_length=1, max_length=16)] = "/"
+    """What separates folders in a name."""
+    recursive: bool = False
+    """Count the blobs in folders below the prefix too."""
+    glob: BlobText | None = None
+    """Count only those whose whole name matches, like `*.{csv,json}`. `*` also matches the delimiter."""
+    limit: Annotated[int, Field(ge=1, le=MAX_LISTED, strict=True)] = 10_000
+    """How many blobs may be listed, matching or not. With more than that the value is unknown."""
+
+    def check(self) -> None:
+        try:
+            glob_to_regex(self.glob or "")
+        except ValueError as error:
+            raise FieldError("glob", str(error)) from None
+
+
+class AzureStorageQuery(Model):
+    queue: AzureQueueQuery | None = None
+    """The messages in a queue."""
+    blobs: AzureBlobsQuery | None = None
+    """The blobs in a container."""
+
+    rules = (exactly_one_of("queue", "blobs"),)
