@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 from weir_core.resources.access import Aws, HostPort, HttpSystem, OAuth, ShortText, Tls
 from weir_core.resources.base import DnsLabel, Duration, Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
 from weir_core.resources.selector import LabelSelector
+from weir_core.resources.sources.aws import AwsSystem
+from weir_core.resources.sources.azure_storage import AzureStorageSystem
 from weir_core.resources.sources.graphite import GraphiteSystem
 from weir_core.resources.sources.http import HttpEndpoint
 from weir_core.resources.sources.mongodb import MongodbSystem
