@@ -10,6 +10,7 @@ from weir_core.resources.selector import LabelSelector
 from weir_core.resources.sources.aws import AwsSystem
 from weir_core.resources.sources.azure_storage import AzureStorageSystem
 from weir_core.resources.sources.graphite import GraphiteSystem
+from weir_core.resources.sources.grpc import GrpcSystem
 from weir_core.resources.sources.http import HttpEndpoint
 from weir_core.resources.sources.mongodb import MongodbSystem
 from weir_core.resources.sources.mysql import MysqlSystem
