@@ -137,6 +137,12 @@ class ConnectionSpec(Model):
     """A MongoDB server, replica set or sharded cluster."""
     redis: RedisSystem | None = None
     """A Redis server, cluster or set of sentinels."""
+    aws: AwsSystem | None = None
+    """SQS, Kinesis and CloudWatch in one AWS region."""
+    azure_storage: AzureStorageSystem | None = None
+    """An Azure Storage account."""
+    grpc: GrpcSystem | None = None
+    """A plug-in that speaks the protocol of external scalers."""
     refresh_interval: Duration | None = None
     """How often values are read: by default 2s for Kafka, 10s for the rest. A value's maximum age follows it."""
 
