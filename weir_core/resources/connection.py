@@ -111,6 +111,9 @@ SYSTEMS = (
     "mysql",
     "mongodb",
     "redis",
+    "aws",
+    "azure_storage",
+    "grpc",
 )
 
 
