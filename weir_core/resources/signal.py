@@ -7,6 +7,8 @@ from weir_core.resources.base import SHARED, DnsLabel, Field, Model, Quantity, R
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.forecast import Forecast
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
+from weir_core.resources.sources.aws import AwsQuery
+from weir_core.resources.sources.azure_storage import AzureStorageQuery
 from weir_core.resources.sources.graphite import GraphiteQuery
 from weir_core.resources.sources.http import HttpQuery
 from weir_core.resources.sources.mongodb import MongodbQuery
