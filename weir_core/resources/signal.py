@@ -10,6 +10,7 @@ from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuer
 from weir_core.resources.sources.aws import AwsQuery
 from weir_core.resources.sources.azure_storage import AzureStorageQuery
 from weir_core.resources.sources.graphite import GraphiteQuery
+from weir_core.resources.sources.grpc import GrpcQuery
 from weir_core.resources.sources.http import HttpQuery
 from weir_core.resources.sources.mongodb import MongodbQuery
 from weir_core.resources.sources.mysql import MysqlQuery
