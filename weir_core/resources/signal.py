@@ -66,6 +66,12 @@ class Question(Model):
     """The length or a rate of RabbitMQ queues."""
     redis: RedisQuery | None = None
     """The length of a Redis key, or what a consumer group has left of a stream."""
+    aws: AwsQuery | None = None
+    """The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch metric."""
+    azure_storage: AzureStorageQuery | None = None
+    """The messages in an Azure Storage queue, or the blobs in a container."""
+    grpc: GrpcQuery | None = None
+    """The metric of a plug-in, which also says whether the workload must run."""
     pods: PodsQuery | None = None
     """The unfinished pods of this namespace that match a selector. It takes no `connectionRef`."""
 
