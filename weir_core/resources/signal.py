@@ -37,6 +37,9 @@ SOURCES = (
     "mysql",
     "mongodb",
     "redis",
+    "aws",
+    "azure_storage",
+    "grpc",
     "pods",
 )
 
