@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 # By the source's field in a signal. Imported on first use, so that an unused client library costs no memory.
 _DRIVERS = {
+    "aws": ("metrics_adapter.sources.aws.driver", "AwsDriver"),
+    "azure_storage": ("metrics_adapter.sources.azure_storage.driver", "AzureStorageDriver"),
+    "grpc": ("metrics_adapter.sources.grpc.driver", "GrpcDriver"),
     "graphite": ("metrics_adapter.sources.graphite", "GraphiteDriver"),
     "http": ("metrics_adapter.sources.http", "HttpDriver"),
     "kafka": ("metrics_adapter.sources.kafka.driver", "KafkaDriver"),
