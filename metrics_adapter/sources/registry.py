@@ -31,6 +31,13 @@ _DRIVERS = {
 # By KEDA's trigger type, the module whose `map_trigger` imports it (see `keda`). It must not need a client library.
 KEDA_TYPES = {
     "apache-kafka": "metrics_adapter.sources.kafka.keda",
+    "aws-cloudwatch": "metrics_adapter.sources.aws.keda",
+    "aws-kinesis-stream": "metrics_adapter.sources.aws.keda",
+    "aws-sqs-queue": "metrics_adapter.sources.aws.keda",
+    "azure-blob": "metrics_adapter.sources.azure_storage.keda",
+    "azure-queue": "metrics_adapter.sources.azure_storage.keda",
+    "external": "metrics_adapter.sources.grpc.keda",
+    "external-push": "metrics_adapter.sources.grpc.keda",
     "graphite": "metrics_adapter.sources.graphite_keda",
     "kafka": "metrics_adapter.sources.kafka.keda",
     "kubernetes-workload": "metrics_adapter.sources.pods",
