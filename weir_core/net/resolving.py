@@ -8,6 +8,7 @@ import asyncio
 import os
 import socket
 import ssl
+from collections.abc import Sequence
 
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy, denial_message
@@ -40,19 +41,24 @@ async def resolve(host: str, port: int, policy: AddressPolicy) -> list[str]:
 
 async def dial(host: str, port: int, policy: AddressPolicy, timeout: float) -> socket.socket:
     """A connected, non-blocking socket to the first permitted address that answers. Raises TransientError."""
-    failure = OSError()
     try:
         async with asyncio.timeout(timeout):
             addresses = await resolve(host, port, policy)
-            for address in addresses:
-                try:
-                    async with asyncio.timeout(timeout / len(addresses)):
-                        return await _connect(address, port)
-                except OSError as error:
-                    failure = error
-    except TimeoutError as error:
-        failure = error
-    raise explain_os_error(failure)
+            return await connect_to_any(addresses, port, timeout / len(addresses))
+    except OSError as error:
+        raise explain_os_error(error) from None
+
+
+async def connect_to_any(addresses: Sequence[str], port: int, timeout_of_each: float) -> socket.socket:
+    """The addresses have been judged. Raises the last one's OSError."""
+    failure = OSError()
+    for address in addresses:
+        try:
+            async with asyncio.timeout(timeout_of_each):
+                return await _connect(address, port)
+        except OSError as error:
+            failure = error
+    raise failure
 
 
 async def _connect(address: str, port: int) -> socket.socket:

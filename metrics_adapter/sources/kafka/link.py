@@ -15,6 +15,7 @@ from metrics_adapter.sources.kafka.model import Access, Address, Credentials
 from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError, WeirError
 from weir_core.net.addresses import AddressPolicy, denial_message
+from weir_core.net.resolving import connect_to_any
 from weir_core.net.threads import in_thread
 
 T = TypeVar("T")
@@ -127,24 +128,10 @@ class Link:
             raise faults.bad_response()
         found = await in_thread(socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
         policy = self._dialing.policy
-        allowed = [entry for entry in found if policy is None or policy.permits(str(entry[4][0]))]
+        allowed = [str(entry[4][0]) for entry in found if policy is None or policy.permits(str(entry[4][0]))]
         if not allowed:
             raise TransientError("AddressDenied", f"{self._name}: {denial_message(str(found[0][4][0]))}")
-        failure = OSError()
-        for family, kind, number, _, address in allowed:
-            try:
-                connection = socket.socket(family, kind, number)
-                try:
-                    connection.setblocking(False)
-                    async with asyncio.timeout(max(1.0, DEADLINE / len(allowed))):
-                        await asyncio.get_running_loop().sock_connect(connection, address)
-                except BaseException:
-                    connection.close()
-                    raise
-                return connection
-            except OSError as error:
-                failure = error
-        raise failure
+        return await connect_to_any(allowed, port, max(1.0, DEADLINE / len(allowed)))
 
     async def _log_in(self, name: str, credentials: Mapping[str, str]) -> None:
         def refused(cure: str) -> TransientError:
