@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from metrics_adapter.sources.keda import Json, RefusedError
-from weir_cli.importing import authentication, hpas, scaled_objects
+from weir_cli.importing import authentication, hpas, scaled_jobs, scaled_objects
 from weir_cli.importing.connections import Use, secrets_of, share
 from weir_cli.importing.environment import Context
 from weir_cli.importing.fields import Item, Report, pruned
@@ -17,13 +17,9 @@ Converter = Callable[[Item, Context], tuple[Json, list[Use]] | None]
 """Gives an object and the Connections that it needs, or None to pass the item over. Raises RefusedError."""
 
 
-def _scaled_job(item: Item, _: Context) -> None:
-    item["kind"].refuse("Weir cannot import a ScaledJob")
-
-
 KEDA: Mapping[Kind, Converter] = {
     Kind("keda.sh/v1alpha1", "ScaledObject", "scaledobjects"): scaled_objects.convert,
-    Kind("keda.sh/v1alpha1", "ScaledJob", "scaledjobs"): _scaled_job,
+    Kind("keda.sh/v1alpha1", "ScaledJob", "scaledjobs"): scaled_jobs.convert,
 }
 HPA: Mapping[Kind, Converter] = {
     Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"): hpas.convert
