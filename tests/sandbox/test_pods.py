@@ -1,0 +1,50 @@
+"""The `pods` source, against the real API server."""
+
+import pytest
+
+from tests.support.cluster import ApiError
+from tests.support.waiting import eventually
+from weir_cli.sandbox.workloads import HOLD
+
+WEB = {"selector": {"matchLabels": {"app": "web"}}}
+
+
+def add_pod(cluster, namespace, name, app="web", **spec):
+    metadata = {"name": name, "labels": {"app": app}, "annotations": {HOLD: "true"}}
+    spec |= {"containers": [{"name": "main", "image": "sandbox"}], "terminationGracePeriodSeconds": 0}
+    cluster.create({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}, namespace)
+
+
+def test_only_the_unfinished_pods_of_its_own_namespace_count(team, cluster, make_namespace):
+    for name in ("pending", "Running", "Succeeded", "Failed"):
+        add_pod(cluster, team.namespace, name.lower())
+        if name != "pending":
+            team.patch("Pod", {"status": {"phase": name}}, name.lower(), "status")
+    add_pod(cluster, team.namespace, "other", "other")
+    add_pod(cluster, make_namespace(), "elsewhere")
+    team.apply("Metric", "web", {"pods": WEB})
+    team.apply("Metric", "none", {"pods": {"selector": {"matchLabels": {"app": "absent"}}}})
+    team.serves("web", 2)
+    team.serves("none", 0)
+
+    team.deploy()
+    team.autoscale({"name": "web", "pods": WEB, "target": {"averageValue": 0.5}})
+    team.reaches(4)
+    assert team.reading()["signals"][0]["unit"] == "pods"
+
+
+def test_pods_can_be_counted_by_node(team, cluster):
+    for name, node in (("a", "one"), ("b", "one"), ("c", "two"), ("d", None)):
+        add_pod(cluster, team.namespace, name, nodeName=node)
+    team.apply("Metric", "nodes", {"pods": WEB | {"groupByNode": True}})
+    team.serves("nodes", 2)
+
+    team.delete("Pod", "c")
+    eventually(lambda: team.external("nodes").json()["items"][0]["value"] == "1")
+
+
+def test_pods_take_no_connection_and_other_sources_still_need_one(team):
+    with pytest.raises(ApiError, match="pods takes no connectionRef"):
+        team.apply("Metric", "a", {"pods": WEB, "connectionRef": {"name": "prom"}})
+    with pytest.raises(ApiError, match="needs a connectionRef"):
+        team.apply("Metric", "a", {"prometheus": {"query": "up"}})
