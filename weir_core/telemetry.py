@@ -30,7 +30,7 @@ def render_registered() -> bytes:
 def read_series(page: str, name: str) -> Iterator[tuple[dict[str, str], float]]:
     """The labels and value of each series of one metric in Prometheus text. Raises ValueError and TransientError.
 
-    The parser is slow, so it gets only that metric's lines, and the first line, which shows if this is such text at all.
+    The parser is slow, so it gets only that metric's lines, and the first, which shows if this is such text at all.
     """
     if first := re.search(r"(?m)^[ \t]*[^#\s].*", page):
         _read_line(first[0])
