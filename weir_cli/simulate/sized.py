@@ -51,6 +51,10 @@ class MaxDelay:
         sizing = sizer.size(seen.replicas, self.learned, now)
         return (sizing and Metric(sizing.replicas),)
 
+    def replicas_for(self, rate: float) -> int | None:
+        """The floor for a forecast of `rate` records a second. The sizer itself counts in offsets."""
+        return self._sizer.replicas_for(rate * self._offsets * self._partitions, self.learned)
+
     def _sweep(self, seen: Observation) -> Flow:
         end, committed = int(seen.arrived * self._offsets), int(seen.committed * self._offsets)
         row = Row(0, committed, 0, end, 0, committed, end - committed, None)

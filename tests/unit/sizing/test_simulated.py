@@ -40,6 +40,7 @@ def test_it_beats_a_lag_threshold_on_a_wave(throughput):
     assert floor_hours(rates, settings) < sized.replica_hours < 0.9 * threshold.replica_hours
     assert sized.rescales < threshold.rescales / 4
     assert policy.learned.measured
+    assert policy.replicas_for(5.5 * throughput) == 6
 
 
 def test_metering_one_partition_for_all_changes_nothing():
