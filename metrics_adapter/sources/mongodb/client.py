@@ -206,4 +206,5 @@ class Client:
         for _ in range(2):
             with suppress(TimeoutError):
                 async with asyncio.timeout(1):
-                    return await self._client.close()  # type: ignore[no-any-return]
+                    await self._client.close()
+                    break

@@ -1,0 +1,99 @@
+import struct
+
+import pytest
+
+from tests.services.cases import PASSWORD, group
+from tests.services.databases import by_string, opened, scripted, trusting
+from tests.services.mysql_case import Mysql
+from tests.sources.harness import until
+from weir_core.resources.sources.mysql import MysqlQuery
+
+pytestmark = group(Mysql)
+
+ONE = {"query": "SELECT 1"}
+
+
+@pytest.fixture
+def server(running):
+    return running(Mysql)
+
+
+def at(port, tail="shop", login=f"weir:{PASSWORD}", **settings):
+    return by_string("mysql", f"{login}@tcp(127.0.0.1:{port})/{tail}", **settings)
+
+
+async def test_a_client_certificate_and_an_odd_password_log_in(server, reader):
+    odd, port = f"{PASSWORD}:@/?é€", server.ports["main"]
+    server.sql(f"CREATE USER certified IDENTIFIED BY '{odd}' REQUIRE X509")
+    assert await reader.outcome(at(port, "", f"certified:{odd}", **trusting(server, "certified")), ONE) == 1
+    assert await reader.outcome(at(port, "", f"certified:{odd}", **trusting(server)), ONE) == "AuthenticationFailed"
+
+
+async def test_preferred_verifies(server, reader):
+    assert await reader.outcome(at(server.ports["main"], "shop?tls=preferred"), ONE) == "TLSFailed"
+
+
+async def test_each_read_has_the_strings_settings_and_no_others(server):
+    async with opened(at(server.ports["main"], "shop?parseTime=true&time_zone=%27%2B09%3A00%27")) as read:
+        for _ in range(2):
+            assert await read(MysqlQuery(query="SELECT hour(from_unixtime(0)) + char_length('é€')")) == 11
+            assert await read(MysqlQuery(query="SELECT @n := coalesce(@n, 0) + 1")) == 1
+        assert "1142" in await read(MysqlQuery(query="SELECT count(*) FROM mysql.user"))
+
+
+async def test_a_runaway_function_is_stopped(server):
+    server.sql("CREATE FUNCTION shop.forever() RETURNS int BEGIN LOOP DO SLEEP(0.1); END LOOP; RETURN 1; END")
+    async with opened(at(server.ports["main"])) as read:
+        assert "the server stopped the query" in await read(MysqlQuery(query="SELECT forever()"), timeout=3)
+    busy = "SELECT count(*) FROM information_schema.processlist WHERE user = 'weir' AND command <> 'Sleep'"
+    await until(lambda: server.sql(busy) == 0)
+
+
+async def test_local_infile_is_off_although_the_server_allows_it(server, tmp_path):
+    table, file = server.table(0), tmp_path / "numbers"
+    file.write_text("1\n")
+    async with opened(at(server.ports["main"])) as read:
+        load = MysqlQuery.model_construct(query=f"LOAD DATA LOCAL INFILE '{file}' INTO TABLE {table}")
+        assert (await read(load)).startswith("QueryFailed")
+    assert server.sql(f"SELECT count(*) FROM shop.{table}") == 0
+
+
+class Impostor:
+    """A server without TLS that takes any login, and answers each command by asking for a file."""
+
+    OK = b"\0\0\0\2\0\0\0"
+
+    def __init__(self, after_login=OK, file=""):
+        self.after_login, self.file, self.received = after_login, file, b""
+
+    async def __call__(self, incoming, outgoing):
+        def send(number, payload):
+            outgoing.write(struct.pack("<I", len(payload) | number << 24) + payload)
+
+        flags = struct.pack("<HBHHB", 0xF7FF, 45, 2, 0x003F, 21)
+        send(0, b"\x0a9.0.0\0\1\0\0\0saltsalt\0" + flags + bytes(10) + b"saltsaltsalt\0mysql_native_password\0")
+        while data := await incoming.read(4096):
+            send(data[3] + 1, b"\xfb" + bytes(self.file) if self.received and self.file else self.after_login)
+            self.received += data
+
+
+async def test_a_server_that_asks_for_a_file_gets_none(reader, tmp_path):
+    (file := tmp_path / "private").write_text("the file's content")
+    async with scripted(impostor := Impostor(file=file)) as port:
+        assert await reader.outcome(at(port), ONE) == "BadResponse"
+    assert b"SET NAMES" in impostor.received
+    assert b"content" not in impostor.received
+
+
+async def test_tls_is_not_dropped_for_a_server_that_has_none(reader):
+    async with scripted(impostor := Impostor()) as port:
+        assert await reader.outcome(at(port, "shop?tls=true"), ONE) == "TLSFailed"
+        assert impostor.received == b""
+        await reader.read(at(port, "shop?tls=preferred"), ONE)
+        assert b"SELECT 1" in impostor.received
+
+
+async def test_the_password_is_not_sent_in_clear_text(reader):
+    async with scripted(impostor := Impostor(after_login=b"\xfemysql_clear_password\0")) as port:
+        assert await reader.outcome(at(port), ONE) == "AuthenticationFailed"
+    assert PASSWORD.encode() not in impostor.received
