@@ -141,3 +141,9 @@ def test_what_is_not_for_jobs_is_refused(team, jobs):
 
     jobs.scale(promql(1, target={"value": 1}))
     assert "target.averageValue" in jobs.shows("Ready", "InvalidSpec")["message"]
+
+
+def test_kafkas_lag_starts_no_more_jobs_than_it_has_partitions(team, jobs):
+    jobs.scale(team.backlog(90, partitions=3).signal(10))
+    jobs.reaches(3)
+    jobs.stays_at(3)

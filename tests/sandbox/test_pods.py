@@ -1,10 +1,14 @@
 """The `pods` source, against the real API server."""
 
+import asyncio
+
 import pytest
 
+from metrics_adapter.sources import pods
 from tests.support.cluster import ApiError
 from tests.support.waiting import eventually
 from weir_cli.sandbox.workloads import HOLD
+from weir_core.kube.client import Kube
 
 WEB = {"selector": {"matchLabels": {"app": "web"}}}
 
@@ -48,3 +52,25 @@ def test_pods_take_no_connection_and_other_sources_still_need_one(team):
         team.apply("Metric", "a", {"pods": WEB, "connectionRef": {"name": "prom"}})
     with pytest.raises(ApiError, match="needs a connectionRef"):
         team.apply("Metric", "a", {"prometheus": {"query": "up"}})
+
+
+def test_a_long_list_is_read_in_pages_up_to_a_limit_and_a_refused_one_is_unknown(
+    sandbox, cluster, namespace, monkeypatch
+):
+    async def read(kubeconfig):
+        kube = await Kube.connect(kubeconfig, agent="test")
+        try:
+            return await pods.PodsSource(kube).read(pods.PodCount(namespace, "app=web", False), 10)
+        finally:
+            await kube.close()
+
+    plane = sandbox.control_plane
+    for name in "abc":
+        add_pod(cluster, namespace, name)
+    plane.write_kubeconfig(namespace, cluster.token("default", namespace))
+    monkeypatch.setattr(pods, "_PAGE_SIZE", 2)
+
+    assert asyncio.run(read(plane.kubeconfig_of("adapter"))).value == 3
+    assert asyncio.run(read(plane.kubeconfig_of(namespace))).reason == "AccessDenied"
+    monkeypatch.setattr(pods, "MAX_PODS", 2)
+    assert asyncio.run(read(plane.kubeconfig_of("adapter"))).reason == "TooManyPods"
