@@ -148,7 +148,8 @@ class Judge:
         verdict.served = min(verdict.served, _LARGEST_WISH * unit, LARGEST_VALUE)
         verdict.wish = math.ceil(round(round(verdict.served, 3) / unit, 9))
         limit = verdict.partition_limit
-        if limit and verdict.wish > limit and limit != shared_limit:
+        # A sizer passes the partitions only as far as it must to clear the HPA's tolerance.
+        if limit and verdict.wish > limit and limit != shared_limit and not verdict.sizing:
             verdict.served, verdict.capped = math.floor(limit * unit * 1000) / 1000, True
 
 

@@ -55,3 +55,9 @@ def test_a_forecast_rate_becomes_a_count_only_once_the_throughput_is_known():
 
     assert [note.reason for note in unknown["lag_forecast"].result.notes] == ["ThroughputUnknown"]
     assert (unknown.summary.wish, known.summary.wish, known.summary.partition_limit) == (1, 6, 12)
+
+
+def test_a_count_that_must_pass_the_partitions_to_clear_the_tolerance_is_not_cut_down():
+    results, sizes = {"lag": sample(9000, partitions=30), "rps": sample(0)}, {"lag": Sizes(Sizing(31, "", "", {}))}
+
+    assert Judged([DELAY, prometheus()], results, count=28, sizes=sizes)["lag"].served == 31
