@@ -34,7 +34,7 @@ class WithFloor(MaxDelay):
     def observe(self, seen):
         metrics = super().observe(seen)
         rate = largest_ahead(self._hourly[int(seen.now // HOUR)], self._began + seen.now, DEFAULTS.lead)
-        floor = self._sizer.replicas_for(rate, self.learned) if rate else None
+        floor = self.replicas_for(rate) if rate else None
         return (*metrics, Metric(floor or 0))
 
 
