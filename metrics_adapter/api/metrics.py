@@ -64,7 +64,7 @@ def _matching(catalog: Catalog, namespace: str, labels: Selector, signal: str) -
         key
         for key, entry in catalog.autoscalers.items()
         if key.namespace == namespace and labels.matches(entry.stored.labels)
-        if entry.bound and signal in entry.bound.bindings
+        if entry.bound and not entry.combine and signal in entry.bound.bindings
     )
 
 
