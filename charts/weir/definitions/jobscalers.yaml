@@ -405,6 +405,237 @@ spec:
                         message: it needs consumerGroup
                         rule: '!has(self.count) || has(self.consumerGroup)'
                       description: The length of a Redis key, or what a consumer group has left of a stream.
+                    aws:
+                      properties:
+                        sqs:
+                          properties:
+                            queueUrl:
+                              maxLength: 512
+                              pattern: ^https?://[^\s/?#@]+(/[^\s/?#]+)+$
+                              type: string
+                              description: 'The queue''s URL. It only names the queue: requests go to the Connection''s endpoint.'
+                            queueName:
+                              maxLength: 80
+                              pattern: ^[-A-Za-z0-9_]+(\.fifo)?$
+                              type: string
+                              description: The name of a queue in the login's own account.
+                            inFlight:
+                              description: Count the messages that were received and not yet deleted, beside the visible ones.
+                              type: boolean
+                            delayed:
+                              description: Count the messages whose delay has not passed, too.
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of queueUrl and queueName
+                            rule: '(has(self.queueUrl) ? 1 : 0) + (has(self.queueName) ? 1 : 0) == 1'
+                          description: The messages in a queue.
+                        kinesis:
+                          properties:
+                            streamName:
+                              description: The stream whose open shards are counted.
+                              maxLength: 128
+                              pattern: ^[-A-Za-z0-9_.]+$
+                              type: string
+                          required:
+                          - streamName
+                          type: object
+                          description: The open shards of a stream.
+                        cloudWatch:
+                          properties:
+                            metric:
+                              properties:
+                                namespace:
+                                  description: The metric's namespace, like `AWS/SQS`.
+                                  maxLength: 255
+                                  minLength: 1
+                                  type: string
+                                name:
+                                  description: The metric's name.
+                                  maxLength: 255
+                                  minLength: 1
+                                  type: string
+                                dimensions:
+                                  description: All of its dimensions.
+                                  items:
+                                    properties:
+                                      name:
+                                        description: The dimension's name.
+                                        maxLength: 255
+                                        minLength: 1
+                                        type: string
+                                      value:
+                                        description: Its value.
+                                        maxLength: 1024
+                                        minLength: 1
+                                        type: string
+                                    required:
+                                    - name
+                                    - value
+                                    type: object
+                                  maxItems: 30
+                                  type: array
+                                statistic:
+                                  description: 'How the data of a period is summed up: `Average`, `Sum`, `Maximum`, `p99`
+                                    and so on.'
+                                  maxLength: 64
+                                  minLength: 1
+                                  type: string
+                                unit:
+                                  maxLength: 32
+                                  pattern: ^[A-Za-z/]+$
+                                  type: string
+                                  description: Read only the data that was stored with this unit.
+                              required:
+                              - namespace
+                              - name
+                              type: object
+                              description: One metric.
+                            expression:
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                              description: A Metrics Insights query or a math expression that gives one series.
+                            period:
+                              maxLength: 32
+                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                              type: string
+                              description: 'The time that one data point covers: 1s, 5s, 10s, 20s, 30s or whole minutes, up
+                                to 24h. 5m by default.'
+                            window:
+                              maxLength: 32
+                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                              type: string
+                              description: 'How far back to look for the newest data point: 1 to 1,440 periods. One period
+                                by default.'
+                            offset:
+                              maxLength: 32
+                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                              type: string
+                              description: Leave out this much of the latest time, up to 24h, for data that arrives late.
+                            accountId:
+                              maxLength: 12
+                              pattern: ^[0-9]{12}$
+                              type: string
+                              description: The source account, when the login belongs to a monitoring account.
+                            onEmpty:
+                              description: What a window with no data means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of metric and expression
+                            rule: '(has(self.metric) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                          description: The newest data point of a metric or an expression.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of sqs, kinesis and cloudWatch
+                        rule: '(has(self.sqs) ? 1 : 0) + (has(self.kinesis) ? 1 : 0) + (has(self.cloudWatch) ? 1 : 0) == 1'
+                      description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch metric.
+                    azureStorage:
+                      properties:
+                        queue:
+                          properties:
+                            name:
+                              description: The queue's name.
+                              maxLength: 63
+                              minLength: 3
+                              pattern: ^[a-z0-9](-?[a-z0-9])+$
+                              type: string
+                            visibleOnly:
+                              description: Leave out messages that are being worked on or delayed. Azure tells them apart
+                                only below 32 visible ones.
+                              type: boolean
+                          required:
+                          - name
+                          type: object
+                          description: The messages in a queue.
+                        blobs:
+                          properties:
+                            container:
+                              description: The container's name.
+                              maxLength: 63
+                              minLength: 3
+                              pattern: ^(\$[a-z]+|[a-z0-9](-?[a-z0-9])+)$
+                              type: string
+                            prefix:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: Count only the blobs whose names start with this, like `inbox/`.
+                            delimiter:
+                              description: What separates folders in a name.
+                              maxLength: 16
+                              minLength: 1
+                              type: string
+                            recursive:
+                              description: Count the blobs in folders below the prefix too.
+                              type: boolean
+                            glob:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: Count only those whose whole name matches, like `*.{csv,json}`. `*` also matches
+                                the delimiter.
+                            limit:
+                              description: How many blobs may be listed, matching or not. With more than that the value is
+                                unknown.
+                              maximum: 100000
+                              minimum: 1
+                              type: integer
+                          required:
+                          - container
+                          type: object
+                          description: The blobs in a container.
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of queue and blobs
+                        rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
+                      description: The messages in an Azure Storage queue, or the blobs in a container.
+                    grpc:
+                      properties:
+                        metadata:
+                          description: What the plug-in gets as `scalerMetadata`, beside the Connection's entries.
+                          items:
+                            properties:
+                              name:
+                                description: The key in `scalerMetadata`.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              value:
+                                description: Its value. A credential belongs in the Connection's `metadata`.
+                                maxLength: 16384
+                                type: string
+                            required:
+                            - name
+                            - value
+                            type: object
+                          maxItems: 64
+                          type: array
+                        metricName:
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                          description: The metric to read. By default, what the plug-in lists in GetMetricSpec.
+                        divideByTarget:
+                          description: Serve the value divided by the plug-in's own target, for a signal's target of 1. The
+                            largest metric wins.
+                          type: boolean
+                        onInactive:
+                          description: The value while IsActive is false. With `Keep`, a value above `activation` is awake
+                            all the same.
+                          enum:
+                          - Zero
+                          - Keep
+                          type: string
+                        push:
+                          description: Also listen to StreamIsActive, so that the plug-in can wake the workload at once.
+                          type: boolean
+                      type: object
+                      description: The metric of a plug-in, which also says whether the workload must run.
                     pods:
                       properties:
                         selector:
@@ -573,11 +804,12 @@ spec:
                   type: object
                   x-kubernetes-validations:
                   - message: set exactly one of kafka, prometheus, kafkaConnect, graphite, http, nats, rabbitmq, postgresql,
-                      mysql, mongodb, redis and pods
+                      mysql, mongodb, redis, aws, azureStorage, grpc and pods
                     rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
                       (has(self.graphite) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.rabbitmq)
                       ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.mongodb) ? 1 : 0)
-                      + (has(self.redis) ? 1 : 0) + (has(self.pods) ? 1 : 0) == 1'
+                      + (has(self.redis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.grpc)
+                      ? 1 : 0) + (has(self.pods) ? 1 : 0) == 1'
                   - fieldPath: .connectionRef
                     message: pods takes no connectionRef
                     rule: '!has(self.pods) || !has(self.connectionRef)'
