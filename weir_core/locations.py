@@ -39,7 +39,7 @@ class Match(NamedTuple):
     field: tuple[str, ...]
     sign: str
     operand: str
-    count: bool
+    counts: bool
 
     def holds(self, item: object) -> bool:
         """As in GJSON, the item's type decides how the operand is read."""
@@ -100,7 +100,7 @@ def locate(node: object, steps: tuple[Step, ...]) -> object:
         elif isinstance(step, Length):
             node = len(node)
         elif isinstance(step, Match):
-            node = sum(map(step.holds, node)) if step.count else next(filter(step.holds, node), None)
+            node = sum(map(step.holds, node)) if step.counts else next(filter(step.holds, node), None)
         else:
             node = node[int(step)] if re.fullmatch("[0-9]{1,9}", step) and int(step) < len(node) else None
     return node

@@ -26,7 +26,7 @@ class _BoundedParser(Parser):
     async def parse(self, data: bytes = b"") -> None:
         if len(self.buf) > _LARGEST_MESSAGE:
             raise errors.ProtocolError
-        await super().parse(data)  # type: ignore[no-untyped-call]
+        await super().parse(data)
 
 
 class _Client(Client):
