@@ -4,9 +4,11 @@ import hashlib
 import logging
 import time
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
 from metrics_adapter.probes import Probe
+from metrics_adapter.sizing.shared_group import own_count, whole_count
 from metrics_adapter.sizing.sizer import Goal, Sizer, Sizing
 from metrics_adapter.sources.base import Result, Sample
 from weir_core.kube.kinds import Document
@@ -36,7 +38,7 @@ def _goal_of(spec: AutoscalerSpec, signal: Signal) -> Goal:
         replica_throughput=None if given is None else float(given),
         consumers_per_replica=signal.kafka.consumers_per_replica,
         connector=spec.connector is not None,
-        max_replicas=spec.max_replicas,
+        max_replicas=None if signal.share else spec.max_replicas,
     )
 
 
@@ -51,20 +53,27 @@ def _basis_of(spec: AutoscalerSpec, signal: Signal) -> str:
 
 
 class SizedSignal:
-    __slots__ = ("_faulted", "_shared", "_sizer", "basis", "goal", "name", "probe")
+    __slots__ = ("_faulted", "_members", "_shared", "_sizer", "basis", "goal", "name", "probe", "share")
 
     def __init__(self, name: str, goal: Goal, basis: str, probe: Probe, shared: Callable[[], Shared]) -> None:
         self.name, self.goal, self.basis, self.probe = name, goal, basis, probe
         self._shared = shared
         self._sizer = Sizer(goal)
         self._faulted = False
+        self._members: int | None = None
+        self.share: Fraction | None = None
+        """With one, the sizer works on the whole group, and only `size` gives this Autoscaler's part."""
         probe.listeners += (self._observe,)
 
     def stop(self) -> None:
         self.probe.listeners = tuple(other for other in self.probe.listeners if other != self._observe)
 
     def size(self) -> Sizing | None:
-        return self._ask(Sizer.size, *self._known(), time.time())
+        whole, learned = self._known()
+        sizing = self._ask(Sizer.size, whole, learned, time.time())
+        if sizing and self.share and whole is not None:
+            return sizing._replace(replicas=own_count(sizing.replicas, whole, self._shared().replicas or 0, self.share))
+        return sizing
 
     def replicas_for(self, rate: float) -> int | None:
         return self._ask(Sizer.replicas_for, rate, self._known()[1])
@@ -86,10 +95,13 @@ class SizedSignal:
 
     def _known(self) -> tuple[int | None, Learned | None]:
         count, learned = self._shared()
+        if self.share and count is not None:
+            count = whole_count(count, self.share, self._members, self.goal.consumers_per_replica)
         return count, next((own for own in learned if (own.signal, own.basis) == (self.name, self.basis)), None)
 
     def _observe(self, result: Result) -> None:
         if isinstance(result, Sample) and result.flow is not None and result.partitions:
+            self._members = result.flow.members
             count, learned = self._known()
             began = time.time() - (time.monotonic() - result.time)
             self._ask(Sizer.observe, result.flow, count, result.partitions, learned, began)
@@ -105,6 +117,7 @@ def follow_sized(
             wanted, kept = (_goal_of(spec, signal), _basis_of(spec, signal), probe), old.get(signal.name)
             fits = kept is not None and (kept.goal, kept.basis, kept.probe) == wanted
             sized[signal.name] = kept if kept and fits else SizedSignal(signal.name, *wanted, shared)
+            sized[signal.name].share = signal.fraction
     return sized
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from types import MappingProxyType
 from typing import Protocol
 
@@ -12,6 +13,7 @@ from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from weir_core.inputs import Input, inputs_of, only_kafka
 from weir_core.quantity import LARGEST_VALUE
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
+from weir_core.resources.shares import part_of_count, part_of_value
 from weir_core.resources.signal import Signal
 from weir_core.summary import NOT_FAILING, WARMING
 
@@ -20,9 +22,11 @@ SINK_LAG = "sink_lag"
 
 # Older HPA controllers wrap a wish past int32 around, and then scale down to the minimum.
 _LARGEST_WISH = 1_000_000_000
+_NO_SHARES: Mapping[str, Fraction] = MappingProxyType({})
 _NO_COUNT = Failure(WARMING, "the target's count is not known yet")
 _NO_COMMIT = Failure(WARMING, "the sink has not committed since Weir began to watch it")
 _NO_RATE = Failure(WARMING, "the arrival rate, or the target's count, is not known yet")
+_MIXED_SHARES = Failure("InvalidSpec", "the formula's signals need the same share, and it a target of averageValue")
 _NO_THROUGHPUT = Note(
     "ThroughputUnknown",
     "the forecast waits until a backlog has shown one replica's throughput; or set replicaThroughput",
@@ -55,7 +59,7 @@ class Sizes(Protocol):
 class Judge:
     """Made once for each spec."""
 
-    __slots__ = ("_formula", "_inputs", "_only_kafka", "_sink", "_spec")
+    __slots__ = ("_formula", "_inputs", "_only_kafka", "_shares", "_sink", "_spec")
 
     def __init__(self, spec: AutoscalerSpec, *, sink: bool = False) -> None:
         self._spec = spec
@@ -63,6 +67,7 @@ class Judge:
         self._inputs = inputs_of(spec)
         self._formula = spec.compiled_formula
         self._only_kafka = only_kafka(spec)
+        self._shares = _shares_of(spec)
 
     def verdicts(
         self, results: Mapping[str, Result], count: int | None, sizes: Mapping[str, Sizes] = MappingProxyType({})
@@ -84,6 +89,8 @@ class Judge:
                 result = results[source.name]
                 verdicts[source.name] = Verdict(source.name, result, False, getattr(result, "value", 0.0))
             verdict = verdicts[source.name]
+            if isinstance(verdict.result, Sample) and (share := self._shares.get(source.name)):
+                verdict.served = part_of_value(verdict.served, share)
             if isinstance(verdict.result, Sample):
                 self._wish(verdict, source, count, shared_limit)
                 if source.native and source.native.of_pods and self._sink and count is not None:
@@ -104,6 +111,8 @@ class Judge:
         verdict.served = result.value
         if signal.kafka and result.partitions and not signal.kafka.allow_idle_consumers:
             verdict.partition_limit = -(-result.partitions // signal.kafka.consumers_per_replica)
+            if share := signal.fraction:
+                verdict.partition_limit = part_of_count(verdict.partition_limit, share)
         if signal.sized:
             verdict.sizing = sizes.size() if sizes else None
             verdict.result = result if verdict.sizing else _NO_RATE
@@ -124,7 +133,9 @@ class Judge:
         samples = [part.result for part in parts if isinstance(part.result, Sample)]
         failures = [(part.name, part.result) for part in parts if isinstance(part.result, Failure)]
         result: Result
-        if failures:
+        if self._shares.get(FORMULA) == 0:
+            result = _MIXED_SHARES
+        elif failures:
             name, failure = min(failures, key=lambda pair: pair[1].reason in NOT_FAILING)
             result = Failure(failure.reason, f"its signal {name} is unknown: {failure.message}", must_run)
         else:
@@ -151,6 +162,18 @@ class Judge:
         # A sizer passes the partitions only as far as it must to clear the HPA's tolerance.
         if limit and verdict.wish > limit and limit != shared_limit and not verdict.sizing:
             verdict.served, verdict.capped = math.floor(limit * unit * 1000) / 1000, True
+
+
+def _shares_of(spec: AutoscalerSpec) -> Mapping[str, Fraction]:
+    """By input. A sized signal takes its own. A formula is worked out whole, and has 0 if no one share is right."""
+    shares = {}
+    for signal in spec.signals:
+        if share := signal.fraction:
+            shares |= dict.fromkeys([signal.forecast_name, *(() if signal.sized else (signal.name,))], share)
+    if shares and spec.formula and (formula := spec.compiled_formula) and shares.keys() & formula.signals:
+        first, *others = {shares.get(name, Fraction(1)) for name in formula.signals}
+        shares[FORMULA] = Fraction(0) if others or spec.formula.target.value else first
+    return shares or _NO_SHARES
 
 
 def _of_forecast(signal: Signal, predicted: Result, own: Verdict, sizes: Sizes | None) -> Verdict:

@@ -1,12 +1,14 @@
 """A signal: one question to one system, and what its answer means for the replica count."""
 
 from decimal import Decimal
+from fractions import Fraction
 from typing import Annotated, ClassVar
 
 from weir_core.resources.base import SHARED, DnsLabel, Field, Model, Quantity, Rule, exactly_one_of
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.forecast import Forecast
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
+from weir_core.resources.shares import Share
 from weir_core.resources.sources.aws import AwsQuery
 from weir_core.resources.sources.azure_storage import AzureStorageQuery
 from weir_core.resources.sources.graphite import GraphiteQuery
@@ -110,6 +112,8 @@ class Signal(Question):
     """The signal is awake above this value, in the source's own unit."""
     forecast: Annotated[Forecast, SHARED] | None = None
     """Predict the load, and ask for its replicas ahead of it."""
+    share: Share | None = None
+    """The part of the wish and of the partitions that is this Autoscaler's, like `2/3`. A FleetAutoscaler sets it."""
 
     rules = (
         *Question.rules,
@@ -131,7 +135,18 @@ class Signal(Question):
             lambda signal: not signal.forecast or (signal.target is not None and signal.target.value is None),
             "forecast",
         ),
+        Rule(
+            "a target of value scales from the Autoscaler's own count, so it has no share; use averageValue",
+            None,
+            lambda signal: not signal.share or signal.target is None or signal.target.value is None,
+            "share",
+        ),
     )
+
+    @property
+    def fraction(self) -> Fraction | None:
+        """`share` as a number."""
+        return Fraction(self.share) if self.share else None
 
     @property
     def forecast_name(self) -> str:
