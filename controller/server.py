@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 
 from controller.caches import Caches, Progress
 from controller.election import Elector
+from controller.fleet.loop import Fleets
 from controller.reconciler import Reconciler
 from controller.settings import ControllerSettings
 from weir_core.kube.client import Kube
@@ -27,6 +28,8 @@ class _Leadership:
     async def lead(self) -> None:
         self._reconciler = Reconciler(self._kube, self.caches, self._settings)
         loops = [self._reconciler.run()]
+        if self._settings.enable_fleets:
+            loops.append(Fleets(self._kube, self._settings).run())
         if name := self._settings.adapter_service:
             from controller.certificates import CertificateKeeper  # which loads OpenSSL a second time
 

@@ -31,6 +31,10 @@ class ControllerSettings(ServerSettings):
     """How long that certificate lasts. It is renewed after two thirds."""
     enable_jobs: bool = False
     """Carry out JobScalers. That takes the right to create Jobs, and lets whoever can make a JobScaler make Pods."""
+    enable_fleets: bool = True
+    """Carry out FleetAutoscalers."""
+    fleet_interval: Seconds = Field("5s", ge=0.25)  # type: ignore[assignment]
+    """How often each member of a FleetAutoscaler is read, while nothing is changing."""
     enable_forecast_jobs: bool = False
     """Give each signal with `forecast` a CronJob. That takes rights over CronJobs, ServiceAccounts and Roles."""
     forecast_image: str = Field("weir-forecast", pattern=r"^\S+$")

@@ -50,6 +50,7 @@ def discovery_path(api_version: str) -> str:
 AUTOSCALER = Kind("weir.dev/v1alpha1", "Autoscaler", "autoscalers")
 CLUSTER_CONNECTION = Kind("weir.dev/v1alpha1", "ClusterConnection", "clusterconnections", namespaced=False)
 CONNECTION = Kind("weir.dev/v1alpha1", "Connection", "connections")
+FLEET_AUTOSCALER = Kind("weir.dev/v1alpha1", "FleetAutoscaler", "fleetautoscalers")
 JOB_SCALER = Kind("weir.dev/v1alpha1", "JobScaler", "jobscalers")
 METRIC = Kind("weir.dev/v1alpha1", "Metric", "metrics")
 SCALE_PROXY = Kind("weir.dev/v1alpha1", "ScaleProxy", "scaleproxies")

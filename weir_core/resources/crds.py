@@ -7,6 +7,7 @@ from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.base import GROUP, VERSION, Model
 from weir_core.resources.connection import ClusterConnectionSpec, ConnectionSpec
+from weir_core.resources.fleet import FleetAutoscalerSpec, FleetAutoscalerStatus
 from weir_core.resources.job_scaler import JobScalerSpec, JobScalerStatus
 from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES, MetricSpec
 from weir_core.resources.status import AutoscalerStatus, ScaleProxySpec, ScaleProxyStatus
@@ -101,6 +102,24 @@ DEFINITIONS = (
             _column("Started", ".status.lastStartTime", "date", wide=True),
         ),
         validations=({"rule": "size(self.metadata.name) <= 63", "message": f"metadata.name {LONG_JOB_SCALER_NAME}"},),
+    ),
+    Definition(
+        kinds.FLEET_AUTOSCALER,
+        "Places an Autoscaler on each of several clusters, with the counts split among them by weight.",
+        FleetAutoscalerSpec,
+        FleetAutoscalerStatus,
+        (
+            _column("Target", ".spec.template.scaleTargetRef.name"),
+            _column("Min", ".status.minReplicas", "integer"),
+            _column("Max", ".spec.template.maxReplicas", "integer"),
+            _column("Replicas", ".status.replicas", "integer"),
+            _column("Placed", ".status.placed"),
+            _column("Ready", _condition("Ready")),
+            _column("Reason", _condition("Ready", "reason")),
+            _column("Signals", _condition("SignalsHealthy", "reason")),
+            _column("Reachable", _condition("MembersReachable"), wide=True),
+            _column("Balance", _condition("Balanced", "reason"), wide=True),
+        ),
     ),
     Definition(
         kinds.SCALE_PROXY,

@@ -42,6 +42,10 @@ controller:
   # Even with Jobs off, to tell each JobScaler so.
   - {apiGroups: [weir.dev], resources: [jobscalers], verbs: [list, watch]}
   - {apiGroups: [weir.dev], resources: [jobscalers/status], verbs: [patch]}
+  # It patches a FleetAutoscaler only for its finalizer, and gets a ResourceBinding only for membersFrom.
+  - {apiGroups: [weir.dev], resources: [fleetautoscalers], verbs: [list, watch, patch]}
+  - {apiGroups: [weir.dev], resources: [fleetautoscalers/status], verbs: [patch]}
+  - {apiGroups: [work.karmada.io], resources: [resourcebindings], verbs: [get]}
   - {apiGroups: [weir.dev], resources: [autoscalers/finalizers], verbs: [update]}
   - {apiGroups: [weir.dev], resources: [scaleproxies], verbs: [list, watch, create, patch, delete]}
   - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list, watch, create, patch, delete]}

@@ -31,7 +31,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
 - apiGroups: [weir.dev]
-  resources: [autoscalers, jobscalers, metrics, connections, scaleproxies]
+  resources: [autoscalers, fleetautoscalers, jobscalers, metrics, connections, scaleproxies]
   verbs: [get, list, watch]
 - apiGroups: [metrics.weir.dev]
   resources: [readings]
@@ -54,7 +54,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
 - apiGroups: [weir.dev]
-  resources: [autoscalers, metrics, connections]
+  resources: [autoscalers, fleetautoscalers, metrics, connections]
   verbs: [create, update, patch, delete, deletecollection]
 - apiGroups: [metrics.weir.dev]
   resources: [connectionchecks]
