@@ -866,6 +866,12 @@ spec:
                           type: string
                       type: object
                       description: Predict the load, and ask for its replicas ahead of it.
+                    share:
+                      maxLength: 19
+                      pattern: ^[1-9][0-9]{0,8}/[1-9][0-9]{0,8}$
+                      type: string
+                      description: The part of the wish and of the partitions that is this Autoscaler's, like `2/3`. A FleetAutoscaler
+                        sets it.
                   required:
                   - name
                   type: object
