@@ -118,6 +118,10 @@ class Kube:
     async def create(self, path: str, document: Document) -> Document:
         return await self._call("POST", path, {"fieldManager": FIELD_MANAGER}, document)
 
+    async def try_creating(self, path: str, document: Document) -> Document:
+        """A dry run: it passes admission, and nothing is stored."""
+        return await self._call("POST", path, {"dryRun": "All"}, document)
+
     async def replace(self, path: str, document: Document) -> Document:
         return await self._call("PUT", path, {"fieldManager": FIELD_MANAGER}, document)
 
