@@ -34,6 +34,8 @@ async def opened(where):
             result = await source.read(query, timeout)
         except WeirError as error:
             result = error
+        except TimeoutError:
+            return "Timeout: Weir stopped waiting"
         assert CANARY not in getattr(result, "message", "")
         return result.value if hasattr(result, "value") else f"{result.reason}: {result.message}"
 

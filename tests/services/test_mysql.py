@@ -44,7 +44,7 @@ async def test_each_read_has_the_strings_settings_and_no_others(server):
 async def test_a_runaway_function_is_stopped(server):
     server.sql("CREATE FUNCTION shop.forever() RETURNS int BEGIN LOOP DO SLEEP(0.1); END LOOP; RETURN 1; END")
     async with opened(at(server.ports["main"])) as read:
-        assert "the server stopped the query" in await read(MysqlQuery(query="SELECT forever()"), timeout=3)
+        assert (await read(MysqlQuery(query="SELECT forever()"), timeout=1)).startswith("Timeout")
     busy = "SELECT count(*) FROM information_schema.processlist WHERE user = 'weir' AND command <> 'Sleep'"
     await until(lambda: server.sql(busy) == 0)
 

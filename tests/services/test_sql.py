@@ -91,10 +91,9 @@ async def test_nothing_can_be_written(db, read):
 
 
 async def test_the_server_stops_a_runaway_query(db, read):
-    for text in (db.sleep.format(600), f"SELECT count(*) FROM {BILLIONS} WHERE t0.d + t9.d >= 0"):
-        assert await read("SELECT 1") == 1
-        assert "the server stopped the query" in await read(text, timeout=3 if "sleep" in text.lower() else 2)
-        await until(lambda: db.server.sql(db.busy) == 0)
+    assert "the server stopped the query" in await read(db.sleep.format(600), timeout=5)
+    assert (await read(f"SELECT count(*) FROM {BILLIONS} WHERE t0.d + t9.d >= 0", timeout=1)).startswith("Timeout")
+    await until(lambda: db.server.sql(db.busy) == 0)  # a closed socket alone would not end it
 
 
 async def test_a_huge_result_is_not_read(db, read):

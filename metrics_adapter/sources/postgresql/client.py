@@ -133,6 +133,8 @@ async def _log_in(
             statement_cache_size=0,
             loop=OneSocketLoop(connection, tls if secure else None, host, meter),
         )
-    except asyncpg.InterfaceError:
+    except (asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
+        if not isinstance(error.__cause__ or error, asyncpg.InterfaceError):
+            raise
         message = "authentication failed: the server asks for a method other than a password or a certificate"
         raise TransientError("AuthenticationFailed", message) from None
