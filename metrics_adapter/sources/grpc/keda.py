@@ -33,7 +33,7 @@ def map_trigger(trigger: Trigger) -> Mapped:
 
 
 def _metadata(trigger: Trigger) -> tuple[list[Json], list[Json]]:
-    """The Connection's entries and the signal's. As in KEDA, a key keeps its `FromEnv` and gets the variable's value."""
+    """The Connection's entries and the signal's. As in KEDA, `xFromEnv` gets the variable's value."""
     private, public = [], []
     for key in sorted(trigger.metadata):
         if key.endswith("FromEnv"):

@@ -31,7 +31,7 @@ class AzureStorageSystem(Model):
     """One of the account's access keys."""
     sas_token: SecretValue | None = None
     """A shared access signature."""
-    workload_identity: WorkloadIdentity | None = Field(None, json_schema_extra={"clusterOnly": True})
+    workload_identity: WorkloadIdentity | None = None
     """Log in as the adapter's pod, with Microsoft Entra Workload ID. Only in a ClusterConnection."""
     endpoint_suffix: Annotated[str, Field(pattern=r"^[-a-z0-9.]+$", max_length=200)] | None = None
     """What follows `ACCOUNT.queue.` and `ACCOUNT.blob.` in this cloud; `core.windows.net` by default."""

@@ -1,0 +1,82 @@
+"""AWS: the models, CloudWatch's window and answers, and the KEDA mapping."""
+
+import pytest
+
+from metrics_adapter.sources.aws.api import raise_for_error
+from metrics_adapter.sources.aws.cloudwatch import newest_value, request_for
+from tests.services.imported import import_trigger
+from weir_core.errors import InvalidError, TransientError
+from weir_core.net.aws import Signer
+from weir_core.net.http import Reply
+from weir_core.resources.sources.aws import CloudWatchQuery
+
+KEYS = ("awsAccessKeyID", "awsSecretAccessKey")
+REGION = {"awsRegion": "eu-west-1"}
+SERIES = {"StatusCode": "Complete", "Timestamps": [60.0, 120.0], "Values": [9.0, 4.0]}
+
+
+@pytest.mark.parametrize(("field", "text"), [("period", "0s"), ("period", "90s"), ("window", "7m"), ("offset", "25h")])
+def test_bad_times_are_named(field, text):
+    with pytest.raises(InvalidError, match=f"spec.{field}: must be"):
+        CloudWatchQuery.parse({"expression": "1", field: text})
+
+
+@pytest.mark.parametrize(("region", "suffix"), [("eu-west-1", "amazonaws.com"), ("cn-north-1", "amazonaws.com.cn")])
+async def test_the_public_url_follows_the_partition(region, suffix):
+    assert await Signer(region).public_url("sqs") == f"https://sqs.{region}.{suffix}/"
+
+
+def test_an_expression_is_asked_over_whole_periods():
+    query = CloudWatchQuery.parse({"expression": "SUM(x)", "period": "1m", "window": "3m", "offset": "30s"})
+    request = request_for(query, 6020)
+    assert (request["StartTime"], request["EndTime"]) == (5760, 5940)
+    assert request["MetricDataQueries"] == [{"Id": "weir", "Expression": "SUM(x)", "Period": 60}]
+    assert newest_value({"MetricDataResults": [SERIES]}, query) == 4
+
+
+@pytest.mark.parametrize(
+    ("results", "reason"),
+    [
+        ([SERIES, SERIES], "TooManySeries"),
+        ([SERIES | {"StatusCode": "PartialData"}], "PartialResponse"),
+        ([{"StatusCode": "InternalError"}], "PartialResponse"),
+        ([{"StatusCode": "Complete", "Messages": [{"Code": "ArithmeticError"}]}], "PartialResponse"),
+        ([{"StatusCode": "Forbidden"}], "AccessDenied"),
+    ],
+)
+def test_an_incomplete_answer_is_not_empty(results, reason):
+    with pytest.raises(TransientError) as caught:
+        newest_value({"MetricDataResults": results}, CloudWatchQuery(expression="1", on_empty="Zero"))
+    assert caught.value.reason == reason
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (b'{"__type":"com.amazon.coral.service#UnrecognizedClientException"}', "AuthenticationFailed"),
+        (b'{"__type": "AWS.SimpleQueueService.NonExistentQueue", "message": "canary"}', "QueueNotFound"),
+        (b"<Error><Code>Throttling</Code></Error>", "Throttled"),
+        (b'{"__type":"canary"}', "UpstreamError"),
+    ],
+)
+def test_only_known_error_codes_are_passed_on(body, reason):
+    with pytest.raises(TransientError) as caught:
+        raise_for_error(Reply(400, body))
+    assert (caught.value.reason, "canary" in caught.value.message) == (reason, False)
+
+
+def test_a_queue_by_name_with_kedas_defaults():
+    metadata = REGION | {"queueURL": "jobs", "scaleOnInFlight": "false", "scaleOnDelayed": "true"}
+    imported = import_trigger("aws-sqs-queue", metadata, KEYS)
+    assert imported.query == {"sqs": {"queueName": "jobs", "inFlight": False, "delayed": True}}
+    assert (imported.code, imported.signal["target"]) == (0, {"averageValue": 5})
+
+
+@pytest.mark.parametrize(
+    ("more", "on_empty", "lost"),
+    [({}, "Zero", False), ({"ignoreNullValues": "false"}, None, False), ({"minMetricValue": "3"}, None, True)],
+)
+def test_what_no_data_means_is_carried_over_or_reported(more, on_empty, lost):
+    metadata = REGION | {"expression": "SUM(x)", "targetMetricValue": "2", "minMetricValue": "0"} | more
+    imported = import_trigger("aws-cloudwatch", metadata, KEYS)
+    assert (imported.query["cloudWatch"].get("onEmpty"), "minMetricValue" in imported.report) == (on_empty, lost)
