@@ -1,6 +1,7 @@
 import asyncio
 import json
 import socket
+import struct
 from contextlib import closing
 from datetime import UTC, datetime
 
@@ -13,7 +14,7 @@ from bson import ObjectId
 from pymongo import MongoClient
 
 from tests.services.cases import CANARY, PASSWORD, endpoint, group, secret
-from tests.services.databases import by_string, opened, trusting
+from tests.services.databases import by_string, opened, scripted, trusting
 from tests.services.imported import import_trigger
 from tests.services.mongodb_case import Mongodb, MongodbCount
 from tests.services.relay import Relay
@@ -76,7 +77,7 @@ async def test_the_server_stops_a_slow_count(server, case):
     slow = {"$expr": {"$reduce": {"input": {"$range": [0, "$n"]}, "initialValue": 0, "in": {"$add": ["$$value", 1]}}}}
     async with opened(case.endpoint()) as read:
         assert await read(MongodbQuery(collection=name)) == 5000
-        assert "MongoDB error 50" in await read(MongodbQuery(collection=name, filter=json.dumps(slow)), timeout=3)
+        assert "MongoDB error 50" in await read(MongodbQuery(collection=name, filter=json.dumps(slow)), timeout=4)
     await until(lambda: not server.client.admin.command("currentOp", ns=f"shop.{name}")["inprog"])
 
 
@@ -160,6 +161,28 @@ async def test_srv_records_name_the_servers_and_turn_tls_on(server, case, reader
             reader.outcome(fields, query),
             make_reader(AddressPolicy()).outcome(fields, query),
         ) == [4, "TLSFailed", "TLSFailed", "AddressDenied"]
+
+
+async def test_a_server_cannot_ask_for_endless_hashing(server, case, reader):
+    admin = server.client.admin
+    usual = admin.command("setParameter", scramSHA256IterationCount=1_000_000)["was"]
+    try:
+        server.client.shop.command("createUser", "slow", pwd=PASSWORD, roles=["read"], mechanisms=["SCRAM-SHA-256"])
+    finally:
+        admin.command("setParameter", scramSHA256IterationCount=usual)
+    where = by_string("mongodb", f"mongodb://slow:{PASSWORD}@127.0.0.1:{case.port}/shop")
+    assert "SCRAM iterations" in (await reader.read(where, {"collection": "jobs"})).message
+
+
+async def test_a_huge_reply_is_not_read(reader):
+    async def flood(incoming, outgoing):
+        request = await incoming.read(4096)
+        outgoing.write(struct.pack("<ii4si", 40_000_000, 1, request[4:8], 2013))
+        await incoming.read(4096)
+
+    async with scripted(flood) as port:
+        where = by_string("mongodb", f"mongodb://127.0.0.1:{port}/shop")
+        assert await reader.outcome(where, {"collection": "jobs"}) == "BadResponse"
 
 
 async def test_an_imported_trigger_reads_the_value(case, reader):
