@@ -4,3 +4,7 @@
 IN_SERVICE_GATE = "weir.dev/in-service"
 # A pod with this label, set to "true", asks for the gate. The controller watches only such pods.
 INJECT_GATE_LABEL = "weir.dev/inject-readiness-gate"
+
+# On a pod that is cut off: the Autoscaler that did it, and the deletion cost that the pod had before, if any.
+CUT_OFF_BY = "weir.dev/cut-off-by"
+COST_BEFORE = "weir.dev/deletion-cost-before"

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 WARMING = "Warming"
 NOT_FAILING = frozenset({WARMING, "CommitNotAdvancing"})
 """The reasons for which a value is unknown though nothing is broken. They never start a fallback."""
+WITHIN_LIMIT = "WithinLimit"
+BREACHED = "Breached"
 
 
 class Summary(NamedTuple):
@@ -32,6 +34,8 @@ class Summary(NamedTuple):
     """Entries that this adapter proposes for `status.learned`."""
     sampled: int = 0
     """While a JobScaler wishes for Jobs, when its oldest sample was taken, in seconds since the epoch."""
+    guards: Sequence[Sequence[str]] = ()
+    """Each guard's name and state: WithinLimit, Breached, or the reason why it is unknown."""
 
     @classmethod
     def from_json(cls, item: dict[str, Any]) -> "Summary":

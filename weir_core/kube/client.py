@@ -134,6 +134,11 @@ class Kube:
         kind = "application/json-patch+json" if isinstance(patch, list) else "application/merge-patch+json"
         return await self._call("PATCH", path, {"fieldManager": FIELD_MANAGER}, patch, kind)
 
+    async def patch_by_keys(self, path: str, patch: Document) -> Document:
+        """Send a strategic merge patch, which leaves a list's other items alone. Only built-in kinds take one."""
+        kind = "application/strategic-merge-patch+json"
+        return await self._call("PATCH", path, {"fieldManager": FIELD_MANAGER}, patch, kind)
+
     async def set_part(self, path: str, uid: str, part: str, value: Document) -> Document:
         """Replace the whole `spec` or `status` of the object with this UID."""
         same_object = {"op": "test", "path": "/metadata/uid", "value": uid}
