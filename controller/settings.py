@@ -35,6 +35,8 @@ class ControllerSettings(ServerSettings):
     """Carry out FleetAutoscalers."""
     fleet_interval: Seconds = Field("5s", ge=0.25)  # type: ignore[assignment]
     """How often each member of a FleetAutoscaler is read, while nothing is changing."""
+    enable_cutoff: bool = False
+    """Tend pods' readiness gates, for `staging.cutoff`. That takes the right to watch pods and patch their status."""
     enable_forecast_jobs: bool = False
     """Give each signal with `forecast` a CronJob. That takes rights over CronJobs, ServiceAccounts and Roles."""
     forecast_image: str = Field("weir-forecast", pattern=r"^\S+$")

@@ -99,6 +99,11 @@ history:
   # A ClusterConnection to the Prometheus that scrapes the adapter. Readings' history, and so forecasts, come from it.
   clusterConnection: ""
 
+# An Autoscaler's `staging.cutoff`. This lets the controller patch pods' status wherever it works: see docs/security.md.
+# While it is off, a pod that has the readiness gate weir.dev/in-service never becomes Ready.
+cutoff:
+  enabled: false
+
 # JobScalers. This lets the controller make Jobs wherever it works, and whoever can make a JobScaler make Pods: see
 # docs/security.md.
 jobs:

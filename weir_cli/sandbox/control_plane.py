@@ -169,6 +169,7 @@ _CONTROLLERS = (
     "daemonset",
     "deployment",
     "disruption",
+    "endpointslice",
     "garbagecollector",
     "horizontalpodautoscaling",
     "job",

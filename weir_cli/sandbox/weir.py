@@ -82,6 +82,7 @@ class Weir:
     def controller(self, name: str, sync_period: str) -> Server:
         flags = ["--metrics-api", self._metrics_api, "--probe-address", self._address(name)]
         flags += ["--hpa-sync-period", sync_period, "--enable-forecast-jobs", "true", "--enable-jobs", "true"]
+        flags += ["--enable-cutoff", "true"]
         return self._server("controller", name, flags)
 
     def wait_until_available(self) -> None:
@@ -143,6 +144,7 @@ class Weir:
             "controller": {"replicas": 1},
             "history": {"clusterConnection": _HISTORY},
             "jobs": {"enabled": True},
+            "cutoff": {"enabled": True},
             "forecastJobs": {"enabled": True},
             "service": {"type": "ExternalName", "externalName": "localhost", "port": self._ports["adapter"]},
             "tls": {"ca": authority.cert.read_text(), "cert": pair.cert.read_text(), "key": pair.key.read_text()},

@@ -140,14 +140,21 @@ class Installation:
             deployment = self._servers[server]
             account = Key(self._service.namespace, deployment["spec"]["template"]["spec"]["serviceAccountName"])
             namespaces = [name for flag in _flags(deployment, "namespaces") for name in flag.split(",")]
-            forecasts, jobs = (
+            forecasts, jobs, cutoff = (
                 server == "controller" and _flags(deployment, flag)[-1:] == ["true"]
-                for flag in ("enable-forecast-jobs", "enable-jobs")
+                for flag in ("enable-forecast-jobs", "enable-jobs", "enable-cutoff")
             )
             ruled = server == "adapter" and bool(_flags(deployment, "rules"))
             findings.append(
                 await permissions.check_server(
-                    self._kube, server, account, namespaces, forecast_jobs=forecasts, jobs=jobs, with_rules=ruled
+                    self._kube,
+                    server,
+                    account,
+                    namespaces,
+                    forecast_jobs=forecasts,
+                    jobs=jobs,
+                    cutoff=cutoff,
+                    with_rules=ruled,
                 )
             )
         if groups := sorted({api["spec"]["group"] for api in self._ours} & set(_GROUPS.values())):

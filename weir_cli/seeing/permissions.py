@@ -32,6 +32,7 @@ async def check_server(
     *,
     forecast_jobs: bool,
     jobs: bool = False,
+    cutoff: bool = False,
     with_rules: bool = False,
 ) -> Finding:
     path = chart_directory() / "files" / "permissions.yaml"
@@ -40,6 +41,7 @@ async def check_server(
     for namespace in namespaces or [""]:
         requests += _requests(rules["workloads"] + (rules["forecastJobs"] if forecast_jobs else []), namespace)
         requests += _requests(rules["jobs"] if jobs else [], namespace)
+        requests += _requests(rules["cutoff"] if cutoff else [], namespace)
         requests += _requests(rules["rulesWorkloads"] if with_rules else [], namespace)
     requests += _requests(rules["rulesCluster"] if with_rules else [], "")
     if server == "adapter":

@@ -53,7 +53,7 @@ controller:
   # To name a second writer from a workload's managedFields.
   - {apiGroups: [apps], resources: [deployments, statefulsets, replicasets], verbs: [get]}
   - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
-  # To see when new Connect workers are ready.
+  # To see when new Connect workers are ready, and which of a staged workload's pods are in service.
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
@@ -62,6 +62,10 @@ controller:
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  # Added to `workloads` by cutoff.enabled. It watches and patches only the pods that ask for the readiness gate.
+  cutoff:
+  - {apiGroups: [""], resources: [pods], verbs: [watch]}
+  - {apiGroups: [""], resources: [pods/status], verbs: [patch]}
   # Added to `workloads` by jobs.enabled.
   jobs:
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}

@@ -17,6 +17,9 @@ spec:
         - --adapter-service={{ .Release.Name }}-adapter
         - --certificate-lifetime={{ .Values.tls.lifetime }}
         {{- end }}
+        {{- if .Values.cutoff.enabled }}
+        - --enable-cutoff=true
+        {{- end }}
         {{- if .Values.jobs.enabled }}
         - --enable-jobs=true
         {{- end }}

@@ -3,6 +3,9 @@
 {{- if and $.Values.forecastJobs.enabled $rules.forecastJobs }}
 {{- $workloads = concat $workloads $rules.forecastJobs }}
 {{- end }}
+{{- if and $.Values.cutoff.enabled $rules.cutoff }}
+{{- $workloads = concat $workloads $rules.cutoff }}
+{{- end }}
 {{- if and $.Values.jobs.enabled $rules.jobs }}
 {{- $workloads = concat $workloads $rules.jobs }}
 {{- end }}
