@@ -1,11 +1,12 @@
-"""The adapter's serving certificate, where nothing else provides one. The chart renders none, so it stays stable."""
+"""The certificate of the adapter and the webhook, where nothing else provides one. The chart renders none."""
 
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
+from controller.settings import ControllerSettings
 from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError
 from weir_core.kube import kinds
@@ -25,27 +26,31 @@ _EXPIRY = Gauge("weir_controller_certificate_expiry_timestamp_seconds", "When th
 log = logging.getLogger(__name__)
 
 
-def needs_renewal(data: Mapping[str, str], host: str, lifetime: float, now: float) -> bool:
+def needs_renewal(data: Mapping[str, str], hosts: Sequence[str], lifetime: float, now: float) -> bool:
     serving = read_certificates(data.get("tls.crt", ""))
     whole = serving and data.get("tls.key") and read_certificates(data.get("ca.crt", ""))
-    return not whole or host not in serving[0].hosts or serving[0].expires - now < lifetime / 3
+    return not whole or not set(hosts) <= set(serving[0].hosts) or serving[0].expires - now < lifetime / 3
 
 
-def renewed(data: Mapping[str, str], host: str, lifetime: float, now: float) -> dict[str, str]:
+def renewed(data: Mapping[str, str], hosts: Sequence[str], lifetime: float, now: float) -> dict[str, str]:
     """Each certificate has a CA of its own, whose key is thrown away. Older CAs stay trusted until they expire."""
     authority = new_authority(f"weir-ca-{int(now)}", timedelta(seconds=lifetime))
-    serving = issue(authority, "weir-adapter", timedelta(seconds=lifetime), [host])
+    serving = issue(authority, "weir-adapter", timedelta(seconds=lifetime), hosts)
     older = [ca.pem for ca in read_certificates(data.get("ca.crt", "")) if ca.expires > now][:_MAX_OLD_AUTHORITIES]
     return {"ca.crt": "".join([authority.cert, *older]), "tls.crt": serving.cert, "tls.key": serving.key}
 
 
 class CertificateKeeper:
-    def __init__(self, kube: Kube, service: Key, lifetime: float) -> None:
+    def __init__(self, kube: Kube, service: str, settings: ControllerSettings) -> None:
+        namespace, webhook = settings.weir_namespace, settings.webhook_service
         self._kube = kube
-        self._service = service
-        self._secret = Key(service.namespace, f"{service.name}-tls")
-        self._host = f"{service.name}.{service.namespace}.svc"
-        self._lifetime = lifetime
+        self._service = Key(namespace, service)
+        self._secret = Key(namespace, f"{service}-tls")
+        self._hosts = [f"{name}.{namespace}.svc" for name in (service, webhook) if name]
+        self._lifetime = settings.certificate_lifetime
+        self._webhooks = [(kinds.VALIDATING_WEBHOOKS, webhook)] if webhook else []
+        if webhook and settings.enable_cutoff:
+            self._webhooks.append((kinds.MUTATING_WEBHOOKS, webhook))
 
     async def run(self) -> None:
         failures = 0
@@ -61,8 +66,8 @@ class CertificateKeeper:
     async def _keep(self) -> None:
         secret = await self._kube.find(kinds.SECRET.path(*self._secret))
         data = texts_of(secret or {})
-        if needs_renewal(data, self._host, self._lifetime, time.time()):
-            data = renewed(data, self._host, self._lifetime, time.time())
+        if needs_renewal(data, self._hosts, self._lifetime, time.time()):
+            data = renewed(data, self._hosts, self._lifetime, time.time())
             await self._publish(data["ca.crt"])
             if secret:
                 await asyncio.sleep(_SPREAD)
@@ -84,6 +89,25 @@ class CertificateKeeper:
         )
 
     async def _publish(self, bundle: str) -> None:
+        await self._publish_to_api_services(bundle)
+        for kind, name in self._webhooks:
+            try:
+                await self._publish_to_webhooks(kind.path("", name), encoded(bundle))
+            except TransientError as error:  # the webhook can be done without, and the adapter's renewal cannot
+                log.warning("keeping the caBundle of %s %s: %s", kind.name, name, error)
+
+    async def _publish_to_webhooks(self, path: str, bundle: str) -> None:
+        configuration = await self._kube.get(path)
+        patch = [
+            {"op": "add", "path": f"/webhooks/{index}/clientConfig/caBundle", "value": bundle}
+            for index, webhook in enumerate(configuration.get("webhooks") or ())
+            if webhook["clientConfig"].get("caBundle") != bundle
+        ]
+        if patch:
+            same_object = {"op": "test", "path": "/metadata/uid", "value": configuration["metadata"]["uid"]}
+            await self._kube.patch(path, [same_object, *patch])
+
+    async def _publish_to_api_services(self, bundle: str) -> None:
         """Only on the APIServices that lead to this adapter."""
         params = {"labelSelector": "app.kubernetes.io/name=weir"}
         for api in (await self._kube.get(kinds.API_SERVICE.path(), params))["items"]:

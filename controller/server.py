@@ -2,7 +2,9 @@
 
 import socket
 import uuid
+from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
+from typing import Any
 
 from controller.caches import Caches, Progress
 from controller.election import Elector
@@ -23,18 +25,19 @@ class _Leadership:
         self._kube = kube
         self._settings = settings
         self._reconciler: Reconciler | None = None
+        self.duties: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        """More for the leader to run."""
         self.caches = Caches(kube, settings, self._touch, self._hpa_moved)
 
     async def lead(self) -> None:
         self._reconciler = Reconciler(self._kube, self.caches, self._settings)
-        loops = [self._reconciler.run()]
+        loops = [self._reconciler.run(), *(duty() for duty in self.duties)]
         if self._settings.enable_fleets:
             loops.append(Fleets(self._kube, self._settings).run())
         if name := self._settings.adapter_service:
             from controller.certificates import CertificateKeeper  # which loads OpenSSL a second time
 
-            service = Key(self._settings.weir_namespace, name)
-            loops.append(CertificateKeeper(self._kube, service, self._settings.certificate_lifetime).run())
+            loops.append(CertificateKeeper(self._kube, name, self._settings).run())
         try:
             await run_together(*loops)
         finally:
@@ -65,6 +68,13 @@ async def serve(settings: ControllerSettings) -> None:
         health = health_pages(lambda: None if leadership.caches.synced else "the resources have not been listed yet")
         probes = HttpServer(pages_app(health), settings.probe_address)
         metrics = HttpServer(pages_app({"/metrics": _metrics}), settings.metrics_address)
+        servers = [probes.run, metrics.run]
+        if name := settings.webhook_service:
+            from controller.admission.server import Webhook
+
+            webhook = Webhook(kube, leadership.caches, settings, name)
+            servers.append(webhook.run)
+            leadership.duties.append(webhook.lead)
         if settings.leader_elect:
             # A client of its own, so that renewals never queue behind the rate limit.
             lease_client = await Kube.connect(settings.kubeconfig, settings.context, agent=agent)
@@ -74,4 +84,4 @@ async def serve(settings: ControllerSettings) -> None:
             work = elector.run(leadership.lead)
         else:
             work = leadership.lead()
-        await run_together(probes.run(), metrics.run(), leadership.caches.run(), work)
+        await run_together(*(run() for run in servers), leadership.caches.run(), work)

@@ -29,6 +29,12 @@ class ControllerSettings(ServerSettings):
     """Keep a serving certificate for this Service in the Secret SERVICE-tls, and its CA in the APIServices."""
     certificate_lifetime: Seconds = Field("8760h", ge=30)  # type: ignore[assignment]
     """How long that certificate lasts. It is renewed after two thirds."""
+    webhook_service: str | None = None
+    """Serve the admission webhook. This is the name of its Service and of its two configurations."""
+    webhook_address: ListenAddress = Field(":9443")  # type: ignore[assignment]
+    """Where to serve it."""
+    webhook_tls_secret: str = Field("weir-adapter-tls", min_length=1)
+    """The Secret in Weir's namespace that holds its certificate."""
     enable_jobs: bool = False
     """Carry out JobScalers. That takes the right to create Jobs, and lets whoever can make a JobScaler make Pods."""
     enable_fleets: bool = True

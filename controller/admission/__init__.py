@@ -1,0 +1,1 @@
+"""The optional admission webhook. Nothing here is imported while it is off."""
