@@ -123,6 +123,21 @@ forecastJobs:
   cpu: 500m
   memory: 512Mi
 
+# Refuse faulty resources when they are applied, and with `cutoff.enabled` give pods the readiness gate. While it is
+# down nothing is blocked: see docs/admission.md.
+webhook:
+  enabled: false
+  timeoutSeconds: 3
+  # A label selector. Empty means every namespace where Weir works.
+  namespaceSelector: {}
+  # A secret of at least 16 characters by which kube-apiserver is known. By default it comes from `tls.key`, or else
+  # the controller makes one up, which takes the right to patch the webhook's configuration: see docs/security.md.
+  token: ""
+  service:
+    type: ClusterIP
+    port: 443
+    externalName: ""
+
 # How kube-apiserver reaches the adapter. ExternalName is for an adapter that runs outside the cluster.
 service:
   type: ClusterIP
@@ -136,7 +151,8 @@ tls:
     enabled: false
     # An Issuer or ClusterIssuer that fills in ca.crt. By default the chart makes a CA of its own.
     issuerRef: {}
-  # Or give one, in PEM, valid for RELEASE-adapter.NAMESPACE.svc: all three or none. Nothing renews it.
+  # Or give one, in PEM, valid for RELEASE-adapter.NAMESPACE.svc and, with the webhook, RELEASE-webhook.NAMESPACE.svc:
+  # all three or none. Nothing renews it.
   ca: ""
   cert: ""
   key: ""

@@ -68,7 +68,11 @@ metadata:
   {{- include "weir.metadata" (list . "adapter") | nindent 2 }}
 spec:
   secretName: {{ include "weir.tlsSecret" . }}
-  dnsNames: [{{ $service }}.{{ .Release.Namespace }}.svc]
+  dnsNames:
+  - {{ $service }}.{{ .Release.Namespace }}.svc
+  {{- if .Values.webhook.enabled }}
+  - {{ .Release.Name }}-webhook.{{ .Release.Namespace }}.svc
+  {{- end }}
   duration: {{ .Values.tls.lifetime }}
   privateKey: {algorithm: ECDSA, rotationPolicy: Always}
   issuerRef: {{ .Values.tls.certManager.issuerRef | default (dict "kind" "Issuer" "name" (printf "%s-ca" .Release.Name)) | toJson }}

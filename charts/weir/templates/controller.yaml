@@ -20,6 +20,10 @@ spec:
         {{- if .Values.cutoff.enabled }}
         - --enable-cutoff=true
         {{- end }}
+        {{- if .Values.webhook.enabled }}
+        - --webhook-service={{ .Release.Name }}-webhook
+        - --webhook-tls-secret={{ include "weir.tlsSecret" . }}
+        {{- end }}
         {{- if .Values.jobs.enabled }}
         - --enable-jobs=true
         {{- end }}
@@ -41,6 +45,13 @@ spec:
         ports:
         - {name: probes, containerPort: 8081}
         - {name: metrics, containerPort: 8080}
+        {{- if .Values.webhook.enabled }}
+        - {name: webhook, containerPort: 9443}
+        lifecycle:
+          # It goes on serving until the Service has stopped sending to it.
+          preStop:
+            exec: {command: [sleep, "5"]}
+        {{- end }}
         startupProbe:
           httpGet: {path: /livez, port: probes}
           periodSeconds: 2

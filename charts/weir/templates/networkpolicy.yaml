@@ -15,8 +15,8 @@ spec:
     {{- with $.Values.networkPolicy.metricsFrom }}
     from: {{ toJson . }}
     {{- end }}
-  {{- if eq $server "adapter" }}
-  - ports: [{port: https}]
+  {{- if or (eq $server "adapter") $.Values.webhook.enabled }}
+  - ports: [{port: {{ ternary "https" "webhook" (eq $server "adapter") }}}]
     {{- with $.Values.networkPolicy.apiServerFrom }}
     from: {{ toJson . }}
     {{- end }}
