@@ -16,7 +16,6 @@ from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
 from weir_core.selectors import parse_selector
 
-
 _STRANGER = "an Autoscaler of another namespace"
 
 

@@ -35,6 +35,7 @@ async def diagnose(kube: Kube, namespace: str) -> list[Finding]:
             ("Deployments", weir.replicas),
             ("Controller", weir.leader),
             ("RBAC", weir.rights),
+            ("Webhook", weir.webhook),
         ):
             findings += await _guarded(subject, check())
     adapter = await _guarded("Adapter", _adapter(kube, namespace))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from weir_cli.seeing import permissions
 from weir_cli.seeing.findings import UPGRADE, Finding
 from weir_cli.seeing.gather import list_all
+from weir_cli.seeing.webhook import check_webhook
 from weir_core.duration import format_duration, format_time, parse_time
 from weir_core.errors import InvalidError
 from weir_core.kube import kinds
@@ -133,6 +134,15 @@ class Installation:
         if age > _LEASE_PATIENCE:
             return [Finding("failed", "Controller", f"Lease {key} was last renewed {format_duration(age)} ago", cure)]
         return [Finding("ok", "Controller", f"{spec['holderIdentity']} leads")]
+
+    async def webhook(self) -> list[Finding]:
+        """Nothing, where it is off."""
+        controller = self._servers.get("controller")
+        if not controller or not (names := _flags(controller, "webhook-service")):
+            return []
+        secret = (_flags(controller, "webhook-tls-secret") or ["weir-adapter-tls"])[-1]
+        gates = _flags(controller, "enable-cutoff")[-1:] == ["true"]
+        return [await check_webhook(self._kube, Key(self._service.namespace, names[-1]), secret, gates=gates)]
 
     async def rights(self) -> list[Finding]:
         findings = []
