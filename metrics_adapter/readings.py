@@ -152,6 +152,8 @@ class Readings:
             if name == signal.name or name == signal.forecast_name:
                 if signal.pods:
                     return "nodes" if signal.pods.group_by_node else "pods"
+                if signal.rabbitmq:
+                    return signal.rabbitmq.unit
                 rate = signal.sized and name != signal.name
                 return self._probes.driver(signal.source).unit + ("/s" if rate else "")
         return ""

@@ -49,7 +49,7 @@ def http_system(trigger: Trigger, *url_keys: str, order: Order = METADATA) -> Js
     if "basic" in modes:
         system["basicAuth"] = user_and_password(trigger)
     if "oauth" in modes:
-        system["oauth"] = _oauth(trigger)
+        system["oauth"] = oauth_client(trigger)
     headers = _custom_headers(trigger)
     if "custom" in modes:
         secret = trigger.secret("customAuthValue") or trigger.missing("customAuthValue")
@@ -99,7 +99,7 @@ def _custom_headers(trigger: Trigger) -> list[Json]:
     ]
 
 
-def _oauth(trigger: Trigger) -> Json:
+def oauth_client(trigger: Trigger) -> Json:
     trigger.lose("endpointParams", why="Weir sends the token endpoint no further parameters")
     return {
         "tokenUrl": trigger.required("oauthTokenURI", order=AUTH),

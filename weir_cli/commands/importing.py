@@ -52,7 +52,7 @@ def keda(
     context: Context = None,
     kubeconfig: Kubeconfig = None,
 ) -> None:
-    """Convert ScaledObjects and their authentications. Exits 1 if anything is not carried over."""
+    """Convert ScaledObjects, ScaledJobs and their authentications. Exits 1 if anything is not carried over."""
     from weir_cli.importing.conversion import KEDA
     from weir_cli.importing.inventory import Options
 
@@ -114,7 +114,7 @@ def _import(inputs: _Inputs, converters: Mapping["Kind", "Converter"], options: 
         outcome = convert(inventory, converters, options)
     if not outcome.found:
         where = "the input" if inputs.files else "the cluster" if inputs.everywhere else "this namespace; -A reads all"
-        _fail(f"there is no {next(iter(converters)).name} in {where}")
+        _fail(f"there is no {' or '.join(dict.fromkeys(kind.name for kind in converters))} in {where}")
     _print(outcome, inputs)
     raise typer.Exit(0 if outcome.report.whole else 1)
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 from urllib.parse import unquote, urlsplit
 
 from metrics_adapter.sources.keda import AUTH, AUTH_ENV, METADATA_AUTH, Json, Mapped, Order, Remark, Trigger
-from metrics_adapter.sources.keda_logins import _oauth, tls, user_and_password, verified
+from metrics_adapter.sources.keda_logins import oauth_client, tls, user_and_password, verified
 
 _HOST: Order = ("metadata", "auth", "env")
 _MEASURES = {
@@ -70,7 +70,7 @@ def _system(trigger: Trigger) -> tuple[Json, str]:
     if named:
         system |= user_and_password(trigger, AUTH_ENV)
     if trigger.find("oauthTokenURI", order=AUTH):
-        system["oauth"] = _oauth(trigger)
+        system["oauth"] = oauth_client(trigger)
     system["vhost"] = trigger.text("vhostName", order=METADATA_AUTH) or None
     if trigger.choice("tls", among=("disable", "enable"), order=AUTH) == "enable" and scheme not in ("amqp", "http"):
         system["tls"] = tls(trigger) or None
