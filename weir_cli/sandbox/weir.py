@@ -22,6 +22,7 @@ RELEASE = "weir"
 USERS = {role: f"system:serviceaccount:{NAMESPACE}:{RELEASE}-{role}" for role in ("adapter", "controller")}
 
 _OURS = f"app.kubernetes.io/instance={RELEASE}"
+_WEBHOOK = f"{RELEASE}-webhook"
 _SCRAPER = "prometheus"
 _HISTORY = "history"
 
@@ -50,6 +51,9 @@ class Weir:
 
     def metrics_url(self, name: str) -> str:
         return f"{_scheme(name)}://{self._address(f'{name}.metrics')}"
+
+    def webhook_url(self, name: str) -> str:
+        return f"https://{self._address(f'{name}.webhook')}"
 
     def helm_environment(self) -> dict[str, str]:
         """Points kubectl and helm at the sandbox, and keeps them out of the user's home."""
@@ -83,6 +87,8 @@ class Weir:
         flags = ["--metrics-api", self._metrics_api, "--probe-address", self._address(name)]
         flags += ["--hpa-sync-period", sync_period, "--enable-forecast-jobs", "true", "--enable-jobs", "true"]
         flags += ["--enable-cutoff", "true"]
+        flags += ["--webhook-service", _WEBHOOK, "--webhook-address", self._address(f"{name}.webhook")]
+        flags += ["--webhook-tls-secret", f"{RELEASE}-adapter-tls-given"]
         return self._server("controller", name, flags)
 
     def wait_until_available(self) -> None:
@@ -136,7 +142,9 @@ class Weir:
 
     def _values(self) -> dict[str, Any]:
         authority = self._control_plane.authority
-        pair = authority.issue("adapter", hosts=[f"{RELEASE}-adapter.{NAMESPACE}.svc", *LOOPBACK])
+        hosts = [f"{service}.{NAMESPACE}.svc" for service in (f"{RELEASE}-adapter", _WEBHOOK)]
+        pair = authority.issue("adapter", hosts=[*hosts, *LOOPBACK])
+        local = {"type": "ExternalName", "externalName": "localhost"}
         values: dict[str, Any] = {
             "metricsApi": self._metrics_api,
             "apiServices": dict.fromkeys(("external", "custom"), self._metrics_api != "none"),
@@ -146,7 +154,12 @@ class Weir:
             "jobs": {"enabled": True},
             "cutoff": {"enabled": True},
             "forecastJobs": {"enabled": True},
-            "service": {"type": "ExternalName", "externalName": "localhost", "port": self._ports["adapter"]},
+            "service": local | {"port": self._ports["adapter"]},
+            "webhook": {
+                "enabled": True,
+                "namespaceSelector": {"matchLabels": {"weir.dev/admission": "true"}},
+                "service": local | {"port": self._ports["controller.webhook"]},
+            },
             "tls": {"ca": authority.cert.read_text(), "cert": pair.cert.read_text(), "key": pair.key.read_text()},
         }
         if self._rules:
