@@ -6300,6 +6300,20 @@ spec:
                     - secretKeyRef
                     type: object
                     description: A shared access signature.
+                  workloadIdentity:
+                    properties:
+                      clientId:
+                        maxLength: 253
+                        pattern: ^[-A-Za-z0-9.]+$
+                        type: string
+                        description: The identity's client id; that of the adapter's ServiceAccount by default.
+                      tenantId:
+                        maxLength: 253
+                        pattern: ^[-A-Za-z0-9.]+$
+                        type: string
+                        description: Its tenant; that of the adapter's ServiceAccount by default.
+                    type: object
+                    description: Log in as the adapter's pod, with Microsoft Entra Workload ID. Only in a ClusterConnection.
                   endpointSuffix:
                     maxLength: 200
                     pattern: ^[-a-z0-9.]+$
