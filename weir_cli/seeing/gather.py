@@ -2,6 +2,7 @@
 
 import asyncio
 
+from weir_cli.seeing import fleet
 from weir_cli.seeing.explanation import explain, explain_jobs
 from weir_core.errors import InvalidError, TransientError
 from weir_core.kube import kinds
@@ -40,6 +41,21 @@ async def job_scalers(kube: Kube, namespace: str, **selectors: str) -> list[Docu
         return []
 
 
+async def _fleets(kube: Kube, namespace: str, name: str) -> list[Document]:
+    """Explained. A bare name may have meant an Autoscaler, so it is no error that the kind cannot be listed."""
+    own = name.removeprefix(fleet.PREFIX)
+    try:
+        found = await list_all(kube, kinds.FLEET_AUTOSCALER, namespace, fieldSelector=f"metadata.name={own}")
+    except ApiError as error:
+        if own != name or error.status not in (403, 404):
+            raise
+        return []
+    if own != name and not found:
+        place = f"namespace {namespace}; -A looks in all" if namespace else "any namespace"
+        raise InvalidError("NotFound", f"there is no FleetAutoscaler {own!r} in {place}")
+    return [fleet.explain_fleet(each) for each in found]
+
+
 async def _wanted(kube: Kube, namespace: str, name: str, labels: str) -> tuple[list[Document], list[Document]]:
     """The Autoscalers and the JobScalers."""
     own = name.removeprefix(READING_PREFIX)
@@ -53,12 +69,16 @@ async def _wanted(kube: Kube, namespace: str, name: str, labels: str) -> tuple[l
 
 async def explanations(kube: Kube, namespace: str, name: str = "", labels: str = "") -> list[Document]:
     """An empty namespace is all of them. The HPA's events are read only for a name; a JobScaler's is `job:NAME`."""
+    if name.startswith(fleet.PREFIX):
+        return await _fleets(kube, namespace, name)
     selectors = {"labelSelector": labels, "fieldSelector": f"metadata.name={name}" if name else ""}
     (found, scalers), readings, hpas = await asyncio.gather(
         _wanted(kube, namespace, name, labels),
         _if_possible(kube, kinds.READING, namespace, **selectors),
         _if_possible(kube, kinds.HPA, namespace, labelSelector="app.kubernetes.io/managed-by=weir"),
     )
+    if name and not found and not scalers:
+        return await _fleets(kube, namespace, name)
     by_uid = {} if isinstance(readings, str) else {reading["metadata"]["uid"]: reading for reading in readings}
     no_reading = readings if isinstance(readings, str) else "the adapter does not know it yet; check its --namespaces"
     by_key = {} if isinstance(hpas, str) else {Key.of(hpa): hpa for hpa in hpas}

@@ -8,6 +8,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from weir_cli.seeing import fleet
 from weir_cli.seeing.explanation import limit_in_words
 from weir_cli.seeing.findings import Finding
 from weir_core.duration import format_duration, parse_time
@@ -59,7 +60,25 @@ def _target(signal: Document) -> str:
     return "-"
 
 
+def _conditions(found: Document, now: float) -> Table:
+    conditions = _table("CONDITION", "STATUS", "FOR", "REASON", "MESSAGE")
+    for each in found["conditions"]:
+        since = _ago(each["lastTransitionTime"], now)
+        conditions.add_row(each["type"], each["status"], since, each["reason"], each["message"])
+    return conditions
+
+
+def _fleet(found: Document, now: float) -> RenderableType:
+    members = _table(*fleet.COLUMNS)
+    for row in fleet.rows(found):
+        members.add_row(*row)
+    remarks = map(Text, fleet.remarks(found))
+    return Group(Text(fleet.title(found), "bold"), "", members, "", *remarks, "", _conditions(found, now))
+
+
 def explanation(found: Document, now: float) -> RenderableType:
+    if "members" in found:
+        return _fleet(found, now)
     count = "has no count yet" if found["replicas"] is None else f"is at {found['replicas']}"
     preview = f" In Preview: Weir would set {_number(found['recommendation'])}." if found["mode"] == "Preview" else ""
     title = f"Autoscaler {found['namespace']}/{found['name']}: {found['target'] or 'its target'} {count}.{preview}"
@@ -72,14 +91,10 @@ def explanation(found: Document, now: float) -> RenderableType:
         mark = "<- wins" if signal["name"] == found["winner"] else ""
         cells = (signal["name"], _value(signal), age, _target(signal), _number(signal["wish"]), mark)
         signals.add_row(*cells, style="red" if signal["error"] else None)
-    conditions = _table("CONDITION", "STATUS", "FOR", "REASON", "MESSAGE")
-    for each in found["conditions"]:
-        since = _ago(each["lastTransitionTime"], now)
-        conditions.add_row(each["type"], each["status"], since, each["reason"], each["message"])
     parts: list[RenderableType] = [Text(title, "bold")]
     parts += ["", signals] if found["signals"] else []
     parts += ["", *map(Text, (*_remarks(found), *_verdict(found), *(_jobs(found) if jobs else _hpa(found, now))))]
-    return Group(*parts, *(("", conditions) if found["conditions"] else ()))
+    return Group(*parts, *(("", _conditions(found, now)) if found["conditions"] else ()))
 
 
 def _ago(time: str, now: float) -> str:
