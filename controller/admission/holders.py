@@ -61,7 +61,7 @@ class Holders:
         """The Autoscaler whose proxy stands for the target, or else one that asked for it first and has nothing yet."""
         key, spec = autoscaler.key, autoscaler.spec
         holders = self._caches.claimants([wanted])
-        if key in holders:
+        if key in holders or (self._caches.hpas_of(autoscaler.uid) and self._holds_on(key, wanted)):
             return None
         # Only within a namespace does asking count, or anyone could keep a connector from its owners by naming it.
         name = _target_name(spec)
