@@ -58,9 +58,9 @@ async def test_a_queue_url_is_never_connected_to(moto, reader):
 
 
 async def test_only_open_shards_count(moto, reader):
-    query = Kinesis(moto).filled(3)
-    shards = {"ShardToMerge": "shardId-000000000000", "AdjacentShardToMerge": "shardId-000000000001"}
-    moto.client("kinesis").merge_shards(StreamName=query["kinesis"]["streamName"], **shards)
+    query = Kinesis(moto).filled(4)
+    change = {"TargetShardCount": 2, "ScalingType": "UNIFORM_SCALING"}
+    moto.client("kinesis").update_shard_count(StreamName=query["kinesis"]["streamName"], **change)
     assert await reader.outcome(logged_in(moto), query) == 2
 
 

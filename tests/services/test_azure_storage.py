@@ -3,6 +3,7 @@
 import base64
 import json
 import ssl
+import sys
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -150,3 +151,9 @@ async def test_imported_triggers_read_the_right_values(azurite, container, reade
         where = endpoint("azureStorage", imported.system | {"tls": azurite.tls}, {"connection": text})
         found.append(await reader.outcome(where, imported.query))
     assert found == [4, 2, 3]
+
+
+async def test_a_missing_extra_is_named(azurite, reader, monkeypatch):
+    monkeypatch.setitem(sys.modules, "metrics_adapter.sources.azure_storage.sdk", None)
+    failure = await reader.read(BlobsByKey(azurite).endpoint(), {"queue": {"name": "jobs"}})
+    assert (failure.reason, "azure-storage extra" in failure.message) == ("MissingLibrary", True)

@@ -98,7 +98,8 @@ class Plugin:
         return self._types["Numbers"](items=[_number(*each) for each in self._find(ref, context).targets.items()])
 
     def _values(self, question, context):
-        values = self._find(question.ref, context).values[question.metric]
+        if (values := self._find(question.ref, context).values.get(question.metric)) is None:
+            context.abort(self._grpc.StatusCode.INVALID_ARGUMENT, "canary: no such metric")
         return self._types["Numbers"](items=[_number(question.metric, value) for value in values])
 
     def _stream(self, ref, context):

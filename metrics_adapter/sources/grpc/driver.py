@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
 from typing import TYPE_CHECKING
 
 from metrics_adapter.sources.base import Driver, Result, Sample
@@ -87,19 +88,18 @@ class GrpcSource(PolledSource[GrpcQuery]):
                 self._slots.release()
 
         async def stream() -> AsyncGenerator[bool, None]:
-            async with self._link.plugin() as plugin:
-                pushes = plugin.pushes(self._subject(query), _STREAM_LIFETIME)
-                try:
-                    async for active in pushes:
-                        yield active
-                finally:
-                    await pushes.aclose()
+            async with (
+                self._link.plugin() as plugin,
+                aclosing(plugin.pushes(self._subject(query), _STREAM_LIFETIME)) as pushes,
+            ):
+                async for active in pushes:
+                    yield active
 
         tasks = [self._tasks.spawn(pushed.poll(read, interval)), self._tasks.spawn(pushed.listen(stream))]
 
         def stop() -> None:
-            for task in tasks:
-                task.cancel()
+            while tasks:  # a cancelled task that is kept holds on to its call, and so to the socket
+                tasks.pop().cancel()
 
         return stop
 

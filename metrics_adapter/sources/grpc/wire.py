@@ -151,7 +151,8 @@ class Plugin:
         stub = self._channel.unary_stream(f"/{_PACKAGE}.ExternalScaler/StreamIsActive")
         call = stub(subject.message().SerializeToString(), timeout=lifetime)
         try:
-            async for data in call:
+            # Iterating over the call would tie it into a cycle, which holds the socket open until it is collected.
+            while (data := await call.read()) is not grpc.aio.EOF:
                 yield bool(_decode("IsActiveResponse", data).result)
         except grpc.aio.AioRpcError as error:
             if error.code().name != "DEADLINE_EXCEEDED":
@@ -159,5 +160,5 @@ class Plugin:
         finally:
             call.cancel()
 
-    async def close(self, grace: float | None = None) -> None:
-        await self._channel.close(grace)
+    async def close(self) -> None:
+        await self._channel.close()
