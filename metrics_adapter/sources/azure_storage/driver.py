@@ -43,7 +43,7 @@ async def _messages(account: "Account", query: AzureQueueQuery, started: float) 
 async def _blobs(account: "Account", query: AzureBlobsQuery, started: float) -> Result:
     glob = Pattern(glob_to_regex(query.glob)) if query.glob else None
     listed = counted = pages = 0
-    async for names in account.blob_names(query, min(PAGE_SIZE, query.limit + 1)):
+    async for names in account.blob_names(query, PAGE_SIZE):
         listed, pages = listed + len(names), pages + 1
         counted += sum([glob.found_in(name) async for name in paced(names)]) if glob else len(names)
         if listed > query.limit or pages > query.limit // PAGE_SIZE + _SPARE_PAGES:

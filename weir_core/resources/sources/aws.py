@@ -22,7 +22,7 @@ class AwsSystem(Aws):
     tls: Tls | None = None
     """TLS settings for https endpoints; the system's roots by default."""
 
-    rules = (*Aws.rules, at_most_one_of("endpoint_url", "endpoint_url_from"))
+    rules = (*Aws.rules, at_most_one_of("endpoint_url", "endpoint_url_from"))  # type: ignore[assignment]
 
 
 class SqsQuery(Model):
