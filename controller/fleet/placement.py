@@ -34,7 +34,7 @@ class Division:
     def placement(self, member: str, granted: Allotment) -> Placement:
         def floor(count: int, ceiling: int | None = None) -> int:
             # A floor of 0 would let the member idle, which the fleet did not ask for.
-            part = max(self._parts[count][member], min(count, 1))
+            part = self._parts[count][member] if count >= len(self._weights) else min(count, 1)
             return part if ceiling is None else min(part, ceiling)
 
         spec = copy.deepcopy(self._fleet.template)

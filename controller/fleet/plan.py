@@ -50,6 +50,8 @@ def decide(
     }
     weights = {member.name: member.weight for member in members or () if member.name not in lost}
     division = Division(fleet, weights) if weights else None
+    same_spec = fleet.status.get("observedGeneration") == fleet.stored.generation
+    placed = {record.name: record.granted for record in before if same_spec and record.state == PLACED}
     orders: dict[str, Order] = {}
     for name in sorted(records):
         record, sighting, due = records[name], sightings.get(name), None
@@ -63,7 +65,9 @@ def decide(
                     orders[name] = division.placement(name, record.granted)
         if members is not None or (sighting and sighting.fault):
             state, message = _state(record, sighting, orders[name], due, lost=name in lost)
-            record = record.model_copy(update={"state": state, "message": message or None})
+            # A new leader has yet to hear that its first order is met, which is no news.
+            if not (state == PLACING.reason and placed.get(name) == due and sighting and sighting.current):
+                record = record.model_copy(update={"state": state, "message": message or None})
         records[name] = record
     return Plan(tuple(records[name] for name in sorted(records)), orders, len(weights))
 
