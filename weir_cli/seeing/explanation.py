@@ -41,7 +41,7 @@ def explain(
         targets[f"metrics_{index}"] = _body(metric)["target"]
     signals = [_signal(signal, targets.get(signal["name"])) for signal in live.get("signals") or ()]
     replicas = live.get("replicas", status.get("replicas"))
-    if not spec.get("connector") and spec.get("mode") != "Preview":
+    if not spec.get("connector") and spec.get("mode") != "Preview" and not spec.get("staging"):
         signals += _native_metrics(spec.get("metrics") or [], hpa, replicas)
     wishing = [signal for signal in signals if signal["wish"] is not None]
     winner = max(wishing, key=_counted_wish, default=None)
@@ -61,6 +61,8 @@ def explain(
         "granted": granted,
         "limit": limit,
         "bounds": bounds or None,
+        "staging": status.get("staging"),
+        "guards": live.get("guards") or [],
         "conditions": status.get("conditions") or [],
         "current": status.get("observedGeneration") == metadata.get("generation"),
         "hpa": hpa and _hpa(hpa, events),

@@ -93,7 +93,13 @@ def explanation(found: Document, now: float) -> RenderableType:
         signals.add_row(*cells, style="red" if signal["error"] else None)
     parts: list[RenderableType] = [Text(title, "bold")]
     parts += ["", signals] if found["signals"] else []
-    parts += ["", *map(Text, (*_remarks(found), *_verdict(found), *(_jobs(found) if jobs else _hpa(found, now))))]
+    parts += [
+        "",
+        *map(
+            Text,
+            (*_remarks(found), *_verdict(found), *_staging(found, now), *(_jobs(found) if jobs else _hpa(found, now))),
+        ),
+    ]
     return Group(*parts, *(("", _conditions(found, now)) if found["conditions"] else ()))
 
 
@@ -142,6 +148,23 @@ def _verdict(found: Document) -> Iterator[str]:
     if bounds := found["bounds"]:
         floor, ceiling = (f"{bounds[end]} ({limit_in_words(bounds[f'{end}Reason'])})" for end in ("min", "max"))
         yield f"The floor is {floor}, and the ceiling {ceiling}."
+
+
+def _staging(found: Document, now: float) -> Iterator[str]:
+    progress = found.get("staging") or {}
+    if "toReplicas" in progress:
+        change = f"A staged change from {progress['fromReplicas']} to {progress['toReplicas']} is under way"
+        yield f"{change}: {progress['inService']} in service, {progress.get('cutOff', 0)} cut off."
+    for field, what in (("nextStep", "step"), ("nextRemoval", "removal")):
+        if field in progress and (wait := round(parse_time(progress[field]) - now)) > 0:
+            yield f"The next {what} is due in {format_duration(wait)}."
+    for guard in found.get("guards") or ():
+        if error := guard.get("error"):
+            yield f"Guard {guard['name']} is unknown ({error['reason']}): {error['message']}"
+        else:
+            limit = ", ".join(f"{end} {_number(number)}" for end, number in guard["limit"].items())
+            side = "past" if guard["breached"] else "within"
+            yield f"Guard {guard['name']} is at {_number(guard['value'])}, {side} its limit ({limit})."
 
 
 def _jobs(found: Document) -> Iterator[str]:
@@ -194,7 +217,8 @@ def top(every: Sequence[Document], *, namespaces: bool, rows: int | None = None,
 
 def _limited(found: Document) -> str:
     limited = (each for each in found["conditions"] if (each["type"], each["status"]) == ("ScalingLimited", "True"))
-    return next((each["reason"] for each in limited), "Idle" if found["limit"] == "Idle" else "")
+    staged = (each for each in found["conditions"] if (each["type"], each["status"]) == ("Staging", "True"))
+    return next((each["reason"] for each in (*staged, *limited)), "Idle" if found["limit"] == "Idle" else "")
 
 
 def diagnosis(findings: Sequence[Finding]) -> RenderableType:
