@@ -166,7 +166,7 @@ class Judge:
 
 def _shares_of(spec: AutoscalerSpec) -> Mapping[str, Fraction]:
     """By input. A sized signal takes its own. A formula is worked out whole, and has 0 if no one share is right."""
-    shares = {}
+    shares: dict[str, Fraction] = {}
     for signal in spec.signals:
         if share := signal.fraction:
             shares |= dict.fromkeys([signal.forecast_name, *(() if signal.sized else (signal.name,))], share)
