@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from controller.decide.hpa import canonical
+from controller.decide.hpa import STAGED_TARGET, canonical
 from controller.decide.situation import PAUSED, PAUSED_REPLICAS
 from controller.settings import ControllerSettings
 from weir_core.connections import Connections
@@ -23,6 +23,8 @@ from weir_core.resources.stored import Stored
 
 PREVIEW = "preview of "
 """How the purpose of a proxy starts that claims nothing."""
+STAGED = "staging of "
+"""Nor does this one. Its HPA holds the workload."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +87,8 @@ class Hpa:
     annotations: Mapping[str, str]
     progress: Progress | None
     """None until the HPA controller has looked at it."""
+    staged: bool = False
+    """It drives a proxy, and `target` is the workload behind that."""
 
     @classmethod
     def read(cls, document: Document) -> "Hpa":
@@ -108,12 +112,15 @@ class Hpa:
         identity = Owner(owner.get("kind", ""), owner.get("name", ""), owner.get("uid", ""))
         spec = document["spec"]
         target = Target.of(spec["scaleTargetRef"])
-        return cls(metadata["uid"], identity, target, canonical(spec), labels, annotations, progress)
+        behind = (metadata.get("annotations") or {}).get(STAGED_TARGET, "").split("/")
+        if staged := target.kind == kinds.SCALE_PROXY.name and len(behind) == 3:
+            target = Target(*behind)
+        return cls(metadata["uid"], identity, target, canonical(spec), labels, annotations, progress, staged)
 
 
 def claims(namespace: str, purpose: str, status: ScaleProxyStatus) -> list[Hashable]:
     """What only one proxy in the cluster may stand for: the connector by its URL, and by its worker."""
-    if purpose.startswith(PREVIEW):
+    if purpose.startswith((PREVIEW, STAGED)):
         return []
     if not status.connector or not status.worker:
         return [purpose]

@@ -1,7 +1,7 @@
 """Making, mending, adopting and deleting HPAs. One that is not ours is touched only under `hpa.adopt`."""
 
 from controller.caches import Caches, Hpa, Target
-from controller.decide.hpa import canonical, scale_target
+from controller.decide.hpa import canonical, held_target
 from controller.events import Events
 from weir_core.errors import WaitingError
 from weir_core.kube import kinds
@@ -24,7 +24,7 @@ class Hpas:
 
     def claim(self, autoscaler: Stored[AutoscalerSpec]) -> tuple[Key, Hpa | None]:
         """The HPA that this Autoscaler is to write, and what is there now. Raises WaitingError if it may not."""
-        spec, namespace, target = autoscaler.spec, autoscaler.key.namespace, Target.of(scale_target(autoscaler))
+        spec, namespace, target = autoscaler.spec, autoscaler.key.namespace, Target.of(held_target(autoscaler))
         adopt = bool(spec.hpa and spec.hpa.adopt) and spec.mode == "Auto"
         holders = self._caches.hpas_on(namespace, target)
         name = (spec.hpa and spec.hpa.name) or autoscaler.key.name

@@ -23,6 +23,8 @@ class Memory:
     """What was true when `scale` was read. Once that changes, it is read again."""
     written: int | None = None
     """The count that the controller last wrote itself, until the HPA reports it."""
+    staged_at: int | None = None
+    """Under `staging`, the count at which the controller last left the workload."""
     unsaved: dict[str, Any] = field(default_factory=dict)
     """Changes to the status that a failed pass left unwritten. What they record has happened all the same."""
     follower: Follower | None = None
@@ -34,5 +36,5 @@ class Memory:
             return
         if new.current == self.written:
             self.written = None
-        elif new.current != old.desired and self.follower is None:
+        elif new.current != old.desired and self.follower is None and self.staged_at is None:
             self.rival.saw_reset(new.current, now)

@@ -17,13 +17,17 @@ from controller.forecast_jobs import FORECAST_SCHEDULED, ForecastJobs
 from controller.hpas import Hpas
 from controller.jobs.loop import JobScalers
 from controller.memory import Memory
+from controller.outcome import Outcome
 from controller.restoring import Restorer
-from controller.scaling import Outcome, Scaler
+from controller.scaling import Scaler
 from controller.settings import ControllerSettings
+from controller.staging.gatekeeper import Gatekeeper
+from controller.staging.stager import CUTOFF_READY, STAGING, Stager
 from controller.targets import NotYetError, Targets
 from controller.workqueue import WorkQueue
 from weir_core.backoff import backoff_delay
 from weir_core.errors import InvalidError, TransientError, WeirError
+from weir_core.inputs import needs_adapter
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Key
@@ -34,9 +38,10 @@ from weir_core.telemetry import Counter, Gauge, Histogram
 _RESYNC = 600.0
 _PASSING_FAILURES = 5
 """How many failed calls in a row go unreported."""
-_CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited", FORECAST_SCHEDULED]
-_ALARMS = {("Ready", "False"), ("SignalsHealthy", "False"), (FORECAST_SCHEDULED, "False")}
+_CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited", STAGING, CUTOFF_READY, FORECAST_SCHEDULED]
+_ALARMS = {("Ready", "False"), ("SignalsHealthy", "False"), (CUTOFF_READY, "False"), (FORECAST_SCHEDULED, "False")}
 _ALARMING_LIMITS = {"SecondWriter", "Fallback", "ConnectorFailed", "TaskFailed", "ConnectorConfigRejected"}
+_ALARMING_LIMITS |= {"GuardBreached", "GuardUnknown"}
 
 _RECONCILES = Counter("weir_controller_reconciles", "Passes over an Autoscaler, by how they ended.", ["result"])
 _DURATION = Histogram(
@@ -60,7 +65,9 @@ class Reconciler:
         self._events = Events(kube)
         self._hpas = Hpas(kube, caches, self._events)
         self._targets = Targets(kube, caches, self._feed, self._events, settings.address_policy, self.touch)
-        self._scaler = Scaler(settings, caches, self._targets, self._hpas, self._events)
+        self._gatekeeper = Gatekeeper(kube, caches, settings)
+        stager = Stager(kube, self._targets, self._gatekeeper, self._events, settings.hpa_sync_period)
+        self._scaler = Scaler(settings, caches, self._targets, self._hpas, stager, self._events)
         self._restorer = Restorer(kube, caches, self._targets, self._hpas, self._events)
         self._forecast_jobs = ForecastJobs(kube, caches, settings, self.touch)
         self._job_scalers = JobScalers(kube, self._feed, settings)
@@ -79,6 +86,7 @@ class Reconciler:
                 group.create_task(self._feed.run())
                 group.create_task(self._events.run())
                 await self._caches.wait_until_synced()
+                group.create_task(self._gatekeeper.run())
                 group.create_task(self._forecast_jobs.run())
                 await self._feed.tried.wait()
                 group.create_task(self._job_scalers.run())
@@ -99,6 +107,7 @@ class Reconciler:
         if memory := self._memories.pop(key, None):
             self._targets.stop_following(memory)
             self._hpas.forget(memory.uid)
+            self._gatekeeper.set_stalled(key, False)
             self._forecast_jobs.forget(key)
 
     async def _work(self) -> None:
@@ -113,6 +122,7 @@ class Reconciler:
         autoscaler, memory = self._caches.autoscalers.items.get(key), self._memories.get(key)
         if autoscaler is None or (memory and memory.uid != autoscaler.stored.uid):
             self._forget(key)
+        self._gatekeeper.review(key)
         if autoscaler is None:
             return None
         memory = self._memories.setdefault(key, Memory(autoscaler.stored.uid, time.time()))
@@ -151,6 +161,7 @@ class Reconciler:
             outcome.findings["Ready"] = Finding("Unknown", "Starting", "the target is being read")
         except WeirError as error:
             self._refuse(error, memory, outcome)
+            self._gatekeeper.set_stalled(stored.key, True)
         outcome.findings["SignalsHealthy"] = conditions.signals_healthy(news)
         await self._write_status(autoscaler, status, outcome, known=news.fresh or bool(news.summary.generation))
         memory.unsaved = {}
@@ -158,7 +169,7 @@ class Reconciler:
 
     def _news(self, autoscaler: Autoscaler, memory: Memory, now: float) -> News:
         stored = autoscaler.stored
-        if not isinstance(spec := stored.parsed, str) and not (spec.signals or (spec.proxied and spec.metrics)):
+        if not isinstance(spec := stored.parsed, str) and not needs_adapter(spec):
             return News(Summary(stored.generation))  # the adapter has no part in it
         latest = self._feed.summaries.get(stored.uid)
         memory.news = next_news(memory.news, latest, stored.generation, down=self._feed.down, now=now)

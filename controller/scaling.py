@@ -3,22 +3,23 @@
 import asyncio
 import math
 import time
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
-from controller.caches import Autoscaler, Caches, Hpa, Progress, Target
+from controller.caches import STAGED, Autoscaler, Caches, Hpa, Progress, Target
 from controller.decide import conditions
-from controller.decide.conditions import Finding
-from controller.decide.hpa import desired_hpa, scale_target
+from controller.decide.hpa import desired_hpa, held_target
 from controller.decide.news import News
-from controller.decide.plan import Plan, decide
+from controller.decide.plan import Plan, decide, recommended
 from controller.decide.situation import Situation, read_pause
 from controller.events import Events
 from controller.follower import Order
 from controller.hpas import Hpas
 from controller.memory import Memory
+from controller.outcome import Outcome
 from controller.settings import ControllerSettings
+from controller.staging.ramp import proxy_count
+from controller.staging.stager import Sight, Stager
 from controller.targets import Found, NotYetError, Targets, describe
 from weir_core.duration import parse_time
 from weir_core.errors import InvalidError, TransientError, WaitingError
@@ -33,24 +34,15 @@ _FIRST_READING_WAIT = 3.0
 _RELEASING = ("TargetHeld", "ConnectorNotFound", "ConnectorNotAllowed", "ConnectionNotAllowed")
 
 
-@dataclass
-class Outcome:
-    """Filled in as the pass goes, so that what was done before a failure is still recorded."""
-
-    status: dict[str, Any] = field(default_factory=dict)
-    findings: dict[str, Finding] = field(default_factory=dict)
-    recheck_at: float = math.inf
-
-    def recheck(self, moment: float) -> None:
-        self.recheck_at = min(self.recheck_at, moment)
-
-
 class Scaler:
-    def __init__(self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas, events: Events):
+    def __init__(
+        self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas, stager: Stager, events: Events
+    ) -> None:
         self._settings = settings
         self._caches = caches
         self._targets = targets
         self._hpas = hpas
+        self._stager = stager
         self._events = events
         self._locks: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
@@ -65,6 +57,9 @@ class Scaler:
         if status.target != describe(spec) or (status.recommendation is not None and spec.mode == "Auto"):
             timers = Timers(hpa_deleted=status.timers and status.timers.hpa_deleted)
             outcome.status |= {"timers": timers, "original_replicas": None, "bounds": None, "recommendation": None}
+            outcome.status["staging"] = None
+        if not spec.staged:
+            outcome.status["staging"], memory.staged_at = None, None
         outcome.status["target"] = describe(spec)
         # Two Autoscalers that want one target take turns, so that the second sees what the first has made.
         shared = spec.connector.connector_name if spec.connector else (stored.key.namespace, describe(spec))
@@ -86,13 +81,13 @@ class Scaler:
         key, hpa = self._hpas.claim(stored) if self._settings.metrics_api != "none" else (None, None)
         await self._hpas.delete_all(stored, keep=key)
         basis = (stored.generation, hpa and hpa.progress, now // (_PREVIEW_POLL if spec.proxied else 60))
-        if basis != memory.scale_basis:
+        if basis != memory.scale_basis or spec.staged:
             memory.scale, memory.scale_basis = None, basis
         from_memory = memory.scale is not None
-        found, situation, plan = await self._look(autoscaler, status, news, hpa, memory, outcome)
+        found, situation, plan, sight = await self._look(autoscaler, status, news, hpa, memory, outcome)
         if from_memory and (plan != memory.plan or plan.replicas is not None):
             memory.scale = None  # nothing is changed on the strength of an old count
-            found, situation, plan = await self._look(autoscaler, status, news, hpa, memory, outcome)
+            found, situation, plan, sight = await self._look(autoscaler, status, news, hpa, memory, outcome)
         if hpa is None and not news.summary.generation and now < memory.first_seen + _FIRST_READING_WAIT:
             outcome.recheck(memory.first_seen + _FIRST_READING_WAIT)
             raise NotYetError
@@ -110,9 +105,13 @@ class Scaler:
                 min=floor.replicas, max=ceiling.replicas, min_reason=floor.reason, max_reason=ceiling.reason
             ),
         }
+        if sight:
+            await self._stager.follow(stored, situation, plan, current, sight, status.staging, memory, outcome)
+        elif not spec.proxied:  # left from staging, and only now does the HPA no longer drive it
+            await self._targets.proxies.delete(stored)
         trouble = await self._targets.trouble(stored, memory, now)
         outcome.findings |= {
-            "Ready": _ready(situation, key),
+            "Ready": conditions.ready(situation, key.name if key else ""),
             "Active": conditions.active(situation, plan),
             "ScalingLimited": conditions.scaling_limited(situation, plan, trouble),
         }
@@ -132,17 +131,26 @@ class Scaler:
         hpa: Hpa | None,
         memory: Memory,
         outcome: Outcome,
-    ) -> tuple[Found, Situation, Plan]:
+    ) -> tuple[Found, Situation, Plan, Sight | None]:
         stored = autoscaler.stored
         found = await self._targets.find(stored, memory)
         self._targets.check_claim(stored, found)
         await self._drop_outdated(stored, found.purpose, status, outcome)
-        count = found.count
+        count, sight = found.count, None
+        if stored.spec.staged and memory.scale:
+            sight = await self._stager.look(stored, memory.scale)
+            count = count._replace(in_service=sight.lineup.in_service)
+            found = replace(found, proxy_status=sight.proxy_status(count.in_service))
         if found.proxy_status:
             proxy = await self._targets.proxies.ensure(stored, found.purpose, count.current, found.proxy_status)
             count = count._replace(current=proxy.replicas)
         pause = read_pause(dict(autoscaler.annotations), connector=stored.spec.connector is not None)
         resumed = pause is None and status.bounds is not None and status.bounds.max_reason == "Paused"
+        taken_over = hpa is not None and (hpa.owner.uid != stored.uid or hpa.staged != stored.spec.staged)
+        if sight and pause and pause.replicas is None and count.current != found.real:
+            # Whoever paused it may scale by hand, and the HPA is to carry on from there.
+            await self._targets.proxies.set_replicas(stored, found.real)
+            count = count._replace(current=found.real)
         situation = Situation(
             stored.spec,
             news,
@@ -150,18 +158,23 @@ class Scaler:
             (status.timers or Timers()).model_copy(update={"hpa_deleted": None}),
             parse_time(stored.created),
             pause,
-            handover=resumed or (hpa is not None and hpa.owner.uid != stored.uid),
+            handover=resumed or taken_over,
             last_change=_last_change(hpa.progress if hpa else None, count.current),
         )
-        return found, situation, decide(situation, time.time())
+        plan = decide(situation, time.time())
+        if sight:
+            plan = replace(plan, replicas=proxy_count(situation, plan, found.real))
+        return found, situation, plan, sight
 
     async def _drop_outdated(
         self, stored: Stored[AutoscalerSpec], purpose: str | None, status: AutoscalerStatus, outcome: Outcome
     ) -> None:
         """Delete what was made for another target. An HPA's history goes with its name, for one more sync."""
-        proxy, target = self._targets.proxies.of(stored), Target.of(scale_target(stored))
+        proxy, target = self._targets.proxies.of(stored), Target.of(held_target(stored))
         timers = outcome.status.get("timers", status.timers) or Timers()
-        stale_proxy = proxy is not None and (not stored.spec.proxied or purpose not in (None, proxy.purpose))
+        stale_proxy = proxy is not None and (
+            purpose not in (None, proxy.purpose) if stored.spec.proxied else not proxy.purpose.startswith(STAGED)
+        )
         owned = self._caches.hpas_of(stored.uid)
         if stale_proxy or any(hpa.target != target for hpa in owned.values()):
             await self._hpas.delete_all(stored)
@@ -186,7 +199,7 @@ class Scaler:
         """Returns the count afterwards."""
         spec, current, replicas = stored.spec, situation.count.current, plan.replicas
         if key is None:
-            replicas = _recommended(situation, plan)
+            replicas = recommended(situation, plan)
         elif spec.connector and plan.floor == plan.ceiling and (situation.count.held or situation.pause):
             replicas = plan.floor.replicas  # at once, so that nothing is left pending when the hold ends
         # Going to zero comes first, since the HPA's bounds then open up again. A first HPA comes before that.
@@ -241,20 +254,3 @@ def _last_change(reported: Progress | None, current: int) -> float:
         return 0.0
     # lastScaleTime is rounded down to the second.
     return reported.last_scaled + 1 if reported.desired == current else math.inf
-
-
-def _recommended(situation: Situation, plan: Plan) -> int:
-    """With no HPA: the largest wish within the bounds, and no step down while a signal is unknown."""
-    summary, current = situation.news.summary, situation.count.current
-    wish = summary.wish if summary.wish is not None and "scaleUp" not in plan.frozen else current
-    if summary.reason or not situation.news.fresh:
-        wish = max(wish, current)
-    return min(max(wish, plan.floor.replicas), plan.ceiling.replicas)
-
-
-def _ready(situation: Situation, hpa: Key | None) -> Finding:
-    if situation.pause and situation.pause.fault:
-        return Finding("False", "InvalidAnnotation", f"{situation.pause.fault}; the count is held meanwhile")
-    if situation.spec.mode == "Preview":
-        return Finding("True", "Previewing", "status.recommendation has the count that Weir would set")
-    return Finding("True", "HPAInPlace", f"HPA {hpa.name if hpa else ''} scales the target")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from controller.caches import PREVIEW, Caches, claims
+from controller.caches import PREVIEW, STAGED, Caches, claims
 from controller.decide.rivals import other_writer
 from controller.decide.situation import Cause, Count
 from controller.events import Events
@@ -46,6 +46,10 @@ def describe(spec: AutoscalerSpec) -> str:
     return f"{spec.scale_target_ref.kind}/{spec.scale_target_ref.name}"
 
 
+def staged_purpose(spec: AutoscalerSpec) -> str:
+    return STAGED + describe(spec)
+
+
 class Targets:
     def __init__(
         self,
@@ -76,6 +80,8 @@ class Targets:
         if memory.scale is None:
             memory.scale = await self.workloads.read(autoscaler.key.namespace, spec.scale_target_ref)
         replicas, selector, _ = memory.scale
+        if spec.staged:  # its proxy's status takes a look at the pods
+            return Found(replicas, Count(replicas), staged_purpose(spec))
         if spec.mode == "Auto":
             return Found(replicas, Count(replicas))
         status = ScaleProxyStatus(replicas=replicas, pod_selector=selector or None)

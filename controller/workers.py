@@ -42,7 +42,8 @@ class Workers:
     def _scales(self, key: Key, cluster: str) -> bool:
         autoscaler = self._caches.autoscalers.items[key]
         spec = autoscaler.stored.spec
-        if spec.proxied or json.loads(autoscaler.status).get("bounds", {}).get("maxReason") == "Paused":
+        paused = json.loads(autoscaler.status).get("bounds", {}).get("maxReason") == "Paused"
+        if paused or (spec.proxied and not spec.staged):
             return False
         for signal in spec.signals:
             if signal.kafka_connect is not None and signal.connection_ref:

@@ -38,6 +38,13 @@ class Workloads:
     async def metadata(self, namespace: str, ref: ScaleTargetRef) -> Document:
         return await self._kube.metadata(await self._path(namespace, ref, ""))
 
+    async def whole(self, namespace: str, ref: ScaleTargetRef) -> Document:
+        return await self._kube.get(await self._path(namespace, ref, ""))
+
+    async def pods(self, namespace: str, selector: str) -> list[Document]:
+        """Never from a stale cache, so they show what the controller has just done to them."""
+        return (await self._kube.get(kinds.POD.path(namespace), {"labelSelector": selector}))["items"] or []
+
     async def ready_pods(self, namespace: str, ref: ScaleTargetRef) -> int:
         params = {"labelSelector": (await self.read(namespace, ref)).selector, "resourceVersion": "0"}
         return sum(map(is_ready, (await self._kube.get(kinds.POD.path(namespace), params))["items"]))

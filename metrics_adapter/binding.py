@@ -47,6 +47,8 @@ class Bound:
     judge: Judge
     bindings: dict[str, Binding]
     config: FollowedConfig | None
+    guards: tuple[Binding, ...] = ()
+    """In the spec's order. They are apart from `bindings`, so that no value for the HPA waits on one."""
 
 
 class Binder:
@@ -87,7 +89,11 @@ class Binder:
             own = next((signal for signal in spec.signals if signal.kafka), None)
             query, ref = (own.kafka, own.connection_ref) if own and own.kafka else (KafkaQuery(), None)
             bindings[SINK_LAG] = _attempt(partial(self._sink_lag, key.namespace, spec, query, ref, known))
-        return Bound(Judge(spec, sink=sink), bindings, followed)
+        guards = tuple(
+            _attempt(partial(self._ask, key, guard.connection_ref, guard.source, guard.query))
+            for guard in (spec.staging.guards if spec.staging else ())
+        )
+        return Bound(Judge(spec, sink=sink), bindings, followed, guards)
 
     def release(self, *bindings: Binding) -> None:
         for binding in bindings:

@@ -143,7 +143,9 @@ class Catalog:
                 if isinstance(ahead, Failure):  # an unknown value would keep the HPA from scaling down
                     ahead = Sample(0.0, now, notes=(Note(ahead.reason, ahead.message),))
                 results[signal.forecast_name] = ahead
-        verdicts = entry.bound.judge.verdicts(results, self.count(entry), entry.sized)
+        proxy = self._proxies.items.get(entry.stored.key) if entry.stored.spec.staging else None
+        ready = proxy.status.ready_replicas if proxy else None
+        verdicts = entry.bound.judge.verdicts(results, self.count(entry), entry.sized, ready)
         return for_jobs(entry.stored.spec, verdicts) if entry.combine else verdicts
 
     def count(self, entry: Entry) -> int | None:
@@ -170,6 +172,8 @@ class Catalog:
 
     def _shared(self, key: Key) -> Shared:
         entry = self.autoscalers.get(key)
+        if entry and entry.bound and entry.stored.spec.staged:  # a consumer that is cut off goes on consuming
+            return Shared(entry.standing.replicas, entry.standing.learned)
         return Shared(self.count(entry), entry.standing.learned) if entry else Shared()
 
     def _read(self, document: Document) -> Listed:
@@ -224,7 +228,7 @@ class Catalog:
         if listed:
             self.autoscalers[key] = Entry(listed.stored, listed.standing, bound, sized, listed.combine)
         if old_bound:
-            self._binder.release(*old_bound.bindings.values())
+            self._binder.release(*old_bound.bindings.values(), *old_bound.guards)
 
     def _rebind_metric(self, key: Key) -> None:
         stored, old = self._metrics.items.get(key), self.metrics.pop(key, None)

@@ -7,15 +7,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from metrics_adapter.catalog import Catalog, Entry
+from metrics_adapter.guards import guard_results, guard_state
 from metrics_adapter.jobs import combined_wish
 from metrics_adapter.probes import Probe, Probes
-from metrics_adapter.sources.base import Failure, Note, Sample
+from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from metrics_adapter.status import encode
 from metrics_adapter.verdicts import Verdict, granted_wish
 from weir_core.errors import WeirError
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key
 from weir_core.pacing import paced
+from weir_core.resources.staging import Guard
 from weir_core.summary import NOT_FAILING, Summary
 
 _INSPECT_TIMEOUT = 5.0
@@ -76,6 +78,9 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
             last_awake = max(last_awake, probe.awake_at.get(float(signal.activation), 0.0))
     limit = entry.bound.judge.partition_limit(verdicts)
     summary = Summary(entry.stored.generation, awake, int(last_awake), reason, message, wish, limit, capped)
+    if entry.bound.guards:
+        results = guard_results(entry, time.monotonic())
+        summary = summary._replace(guards=tuple((guard.name, guard_state(guard, result)) for guard, result in results))
     if not entry.sized:
         return summary
     proposals = tuple(filter(None, (signal.proposal() for signal in entry.sized.values())))
@@ -111,6 +116,7 @@ class Readings:
             "maxReplicas": entry.standing.ceiling,
             "error": None if entry.bound else {"reason": "InvalidSpec", "message": stored.parsed},
             "signals": [self._signal(entry, verdict, now) for verdict in verdicts.values()],
+            "guards": [_guard(guard, result, now) for guard, result in guard_results(entry, now)] or None,
         }
         return kinds.READING.document(stored.key, **metadata, labels=dict(stored.labels)) | _given(body)
 
@@ -164,6 +170,15 @@ class Readings:
         if isinstance(result, Failure):
             return signal | {"error": {"reason": result.reason, "message": result.message}}
         return signal | _given(_measured(verdict, result, now))
+
+
+def _guard(guard: Guard, result: Result, now: float) -> Document:
+    limit = {end: plain(float(number)) for end, number in guard.limit if number is not None}
+    shown = {"name": guard.name, "limit": limit}
+    if isinstance(result, Failure):
+        return shown | {"error": {"reason": result.reason, "message": result.message}}
+    measured = {"value": plain(result.value), "ageSeconds": round(now - result.time, 3)}
+    return shown | measured | {"breached": guard.limit.breached_by(result.value)}
 
 
 def _measured(verdict: Verdict, sample: Sample, now: float) -> Document:

@@ -70,9 +70,13 @@ class Judge:
         self._shares = _shares_of(spec)
 
     def verdicts(
-        self, results: Mapping[str, Result], count: int | None, sizes: Mapping[str, Sizes] = MappingProxyType({})
+        self,
+        results: Mapping[str, Result],
+        count: int | None,
+        sizes: Mapping[str, Sizes] = MappingProxyType({}),
+        ready: int | None = None,
     ) -> dict[str, Verdict]:
-        """`results` has each signal and each native input. `count` is the target's real count."""
+        """`results` has each signal and each native input. `count` is in service, and `ready` is Ready too."""
         verdicts = {
             signal.name: self._of_signal(signal, results[signal.name], sizes.get(signal.name))
             for signal in self._spec.signals
@@ -92,7 +96,7 @@ class Judge:
             if isinstance(verdict.result, Sample) and (share := self._shares.get(source.name)):
                 verdict.served = part_of_value(verdict.served, share)
             if isinstance(verdict.result, Sample):
-                self._wish(verdict, source, count, shared_limit)
+                self._wish(verdict, source, count, ready, shared_limit)
                 if source.native and source.native.of_pods and self._sink and count is not None:
                     _raise_only_with_lag(verdict, count or 1, results[SINK_LAG])
             if source.forecast_of and not verdict.served:
@@ -147,12 +151,17 @@ class Judge:
         awake = is_awake(result, float(self._spec.formula.activation))
         return Verdict(FORMULA, result, awake, getattr(result, "value", 0.0))
 
-    def _wish(self, verdict: Verdict, source: Input, count: int | None, shared_limit: int | None) -> None:
+    def _wish(
+        self, verdict: Verdict, source: Input, count: int | None, ready: int | None, shared_limit: int | None
+    ) -> None:
         unit = float(source.target)  # how much of the served value asks for one replica
         if not source.per_replica:
             if count is None:
                 verdict.result = _NO_COUNT if self._spec.proxied else verdict.result
                 return
+            if ready is not None and ready < count and verdict.served > unit:
+                # Pods that are still starting bear none of this load, and must not multiply it.
+                verdict.served = max(unit, verdict.served * ready / count)
             unit /= max(count, 1)
             if self._spec.proxied:
                 verdict.served, unit = verdict.served / unit, 1.0

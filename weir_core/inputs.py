@@ -42,6 +42,10 @@ def inputs_of(spec: AutoscalerSpec) -> tuple[Input, ...]:
     return tuple(inputs)
 
 
+def needs_adapter(spec: AutoscalerSpec) -> bool:
+    return bool(spec.signals or (spec.proxied and spec.metrics) or (spec.staging and spec.staging.guards))
+
+
 def only_kafka(spec: AutoscalerSpec) -> bool:
     """Whether the partition count can be the HPA's maximum without holding back another input."""
     limited = all(signal.kafka and not signal.kafka.allow_idle_consumers for signal in spec.signals)

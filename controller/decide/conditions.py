@@ -32,6 +32,14 @@ def merged(old: tuple[Condition, ...], findings: dict[str, Finding], generation:
     ]
 
 
+def ready(situation: Situation, hpa_name: str) -> Finding:
+    if situation.pause and situation.pause.fault:
+        return Finding("False", "InvalidAnnotation", f"{situation.pause.fault}; the count is held meanwhile")
+    if situation.spec.mode == "Preview":
+        return Finding("True", "Previewing", "status.recommendation has the count that Weir would set")
+    return Finding("True", "HPAInPlace", f"HPA {hpa_name} scales the target")
+
+
 def signals_healthy(news: News) -> Finding:
     reason, message = news.summary.reason, news.summary.message
     if not reason:

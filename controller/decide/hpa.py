@@ -14,6 +14,8 @@ from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
 
 LABELS = {"app.kubernetes.io/managed-by": "weir"}
+STAGED_TARGET = "weir.dev/staged-target"
+"""On an HPA that drives a proxy, the workload that it holds through it, as GROUP/KIND/NAME."""
 
 # What the API server puts in place of no metrics. With equal bounds it has no effect.
 _CPU = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}}
@@ -32,6 +34,12 @@ def scale_target(autoscaler: Stored[AutoscalerSpec]) -> Document:
     return spec.scale_target_ref.to_json()
 
 
+def held_target(autoscaler: Stored[AutoscalerSpec]) -> Document:
+    """What no other HPA may scale."""
+    spec = autoscaler.spec
+    return spec.scale_target_ref.to_json() if spec.staged and spec.scale_target_ref else scale_target(autoscaler)
+
+
 def desired_hpa(autoscaler: Stored[AutoscalerSpec], name: str, plan: Plan, metrics_api: str) -> Document:
     spec, options = autoscaler.spec, autoscaler.spec.hpa
     metrics = [_metric(autoscaler, source, metrics_api) for source in inputs_of(spec)]
@@ -45,10 +53,13 @@ def desired_hpa(autoscaler: Stored[AutoscalerSpec], name: str, plan: Plan, metri
     }
     if behavior := hpa_behavior(spec, plan.frozen):
         body["behavior"] = behavior
+    annotations = (options and options.annotations) or {}
+    if spec.staged and (ref := spec.scale_target_ref):
+        annotations = annotations | {STAGED_TARGET: f"{ref.api_version.rpartition('/')[0]}/{ref.kind}/{ref.name}"}
     document = kinds.HPA.document(
         Key(autoscaler.key.namespace, name),
         labels=LABELS | ((options and options.labels) or {}),
-        annotations=(options and options.annotations) or {},
+        annotations=annotations,
         ownerReferences=[owner_reference(autoscaler)],
     )
     return document | {"spec": body}

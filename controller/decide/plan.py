@@ -70,6 +70,15 @@ def decide(situation: Situation, now: float) -> Plan:
     )
 
 
+def recommended(situation: Situation, plan: Plan) -> int:
+    """With no HPA: the largest wish within the bounds, and no step down while a signal is unknown."""
+    summary, current = situation.news.summary, situation.count.current
+    wish = summary.wish if summary.wish is not None and "scaleUp" not in plan.frozen else current
+    if summary.reason or not situation.news.fresh:
+        wish = max(wish, current)
+    return min(max(wish, plan.floor.replicas), plan.ceiling.replicas)
+
+
 def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers) -> tuple[Bound, Bound]:
     spec = situation.spec
     ceiling = Bound(windows.ceiling, "Schedule" if windows.ceiling_window else "MaxReplicas")

@@ -49,6 +49,8 @@ class Count(NamedTuple):
     """The `tasks.max` of a connector that starts fewer tasks than that."""
     configured: int | None = None
     """A connector's `tasks.max`, which `current` can be ahead of."""
+    in_service: int = 0
+    """Under `staging`, the workload's own count, which trails `current`."""
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,8 @@ def _hold(situation: Situation, outage: Changes, clock: Clock) -> Changes:
     changes = {"handover_until": None if clock.reached(handover_until or 0) else handover_until}
     unknown_since = outage["unknown_since"]
     if window and unknown_since and (outage["fallback"] or clock.reached(unknown_since + min(_HOLD_AFTER, window))):
-        return changes | {"hold_replicas": situation.count.current or None, "hold_until": None}
+        held = max(situation.count.current, situation.count.in_service)
+        return changes | {"hold_replicas": held or None, "hold_until": None}
     if not timers.hold_replicas or unknown_since:
         return changes
     until = timers.hold_until or math.ceil(clock.now + window)

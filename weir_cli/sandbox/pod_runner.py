@@ -1,16 +1,16 @@
 """Stands in for the kubelet: marks pods Ready, and runs a local consumer for each pod that asks for one.
 
-Pods are bound to no node, so the API server deletes them without waiting for a kubelet.
+Pods are bound to no node, so the API server deletes them without waiting for a kubelet. One with a readiness gate is
+the exception: it gets a node and an address, without which it would be in no EndpointSlice.
 """
 
 import logging
 import subprocess
 import sys
 import time
-from datetime import UTC, datetime
 from pathlib import Path
 
-from weir_cli.sandbox import workloads
+from weir_cli.sandbox import pod_status, workloads
 from weir_cli.sandbox.control_plane import ControlPlane
 from weir_cli.sandbox.kube import ApiError, KubeClient, Object
 from weir_cli.sandbox.processes import Processes, Server
@@ -18,6 +18,7 @@ from weir_cli.sandbox.processes import Processes, Server
 NAME = "pod-runner"
 _READY = "watching pods"
 _RELIST_SECONDS = 30
+_NODE = "sandbox"
 
 log = logging.getLogger(NAME)
 
@@ -31,6 +32,7 @@ class PodRunner:
     def __init__(self, client: KubeClient, bootstrap: str) -> None:
         self._client = client
         self._bootstrap = bootstrap
+        self._has_node = False
         self._consumers: dict[str, subprocess.Popen[bytes]] = {}
 
     def run(self) -> None:
@@ -66,6 +68,8 @@ class PodRunner:
         metadata, phase = pod["metadata"], pod["status"].get("phase")
         if "deletionTimestamp" in metadata or phase in ("Succeeded", "Failed"):
             self._stop(metadata["uid"])
+            if metadata.get("deletionGracePeriodSeconds") and pod["spec"].get("nodeName") == _NODE:
+                self._write("DELETE", pod, "", {"gracePeriodSeconds": 0, "preconditions": {"uid": metadata["uid"]}})
             return
         annotations = metadata.get("annotations", {})
         if workloads.TOPICS in annotations and metadata["uid"] not in self._consumers:
@@ -73,34 +77,36 @@ class PodRunner:
             arguments = [self._bootstrap, annotations[workloads.TOPICS], group, annotations.get(workloads.RATE, "")]
             command = [sys.executable, "-m", "weir_cli.sandbox.consumer", *arguments]
             self._consumers[metadata["uid"]] = subprocess.Popen(command, stdin=subprocess.PIPE)
+        gated, patch = bool(pod["spec"].get("readinessGates")), None
         if phase == "Pending" and annotations.get(workloads.HOLD) != "true":
-            try:
-                self._client.patch("Pod", metadata["name"], metadata["namespace"], _running(pod), "status")
-            except ApiError as error:
-                if error.status not in (404, 409):  # it has gone or changed, and the watch will say so
-                    raise
+            if gated and not pod["spec"].get("nodeName"):
+                self._bind(pod)
+                return
+            patch = pod_status.running(pod, next(pod_status.ADDRESSES) if gated else None)
+        elif phase == "Running" and gated:
+            patch = pod_status.regated(pod)
+        if patch:
+            self._write("PATCH", pod, "/status", patch)
+
+    def _bind(self, pod: Object) -> None:
+        if not self._has_node:
+            self._client.apply({"apiVersion": "v1", "kind": "Node", "metadata": {"name": _NODE}})
+            self._has_node = True
+        identity = {"name": pod["metadata"]["name"], "uid": pod["metadata"]["uid"]}
+        binding = {"apiVersion": "v1", "kind": "Binding", "metadata": identity, "target": {"name": _NODE}}
+        self._write("POST", pod, "/binding", binding)
+
+    def _write(self, method: str, pod: Object, subresource: str, body: Object) -> None:
+        path = self._client.path("Pod", pod["metadata"]["name"], pod["metadata"]["namespace"]) + subresource
+        try:
+            self._client.call(method, path, body, "application/merge-patch+json" if method == "PATCH" else None)
+        except ApiError as error:
+            if error.status not in (403, 404, 409):  # it or its namespace has gone or changed; the watch will say so
+                raise
 
     def _stop(self, uid: str) -> None:
         if (process := self._consumers.get(uid)) and process.stdin:
             process.stdin.close()
-
-
-def _running(pod: Object) -> Object:
-    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    conditions = ("PodScheduled", "Initialized", "ContainersReady", "Ready")
-    state = {"ready": True, "started": True, "restartCount": 0, "state": {"running": {"startedAt": now}}}
-    return {
-        "metadata": {"resourceVersion": pod["metadata"]["resourceVersion"]},
-        "status": {
-            "phase": "Running",
-            "startTime": now,
-            "conditions": [{"type": kind, "status": "True", "lastTransitionTime": now} for kind in conditions],
-            "containerStatuses": [
-                {"name": container["name"], "image": container["image"], **state}
-                for container in pod["spec"]["containers"]
-            ],
-        },
-    }
 
 
 if __name__ == "__main__":

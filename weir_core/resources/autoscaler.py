@@ -18,6 +18,7 @@ from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import ApiVersion, Behavior, NativeMetric, PathSegment
 from weir_core.resources.policies import Fallback, Formula, Idle, Schedule
 from weir_core.resources.signal import Signal
+from weir_core.resources.staging import CUTOFF_KINDS, Staging
 
 MAX_SIGNALS = 32
 MAX_SCHEDULES = 64
@@ -112,6 +113,8 @@ class AutoscalerSpec(Model):
     """Windows of time that set a floor, a ceiling or both."""
     fallback: Fallback | None = None
     """A floor while a signal is unknown. It also wakes the workload from zero."""
+    staging: Staging | None = None
+    """Move a workload toward the HPA's count in steps, with a cutoff and guards."""
     mode: Literal["Auto", "Preview"] = "Auto"
     """Preview only recommends a count."""
     hpa: HpaOptions | None = None
@@ -191,6 +194,23 @@ class AutoscalerSpec(Model):
             lambda spec: not spec.connector or all(0 not in (s.min_replicas, s.max_replicas) for s in spec.schedules),
             "schedules",
         ),
+        Rule(
+            "a connector cannot be staged, since each step restarts all its tasks; pace it with behavior",
+            "!has(self.staging) || !has(self.connector)",
+            lambda spec: not (spec.staging and spec.connector),
+            "staging",
+        ),
+        Rule(
+            "cutoff is only for a Deployment or a StatefulSet of apps/v1",
+            "!has(self.staging) || !has(self.staging.cutoff) || !has(self.scaleTargetRef) || "
+            "((!has(self.scaleTargetRef.apiVersion) || self.scaleTargetRef.apiVersion == 'apps/v1') && "
+            f"(!has(self.scaleTargetRef.kind) || self.scaleTargetRef.kind in {CUTOFF_KINDS}))",
+            lambda spec: (
+                not (spec.staging and spec.staging.cutoff and (ref := spec.scale_target_ref))
+                or (ref.api_version == "apps/v1" and ref.kind in CUTOFF_KINDS)
+            ),
+            "staging.cutoff",
+        ),
     )
 
     def check(self) -> None:
@@ -218,4 +238,9 @@ class AutoscalerSpec(Model):
     @property
     def proxied(self) -> bool:
         """Whether the HPA drives a ScaleProxy."""
-        return self.connector is not None or self.mode == "Preview"
+        return self.connector is not None or self.mode == "Preview" or self.staging is not None
+
+    @property
+    def staged(self) -> bool:
+        """Whether the controller moves a workload toward that proxy. In Preview it moves nothing."""
+        return self.staging is not None and self.mode == "Auto"

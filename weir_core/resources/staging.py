@@ -1,6 +1,6 @@
 """An Autoscaler's `staging`, and where a staged change stands."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from weir_core.resources.base import Count, DnsLabel, Duration, Field, Model, Quantity, Rule, Time
 from weir_core.resources.connection import ConnectionRef
@@ -43,8 +43,9 @@ class Limit(Model):
     min: Quantity | None = None
     """A value below this is a breach."""
 
+    schema_extra: ClassVar[dict[str, Any]] = {"minProperties": 1}  # CEL cannot see an untyped quantity
     rules = (
-        Rule("set max, min or both", "has(self.max) || has(self.min)", lambda it: (it.max, it.min) != (None, None)),
+        Rule("set max, min or both", None, lambda it: (it.max, it.min) != (None, None)),
         Rule("min must not be above max", None, lambda it: None in (it.min, it.max) or it.min <= it.max, "min"),
     )
 

@@ -4,11 +4,12 @@ from typing import Annotated, Literal
 
 from weir_core.resources.base import Count, Field, Model, Time
 from weir_core.resources.learned import Learned
+from weir_core.resources.staging import StagingStatus
 
 
 class Condition(Model):
     type: str
-    """Ready, SignalsHealthy, Active, ScalingLimited or ForecastScheduled."""
+    """Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled."""
     status: Literal["True", "False", "Unknown"]
     """Whether it holds."""
     reason: str
@@ -74,6 +75,8 @@ class AutoscalerStatus(Model):
     """The bounds in force."""
     timers: Timers | None = None
     """What the controller must not forget over a restart."""
+    staging: StagingStatus | None = None
+    """Where a staged change stands."""
     learned: tuple[Learned, ...] | None = None
     """What has been learned for each signal with `maxDelay`."""
     conditions: Annotated[
@@ -99,11 +102,13 @@ class TaskCounts(Model):
 
 class ScaleProxyStatus(Model):
     replicas: Count | None = None
-    """The real count."""
+    """The real count, less the pods that are cut off."""
+    ready_replicas: Count | None = None
+    """Under `staging`, those of them that are Ready, where an input's wish depends on it."""
     selector: str | None = None
     """A selector that matches no pod; the HPA insists on one."""
     pod_selector: str | None = None
-    """In Preview, the selector of the workload's real pods."""
+    """In Preview and under `staging`, the selector of the workload's real pods."""
     tasks: TaskCounts | None = None
     """A connector's tasks."""
     connector: str | None = None
