@@ -1574,6 +1574,732 @@ spec:
                 - replicas
                 type: object
                 description: A floor while a signal is unknown. It also wakes the workload from zero.
+              staging:
+                properties:
+                  scaleUp:
+                    properties:
+                      percent:
+                        description: How much of the whole gap each step closes, rounded up to whole pods.
+                        maximum: 100
+                        minimum: 1
+                        type: integer
+                      interval:
+                        description: The least time between two steps.
+                        maxLength: 32
+                        pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                        type: string
+                    required:
+                    - percent
+                    - interval
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .interval
+                      message: interval must be at least 1s
+                      rule: '!has(self.interval) || duration(self.interval) >= duration(''1s'')'
+                    description: The pace of a rise. Without it, a rise is immediate.
+                  scaleDown:
+                    properties:
+                      percent:
+                        description: How much of the whole gap each step closes, rounded up to whole pods.
+                        maximum: 100
+                        minimum: 1
+                        type: integer
+                      interval:
+                        description: The least time between two steps.
+                        maxLength: 32
+                        pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                        type: string
+                    required:
+                    - percent
+                    - interval
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .interval
+                      message: interval must be at least 1s
+                      rule: '!has(self.interval) || duration(self.interval) >= duration(''1s'')'
+                    description: The pace of a fall. Without it, a fall is immediate.
+                  cutoff:
+                    properties:
+                      observation:
+                        description: How long a pod stays running, out of its Services, before it is removed.
+                        maxLength: 32
+                        pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                        type: string
+                    type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .observation
+                      message: observation must be at least 1s
+                      rule: '!has(self.observation) || duration(self.observation) >= duration(''1s'')'
+                    description: Take pods out of their Services for a while before they are removed.
+                  guards:
+                    description: Signals with a limit, whose breach pauses a change or rolls it back.
+                    items:
+                      properties:
+                        kafka:
+                          properties:
+                            consumerGroup:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: The group whose lag is measured. A connector's own group by default.
+                            topics:
+                              items:
+                                maxLength: 249
+                                pattern: ^[-A-Za-z0-9_.]+$
+                                type: string
+                              maxItems: 1024
+                              minItems: 1
+                              type: array
+                              description: The topics to count. By default the group's live subscription, else the topics
+                                that it has commits on.
+                            topicPattern:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: A regular expression that a topic's whole name must match, in place of `topics`.
+                            partitions:
+                              maxLength: 1024
+                              pattern: ^ *[0-9]{1,9}(-[0-9]{1,9})?( *, *[0-9]{1,9}(-[0-9]{1,9})?)* *$
+                              type: string
+                              description: The partitions to count in each topic, like `0,3,8-11`. All by default.
+                            offsetResetPolicy:
+                              enum:
+                              - earliest
+                              - latest
+                              type: string
+                              description: 'Where the consumer starts without a commit: by default `latest`, or `earliest`
+                                for a connector.'
+                            isolationLevel:
+                              enum:
+                              - read_committed
+                              - read_uncommitted
+                              type: string
+                              description: 'The consumer''s isolation level: by default `read_uncommitted`, as in Kafka''s
+                                own consumer.'
+                            consumersPerReplica:
+                              description: How many members of the group one replica runs.
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                            allowIdleConsumers:
+                              description: Let this signal ask for more consumers than there are partitions.
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set at most one of topics and topicPattern
+                            rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
+                          description: The lag of a consumer group, in records.
+                        prometheus:
+                          properties:
+                            query:
+                              description: An instant query that gives a vector or a scalar.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                            onEmpty:
+                              description: What a result with no series means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                            onNaN:
+                              description: What NaN means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - query
+                          type: object
+                          description: The result of an instant query.
+                        kafkaConnect:
+                          description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
+                          properties: {}
+                          type: object
+                        postgresql:
+                          properties:
+                            query:
+                              description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                            onEmpty:
+                              description: What NULL, or a result with no rows, means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - query
+                          type: object
+                          description: The number that a PostgreSQL query gives.
+                        mysql:
+                          properties:
+                            query:
+                              description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                            onEmpty:
+                              description: What NULL, or a result with no rows, means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - query
+                          type: object
+                          description: The number that a MySQL query gives.
+                        mongodb:
+                          properties:
+                            database:
+                              maxLength: 63
+                              pattern: ^[^\x00/\\. "$]+$
+                              type: string
+                              description: The collection's database. The Connection's by default.
+                            collection:
+                              description: The collection or view whose documents are counted.
+                              maxLength: 255
+                              pattern: ^[^\x00$.]+(\.[^\x00$.]+)*$
+                              type: string
+                            filter:
+                              description: The documents to count, in Extended JSON, without JavaScript. All by default.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                            onMissing:
+                              description: What a collection that does not exist means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - collection
+                          type: object
+                          description: The documents that match a filter.
+                        graphite:
+                          properties:
+                            query:
+                              description: A Graphite target that gives one series.
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            window:
+                              maxLength: 32
+                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                              type: string
+                              description: 'How far back to look for a point that is not null: 5m by default, from 1s to 168h.'
+                            maxAge:
+                              maxLength: 32
+                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                              type: string
+                              description: A point whose step ended longer ago than this is stale. By default any point in
+                                the window counts.
+                            onEmpty:
+                              description: What no series, only nulls or a stale point means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - query
+                          type: object
+                          description: The latest point of a Graphite series.
+                        http:
+                          properties:
+                            path:
+                              maxLength: 2048
+                              pattern: ^[/?][^\s#]*$
+                              type: string
+                              description: What follows the Connection's URL, like `/stats?queue=orders`. It cannot hold `..`.
+                            format:
+                              description: What the endpoint answers.
+                              enum:
+                              - JSON
+                              - YAML
+                              - Prometheus
+                              type: string
+                            valueLocation:
+                              description: 'Where the number is: `queues.0.length` in JSON or YAML, `jobs{queue="orders"}`
+                                in Prometheus text.'
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            onEmpty:
+                              description: What it means when the answer has nothing, or null, at that place.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - valueLocation
+                          type: object
+                          description: One number in an HTTP endpoint's answer.
+                        nats:
+                          properties:
+                            stream:
+                              description: The stream's name.
+                              maxLength: 255
+                              pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                              type: string
+                            consumer:
+                              description: The consumer's name.
+                              maxLength: 255
+                              pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                              type: string
+                          required:
+                          - stream
+                          - consumer
+                          type: object
+                          description: A JetStream consumer's pending and unacknowledged messages.
+                        rabbitmq:
+                          properties:
+                            queue:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                              description: The queue's name.
+                            queuePattern:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: A regular expression that RabbitMQ looks for anywhere in each queue's name. Needs
+                                the management API.
+                            combine:
+                              description: How the queues that match make one number.
+                              enum:
+                              - Sum
+                              - Max
+                              - Average
+                              type: string
+                            measure:
+                              description: '`Length` is ready plus unacknowledged messages, but AMQP sees only the ready.
+                                Rates need the management API.'
+                              enum:
+                              - Length
+                              - Ready
+                              - PublishRate
+                              - DeliveryRate
+                              - RateRatio
+                              - DrainTime
+                              type: string
+                            onEmpty:
+                              description: What it means when `queuePattern` matches no queue. A missing `queue` is always
+                                an error.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of queue and queuePattern
+                            rule: '(has(self.queue) ? 1 : 0) + (has(self.queuePattern) ? 1 : 0) == 1'
+                          description: The length or a rate of RabbitMQ queues.
+                        redis:
+                          properties:
+                            key:
+                              description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
+                                is set.
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                            consumerGroup:
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                              description: A group that reads the stream at `key`.
+                            count:
+                              enum:
+                              - Backlog
+                              - Lag
+                              - Pending
+                              type: string
+                              description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`), or
+                                by default both (`Backlog`).
+                          required:
+                          - key
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .count
+                            message: it needs consumerGroup
+                            rule: '!has(self.count) || has(self.consumerGroup)'
+                          description: The length of a Redis key, or what a consumer group has left of a stream.
+                        aws:
+                          properties:
+                            sqs:
+                              properties:
+                                queueUrl:
+                                  maxLength: 512
+                                  pattern: ^https?://[^\s/?#@]+(/[^\s/?#]+)+$
+                                  type: string
+                                  description: 'The queue''s URL. It only names the queue: requests go to the Connection''s
+                                    endpoint.'
+                                queueName:
+                                  maxLength: 80
+                                  pattern: ^[-A-Za-z0-9_]+(\.fifo)?$
+                                  type: string
+                                  description: The name of a queue in the login's own account.
+                                inFlight:
+                                  description: Count the messages that were received and not yet deleted, beside the visible
+                                    ones.
+                                  type: boolean
+                                delayed:
+                                  description: Count the messages whose delay has not passed, too.
+                                  type: boolean
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of queueUrl and queueName
+                                rule: '(has(self.queueUrl) ? 1 : 0) + (has(self.queueName) ? 1 : 0) == 1'
+                              description: The messages in a queue.
+                            kinesis:
+                              properties:
+                                streamName:
+                                  description: The stream whose open shards are counted.
+                                  maxLength: 128
+                                  pattern: ^[-A-Za-z0-9_.]+$
+                                  type: string
+                              required:
+                              - streamName
+                              type: object
+                              description: The open shards of a stream.
+                            cloudWatch:
+                              properties:
+                                metric:
+                                  properties:
+                                    namespace:
+                                      description: The metric's namespace, like `AWS/SQS`.
+                                      maxLength: 255
+                                      minLength: 1
+                                      type: string
+                                    name:
+                                      description: The metric's name.
+                                      maxLength: 255
+                                      minLength: 1
+                                      type: string
+                                    dimensions:
+                                      description: All of its dimensions.
+                                      items:
+                                        properties:
+                                          name:
+                                            description: The dimension's name.
+                                            maxLength: 255
+                                            minLength: 1
+                                            type: string
+                                          value:
+                                            description: Its value.
+                                            maxLength: 1024
+                                            minLength: 1
+                                            type: string
+                                        required:
+                                        - name
+                                        - value
+                                        type: object
+                                      maxItems: 30
+                                      type: array
+                                    statistic:
+                                      description: 'How the data of a period is summed up: `Average`, `Sum`, `Maximum`, `p99`
+                                        and so on.'
+                                      maxLength: 64
+                                      minLength: 1
+                                      type: string
+                                    unit:
+                                      maxLength: 32
+                                      pattern: ^[A-Za-z/]+$
+                                      type: string
+                                      description: Read only the data that was stored with this unit.
+                                  required:
+                                  - namespace
+                                  - name
+                                  type: object
+                                  description: One metric.
+                                expression:
+                                  maxLength: 2048
+                                  minLength: 1
+                                  type: string
+                                  description: A Metrics Insights query or a math expression that gives one series.
+                                period:
+                                  maxLength: 32
+                                  pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                                  type: string
+                                  description: 'The time that one data point covers: 1s, 5s, 10s, 20s, 30s or whole minutes,
+                                    up to 24h. 5m by default.'
+                                window:
+                                  maxLength: 32
+                                  pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                                  type: string
+                                  description: 'How far back to look for the newest data point: 1 to 1,440 periods. One period
+                                    by default.'
+                                offset:
+                                  maxLength: 32
+                                  pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                                  type: string
+                                  description: Leave out this much of the latest time, up to 24h, for data that arrives late.
+                                accountId:
+                                  maxLength: 12
+                                  pattern: ^[0-9]{12}$
+                                  type: string
+                                  description: The source account, when the login belongs to a monitoring account.
+                                onEmpty:
+                                  description: What a window with no data means.
+                                  enum:
+                                  - Error
+                                  - Zero
+                                  type: string
+                              type: object
+                              x-kubernetes-validations:
+                              - message: set exactly one of metric and expression
+                                rule: '(has(self.metric) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
+                              description: The newest data point of a metric or an expression.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of sqs, kinesis and cloudWatch
+                            rule: '(has(self.sqs) ? 1 : 0) + (has(self.kinesis) ? 1 : 0) + (has(self.cloudWatch) ? 1 : 0)
+                              == 1'
+                          description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch
+                            metric.
+                        azureStorage:
+                          properties:
+                            queue:
+                              properties:
+                                name:
+                                  description: The queue's name.
+                                  maxLength: 63
+                                  minLength: 3
+                                  pattern: ^[a-z0-9](-?[a-z0-9])+$
+                                  type: string
+                                visibleOnly:
+                                  description: Leave out messages that are being worked on or delayed. Azure tells them apart
+                                    only below 32 visible ones.
+                                  type: boolean
+                              required:
+                              - name
+                              type: object
+                              description: The messages in a queue.
+                            blobs:
+                              properties:
+                                container:
+                                  description: The container's name.
+                                  maxLength: 63
+                                  minLength: 3
+                                  pattern: ^(\$[a-z]+|[a-z0-9](-?[a-z0-9])+)$
+                                  type: string
+                                prefix:
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                                  description: Count only the blobs whose names start with this, like `inbox/`.
+                                delimiter:
+                                  description: What separates folders in a name.
+                                  maxLength: 16
+                                  minLength: 1
+                                  type: string
+                                recursive:
+                                  description: Count the blobs in folders below the prefix too.
+                                  type: boolean
+                                glob:
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                                  description: Count only those whose whole name matches, like `*.{csv,json}`. `*` also matches
+                                    the delimiter.
+                                limit:
+                                  description: How many blobs may be listed, matching or not. With more than that the value
+                                    is unknown.
+                                  maximum: 100000
+                                  minimum: 1
+                                  type: integer
+                              required:
+                              - container
+                              type: object
+                              description: The blobs in a container.
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of queue and blobs
+                            rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
+                          description: The messages in an Azure Storage queue, or the blobs in a container.
+                        grpc:
+                          properties:
+                            metadata:
+                              description: What the plug-in gets as `scalerMetadata`, beside the Connection's entries.
+                              items:
+                                properties:
+                                  name:
+                                    description: The key in `scalerMetadata`.
+                                    maxLength: 253
+                                    minLength: 1
+                                    type: string
+                                  value:
+                                    description: Its value. A credential belongs in the Connection's `metadata`.
+                                    maxLength: 16384
+                                    type: string
+                                required:
+                                - name
+                                - value
+                                type: object
+                              maxItems: 64
+                              type: array
+                            metricName:
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                              description: The metric to read. By default, what the plug-in lists in GetMetricSpec.
+                            divideByTarget:
+                              description: Serve the value divided by the plug-in's own target, for a signal's target of 1.
+                                The largest metric wins.
+                              type: boolean
+                            onInactive:
+                              description: The value while IsActive is false. With `Keep`, a value above `activation` is awake
+                                all the same.
+                              enum:
+                              - Zero
+                              - Keep
+                              type: string
+                            push:
+                              description: Also listen to StreamIsActive, so that the plug-in can wake the workload at once.
+                              type: boolean
+                          type: object
+                          description: The metric of a plug-in, which also says whether the workload must run.
+                        pods:
+                          properties:
+                            selector:
+                              properties:
+                                matchLabels:
+                                  additionalProperties:
+                                    maxLength: 63
+                                    pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                    type: string
+                                  type: object
+                                  description: Labels that must have these values.
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        description: The label's key.
+                                        maxLength: 317
+                                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
+                                        type: string
+                                      operator:
+                                        description: How the label relates to `values`.
+                                        enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                        type: string
+                                      values:
+                                        description: Needed by In and NotIn.
+                                        items:
+                                          maxLength: 63
+                                          pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
+                                          type: string
+                                        maxItems: 256
+                                        type: array
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                    x-kubernetes-validations:
+                                    - fieldPath: .values
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                      rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                                        0)
+                                  maxItems: 64
+                                  type: array
+                                  description: Further requirements, all of which must hold.
+                              type: object
+                              description: Which of this namespace's pods to count; `{}` is all. Those that have succeeded
+                                or failed are left out.
+                            groupByNode:
+                              description: Count the nodes that those pods are bound to, in place of the pods.
+                              type: boolean
+                          required:
+                          - selector
+                          type: object
+                          description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
+                        name:
+                          description: Unique among the guards.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
+                        connectionRef:
+                          properties:
+                            name:
+                              description: The name of a Connection in this namespace, or of a ClusterConnection.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            kind:
+                              description: Which of the two it is.
+                              enum:
+                              - Connection
+                              - ClusterConnection
+                              type: string
+                          required:
+                          - name
+                          type: object
+                          description: The system to ask. Every source but `pods` needs one.
+                        limit:
+                          minProperties: 1
+                          properties:
+                            max:
+                              minimum: 0
+                              pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A value above this is a breach.
+                            min:
+                              minimum: 0
+                              pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                              x-kubernetes-preserve-unknown-fields: true
+                              description: A value below this is a breach.
+                          type: object
+                          description: The values that are healthy, in the source's own unit.
+                        action:
+                          description: What a breach does to a scale-down. Rollback returns to the count at which it began.
+                          enum:
+                          - Pause
+                          - Rollback
+                          type: string
+                        coolDown:
+                          description: How long the change stays paused after the breach has ended.
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                        holdScaleUp:
+                          description: Pause a scale-up too, above the floor. For what more pods make worse, like a database's
+                            connections.
+                          type: boolean
+                      required:
+                      - name
+                      - limit
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of kafka, prometheus, kafkaConnect, graphite, http, nats, rabbitmq, postgresql,
+                          mysql, mongodb, redis, aws, azureStorage, grpc and pods
+                        rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 :
+                          0) + (has(self.graphite) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.rabbitmq)
+                          ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.mongodb) ? 1 :
+                          0) + (has(self.redis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.grpc)
+                          ? 1 : 0) + (has(self.pods) ? 1 : 0) == 1'
+                      - fieldPath: .connectionRef
+                        message: pods takes no connectionRef
+                        rule: '!has(self.pods) || !has(self.connectionRef)'
+                      - fieldPath: .connectionRef
+                        message: every source but pods needs a connectionRef
+                        rule: has(self.pods) || has(self.connectionRef)
+                      - fieldPath: .kafka.consumerGroup
+                        message: a guard must name the consumer group
+                        rule: '!has(self.kafka) || has(self.kafka.consumerGroup)'
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
+                x-kubernetes-validations:
+                - message: set scaleUp, scaleDown, cutoff or guards
+                  rule: has(self.scaleUp) || has(self.scaleDown) || has(self.cutoff) || (has(self.guards) && size(self.guards)
+                    > 0)
+                description: Move a workload toward the HPA's count in steps, with a cutoff and guards.
               mode:
                 description: Preview only recommends a count.
                 enum:
@@ -1646,6 +2372,14 @@ spec:
               message: a connector always has at least one task
               rule: '!has(self.connector) || !has(self.schedules) || self.schedules.all(s, (!has(s.minReplicas) || s.minReplicas
                 > 0) && (!has(s.maxReplicas) || s.maxReplicas > 0))'
+            - fieldPath: .staging
+              message: a connector cannot be staged, since each step restarts all its tasks; pace it with behavior
+              rule: '!has(self.staging) || !has(self.connector)'
+            - fieldPath: .staging.cutoff
+              message: cutoff is only for a Deployment or a StatefulSet of apps/v1
+              rule: '!has(self.staging) || !has(self.staging.cutoff) || !has(self.scaleTargetRef) || ((!has(self.scaleTargetRef.apiVersion)
+                || self.scaleTargetRef.apiVersion == ''apps/v1'') && (!has(self.scaleTargetRef.kind) || self.scaleTargetRef.kind
+                in [''Deployment'', ''StatefulSet'']))'
           status:
             properties:
               observedGeneration:
@@ -1746,6 +2480,66 @@ spec:
                       it.
                 type: object
                 description: What the controller must not forget over a restart.
+              staging:
+                properties:
+                  inService:
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    description: The target's count, less the pods that are cut off.
+                  cutOff:
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    description: The pods that are running out of their Services.
+                  fromReplicas:
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    description: During a change, the count in service when the HPA last changed its wish.
+                  toReplicas:
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    description: During a change, that wish.
+                  rollbackReplicas:
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                    description: During a scale-down, the count at which it began.
+                  lastStepUp:
+                    format: date-time
+                    type: string
+                    description: When the count last took a step up.
+                  lastStepDown:
+                    format: date-time
+                    type: string
+                    description: When it last took a step down.
+                  nextStep:
+                    format: date-time
+                    type: string
+                    description: When the next step is due, unless something holds it.
+                  nextRemoval:
+                    format: date-time
+                    type: string
+                    description: When the first of the pods that are cut off has been observed for long enough.
+                  breaches:
+                    items:
+                      properties:
+                        guard:
+                          description: The guard's name.
+                          type: string
+                        coolDownUntil:
+                          format: date-time
+                          type: string
+                          description: Unset while the breach lasts.
+                      required:
+                      - guard
+                      type: object
+                    type: array
+                    description: The guards that are breached or cooling down.
+                type: object
+                description: Where a staged change stands.
               learned:
                 items:
                   description: What takes too long to learn again after a restart. Every adapter replica reads it.
@@ -1810,7 +2604,7 @@ spec:
                 items:
                   properties:
                     type:
-                      description: Ready, SignalsHealthy, Active, ScalingLimited or ForecastScheduled.
+                      description: Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled.
                       type: string
                     status:
                       description: Whether it holds.

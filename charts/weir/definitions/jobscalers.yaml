@@ -927,7 +927,7 @@ spec:
                 items:
                   properties:
                     type:
-                      description: Ready, SignalsHealthy, Active, ScalingLimited or ForecastScheduled.
+                      description: Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled.
                       type: string
                     status:
                       description: Whether it holds.

@@ -72,13 +72,18 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
-                description: The real count.
+                description: The real count, less the pods that are cut off.
+              readyReplicas:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: Under `staging`, those of them that are Ready, where an input's wish depends on it.
               selector:
                 type: string
                 description: A selector that matches no pod; the HPA insists on one.
               podSelector:
                 type: string
-                description: In Preview, the selector of the workload's real pods.
+                description: In Preview and under `staging`, the selector of the workload's real pods.
               tasks:
                 properties:
                   configured:
