@@ -10,6 +10,7 @@ from tests.support.cluster import ApiError
 from tests.support.commands import run
 from tests.support.kafka import unique
 from tests.support.waiting import consistently, eventually
+from weir_core.kube.secrets import encoded
 
 PLACED = {"east": "Placed", "west": "Placed"}
 
@@ -35,11 +36,13 @@ def test_a_shared_group_through_a_cut_a_hub_outage_new_weights_and_a_removal(pla
     assert table.split()[:9] == [NAME, NAME, "2", "18", "12", "2/2", "True", "MembersReady", "AllKnown"]
     assert [updates(east), updates(west)] == before
 
-    # West is cut off. It keeps its share, and a lowering reaches east while the hub still waits for west's answer.
+    # West is cut off. It keeps its share, and a lowering still reaches east.
+    fleet.shows(**PLACED)
     west.line.set(False, silent=True)
     fleet.change(template={"maxReplicas": 15})
     eventually(lambda: east.maximum() == 10)
     west.line.set(False)
+    fleet.shows(east="Placed", west="Unreachable")
     fleet.weigh(east=5, west=1)
     fleet.shows(east="WaitingForRoom", west="Unreachable")
     assert (east.maximum(), west.maximum(), fleet.reason("MembersReachable")) == (10, 6, "Unreachable")
@@ -140,6 +143,15 @@ def test_what_the_hub_will_not_use_or_touch(planes, fleet, tmp_path):
     fleet.east.reaches(3, NAME)
     said = json.dumps([fleet.status(), hub.events(FLEET, NAME)]) + planes[0].log(HUB)
     assert not [text for text in (west.token, "no-longer-valid", str(ran), west.line.url[8:]) if text in said]
+    pair = planes[1].control_plane.authority.issue(
+        "fleet", common_name=f"system:serviceaccount:{west.namespace}:weir-fleet"
+    )
+    login = {
+        "client-certificate-data": encoded(pair.cert.read_text()),
+        "client-key-data": encoded(pair.key.read_text()),
+    }
+    hub.secret("stale-kubeconfig", kubeconfig=west.kubeconfig(token=None, **login))
+    fleet.shows(**states | {"stale": "NotOurs"})
     for change, cause in [
         ({"template": {"maxReplicas": 5}}, "at least the number of members"),
         ({"template": {"scaleTargetRef": None, "connector": {"strimzi": {"name": "s3"}}}}, "cannot be split"),
