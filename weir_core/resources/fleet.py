@@ -43,7 +43,7 @@ class FleetTemplate(AutoscalerSpec):
     signals: Annotated[tuple[FleetSignal, ...], Field(max_length=MAX_SIGNALS, json_schema_extra=_keyed_by("name"))] = ()
     """What to measure, through each member's own Connections. The largest wish wins."""
 
-    rules = (
+    rules = (  # type: ignore[assignment]  # it is one longer than the tuple that it extends
         Rule(
             "a connector has one tasks.max and cannot be split; give it an Autoscaler in one cluster",
             "!has(self.connector)",

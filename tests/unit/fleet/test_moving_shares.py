@@ -33,18 +33,21 @@ def test_whatever_happens_in_whatever_order_the_parts_never_pass_the_whole_and_t
 
     template = {"schedules": [window(maxReplicas=night)]}
     world = World(*wish(), **template)
-    for _ in range(200):
-        name, luck = chance.choice("abcd"), chance.random()
-        if luck < 0.05:
+    for _ in range(50):
+        luck = chance.random()
+        if luck < 0.15:
             world.want(*wish(), **template)
-        elif luck < 0.07:
+        elif luck < 0.2:
             world.restart()
-        elif luck < 0.1:
-            world.away = set(chance.sample("abcd", chance.randint(0, 1)))
         elif luck < 0.3:
+            world.away = set(chance.sample("abcd", chance.randint(0, 1)))
+        elif luck < 0.9:
             world.decide()
-        else:
-            (world.visit if luck < 0.7 else world.take_up)(name)
+        for name in "abcd":
+            if chance.random() < 0.3:
+                world.take_up(name)
+            if chance.random() < 0.7:
+                world.visit(name)
         assert used(world, lambda spec: spec["maxReplicas"]) <= maximum
         assert used(world, lambda spec: spec["schedules"][0]["maxReplicas"]) <= night
         assert used(world, lambda spec: Fraction(spec["signals"][0].get("share", 1))) <= 1
