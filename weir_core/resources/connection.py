@@ -11,7 +11,7 @@ from weir_core.resources.sources.aws import AwsSystem
 from weir_core.resources.sources.azure_storage import AzureStorageSystem
 from weir_core.resources.sources.graphite import GraphiteSystem
 from weir_core.resources.sources.grpc import GrpcSystem
-from weir_core.resources.sources.http import HttpEndpoint
+from weir_core.resources.sources.http import HttpEndpoint, QueryParameter
 from weir_core.resources.sources.mongodb import MongodbSystem
 from weir_core.resources.sources.mysql import MysqlSystem
 from weir_core.resources.sources.nats import NatsSystem
@@ -83,11 +83,25 @@ class KafkaSystem(Model):
     rules = (exactly_one_of("bootstrap_servers", "bootstrap_servers_from"),)
 
 
+OWN_PARAMETERS = ("query", "time", "start", "end", "timeout")
+
+
 class PrometheusSystem(HttpSystem):
     aws: Aws | None = None
     """Sign requests with SigV4, for Amazon Managed Service for Prometheus."""
+    parameters: Annotated[tuple[QueryParameter, ...], Field(max_length=32)] = ()
+    """Added to the URL of every query, such as OpenShift's `namespace` or Thanos' `dedup`."""
 
-    rules = (exactly_one_of("url", "url_from"), at_most_one_of("bearer_token", "basic_auth", "oauth", "aws"))
+    rules = (
+        exactly_one_of("url", "url_from"),
+        at_most_one_of("bearer_token", "basic_auth", "oauth", "aws"),
+        Rule(
+            f"none may be named {', '.join(OWN_PARAMETERS)}, which are Weir's to set",
+            f"!has(self.parameters) || self.parameters.all(each, !(each.name in {list(OWN_PARAMETERS)}))",
+            lambda system: not any(each.name in OWN_PARAMETERS for each in system.parameters),
+            "parameters",
+        ),
+    )
 
 
 class ConnectSystem(HttpSystem):
