@@ -6,9 +6,9 @@ import time
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
-from controller.caches import STAGED, Autoscaler, Caches, Hpa, Progress, Target
+from controller.caches import Autoscaler, Caches, Hpa, Progress
 from controller.decide import conditions
-from controller.decide.hpa import desired_hpa, held_target
+from controller.decide.hpa import desired_hpa
 from controller.decide.news import News
 from controller.decide.plan import Plan, decide, recommended
 from controller.decide.situation import Situation, read_pause
@@ -17,6 +17,7 @@ from controller.follower import Order
 from controller.hpas import Hpas
 from controller.memory import Memory
 from controller.outcome import Outcome
+from controller.outdated import Outdated
 from controller.settings import ControllerSettings
 from controller.staging.ramp import proxy_count
 from controller.staging.stager import Sight, Stager
@@ -39,7 +40,7 @@ class Scaler:
         self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas, stager: Stager, events: Events
     ) -> None:
         self._settings = settings
-        self._caches = caches
+        self._outdated = Outdated(caches, hpas, targets.proxies, settings.hpa_sync_period)
         self._targets = targets
         self._hpas = hpas
         self._stager = stager
@@ -69,7 +70,7 @@ class Scaler:
                 await self._scale(autoscaler, status.model_copy(update=outcome.status), news, memory, outcome)
         except WaitingError as error:
             if spec.connector and error.reason in _RELEASING:
-                await self._release(stored, outcome)
+                await self._outdated.release(stored, outcome)
             raise
 
     async def _scale(
@@ -77,7 +78,7 @@ class Scaler:
     ) -> None:
         stored, now = autoscaler.stored, time.time()
         spec = stored.spec
-        await self._drop_outdated(stored, None, status, outcome)
+        await self._outdated.drop(stored, None, status, outcome)
         key, hpa = self._hpas.claim(stored) if self._settings.metrics_api != "none" else (None, None)
         await self._hpas.delete_all(stored, keep=key)
         basis = (stored.generation, hpa and hpa.progress, now // (_PREVIEW_POLL if spec.proxied else 60))
@@ -94,7 +95,13 @@ class Scaler:
         outcome.status["timers"] = plan.timers
         if spec.mode == "Auto" and status.original_replicas is None:
             outcome.status["original_replicas"] = found.count.configured or found.real
-        current = await self._carry_out(stored, situation, plan, key, hpa, memory, outcome)
+        try:
+            current = await self._carry_out(stored, situation, plan, key, hpa, memory, outcome)
+        except TransientError:
+            if sight and (wish := plan.replicas or situation.count.current) > found.real:
+                # An HPA that cannot be written goes on deciding, and its rises must still reach the workload.
+                await self._stager.follow(stored, situation, plan, wish, sight, status.staging, memory, outcome)
+            raise
         memory.plan = plan
         floor, ceiling = plan.floor, plan.ceiling
         outcome.status |= {
@@ -135,7 +142,7 @@ class Scaler:
         stored = autoscaler.stored
         found = await self._targets.find(stored, memory)
         self._targets.check_claim(stored, found)
-        await self._drop_outdated(stored, found.purpose, status, outcome)
+        await self._outdated.drop(stored, found.purpose, status, outcome)
         count, sight = found.count, None
         if stored.spec.staged and memory.scale:
             sight = await self._stager.look(stored, memory.scale)
@@ -165,26 +172,6 @@ class Scaler:
         if sight:
             plan = replace(plan, replicas=proxy_count(situation, plan, found.real))
         return found, situation, plan, sight
-
-    async def _drop_outdated(
-        self, stored: Stored[AutoscalerSpec], purpose: str | None, status: AutoscalerStatus, outcome: Outcome
-    ) -> None:
-        """Delete what was made for another target. An HPA's history goes with its name, for one more sync."""
-        proxy, target = self._targets.proxies.of(stored), Target.of(held_target(stored))
-        timers = outcome.status.get("timers", status.timers) or Timers()
-        stale_proxy = proxy is not None and (
-            purpose not in (None, proxy.purpose) if stored.spec.proxied else not proxy.purpose.startswith(STAGED)
-        )
-        owned = self._caches.hpas_of(stored.uid)
-        if stale_proxy or any(hpa.target != target for hpa in owned.values()):
-            await self._hpas.delete_all(stored)
-            await self._targets.proxies.delete(stored)
-            if any(key.name.endswith("-preview") == (stored.spec.mode == "Preview") for key in owned):
-                timers = outcome.status["timers"] = Timers(hpa_deleted=math.ceil(time.time()))
-            outcome.status |= {"hpa_name": None, "original_replicas": None}
-        if timers.hpa_deleted and time.time() < (due := timers.hpa_deleted + self._settings.hpa_sync_period + 1):
-            outcome.recheck(due)
-            raise WaitingError("ReplacingHPA", "the target changed; a new HPA follows once the old one is forgotten")
 
     async def _carry_out(
         self,
@@ -241,12 +228,6 @@ class Scaler:
         why = (plan.floor if new else plan.ceiling).reason
         why = "a signal is awake" if why == "MinReplicas" and plan.awake else why
         self._events.emit(stored, "Woken" if new else "ScaledToZero", f"scaled from {old} to {new}: {why}")
-
-    async def _release(self, stored: Stored[AutoscalerSpec], outcome: Outcome) -> None:
-        """Give a connector up. If it comes back, a new proxy starts at its real count."""
-        await self._hpas.delete_all(stored)
-        await self._targets.proxies.delete(stored)
-        outcome.status |= dict.fromkeys(("hpa_name", "replicas", "bounds", "timers", "original_replicas"))
 
 
 def _last_change(reported: Progress | None, current: int) -> float:

@@ -32,9 +32,9 @@ async def patch_pod(kube: Kube, namespace: str, pod: Pod, patch: Document) -> No
 
 
 def _shut(document: Document) -> Pod | None:
-    """A pod in service takes no memory."""
+    """A pod in service takes no memory, unless it was opened by hand and still has a cutoff's annotations."""
     pod = Pod.read(document)
-    return pod if pod and pod.gate in ("Unset", "Closed") else None
+    return pod if pod and (pod.gate == "Unset" or (pod.gate != "None" and pod.cut_by)) else None
 
 
 class Gatekeeper:

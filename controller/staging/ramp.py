@@ -48,7 +48,9 @@ def next_stage(situation: Situation, plan: Plan, wish: int, lineup: Lineup, befo
         back = max(lineup.replicas, min(before.rollback_replicas or 0, situation.spec.max_replicas))
         start, rolled_back_by = max(start, back), ruling.roll_back if back > start else ""
     rising = wish > start
-    hold = ruling.up if rising else ruling.down or doubt or (_ROLLOUT if lineup.rolling else None)
+    # While the adapter catches up with an edit every guard is unknown, which is no fault of theirs.
+    first, second = (ruling.down, doubt) if situation.news.fresh else (doubt, ruling.down)
+    hold = ruling.up if rising else first or second or (_ROLLOUT if lineup.rolling else None)
     reach = wish if not hold else max(start, min(wish, plan.floor.replicas)) if rising else start
     origin = before.from_replicas
     if origin is None or wish != before.to_replicas or not min(origin, wish) <= start <= max(origin, wish):
