@@ -98,7 +98,8 @@ class Scaler:
         try:
             current = await self._carry_out(stored, situation, plan, key, hpa, memory, outcome)
         except TransientError:
-            if sight and (wish := plan.replicas or situation.count.current) > found.real:
+            wish = plan.replicas or situation.count.current
+            if sight and wish > found.real and (hpa is None or hpa.staged):
                 # An HPA that cannot be written goes on deciding, and its rises must still reach the workload.
                 await self._stager.follow(stored, situation, plan, wish, sight, status.staging, memory, outcome)
             raise

@@ -40,7 +40,7 @@ class Pod:
         if metadata.get("deletionTimestamp") or status.get("phase") in ("Succeeded", "Failed"):
             return None
         labels, annotations = metadata.get("labels") or {}, metadata.get("annotations") or {}
-        condition = next((each for each in status.get("conditions") or () if each["type"] == IN_SERVICE_GATE), {})
+        condition = {each["type"]: each for each in status.get("conditions") or ()}.get(IN_SERVICE_GATE, {})
         cut_by = annotations.get(CUT_OFF_BY, "")
         gate: Gate = "None"
         if any(each["conditionType"] == IN_SERVICE_GATE for each in document["spec"].get("readinessGates") or ()):
