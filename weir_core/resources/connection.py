@@ -11,7 +11,7 @@ from weir_core.resources.sources.aws import AwsSystem
 from weir_core.resources.sources.azure_storage import AzureStorageSystem
 from weir_core.resources.sources.graphite import GraphiteSystem
 from weir_core.resources.sources.grpc import GrpcSystem
-from weir_core.resources.sources.http import HttpEndpoint, QueryParameter
+from weir_core.resources.sources.http import HttpEndpoint
 from weir_core.resources.sources.mongodb import MongodbSystem
 from weir_core.resources.sources.mysql import MysqlSystem
 from weir_core.resources.sources.nats import NatsSystem
@@ -86,10 +86,15 @@ class KafkaSystem(Model):
 OWN_PARAMETERS = ("query", "time", "start", "end", "timeout")
 
 
+class PrometheusParameter(Value):
+    name: Annotated[str, Field(pattern=r"^[-A-Za-z0-9_.]+(\[\])?$", max_length=128)]
+    """The parameter's name, which may repeat."""
+
+
 class PrometheusSystem(HttpSystem):
     aws: Aws | None = None
     """Sign requests with SigV4, for Amazon Managed Service for Prometheus."""
-    parameters: Annotated[tuple[QueryParameter, ...], Field(max_length=32)] = ()
+    parameters: Annotated[tuple[PrometheusParameter, ...], Field(max_length=32)] = ()
     """Added to the URL of every query, such as OpenShift's `namespace` or Thanos' `dedup`."""
 
     rules = (
