@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 from weir_core.endpoint import Endpoint
 from weir_core.errors import InvalidError, TransientError
 from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
+from weir_core.net.aws import SigV4
 from weir_core.net.http import Reply
 from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.oauth import basic_authorization
@@ -58,6 +59,15 @@ class Span:
 
     def time(self, index: int) -> float:
         return (round(self.start * 1000) + index * round(self.step * 1000)) / 1000
+
+
+class PrometheusClient(HttpSystemClient):
+    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
+        """Does no I/O. Raises WaitingError for settings that cannot be used."""
+        system = endpoint.spec.prometheus
+        assert system is not None
+        super().__init__(endpoint, system, policy, SigV4(endpoint, system.aws, "aps") if system.aws else None)
+        self.parameters = [(each.name, endpoint.text(each).strip()) for each in system.parameters]
 
 
 def is_partial(document: Any) -> bool:
@@ -108,14 +118,17 @@ def total(series: Iterable[RangeSeries]) -> list[Point]:
     return sorted(sums.items())
 
 
-async def ask(http: HttpSystemClient, path: str, fields: Mapping[str, str], timeout: float) -> Reply:
+async def ask(http: PrometheusClient, path: str, fields: Mapping[str, str], timeout: float) -> Reply:
     """The successful reply to a request of the query API, instant or range."""
     form = urlencode({**fields, "timeout": f"{timeout:g}"}, quote_via=quote)  # SigV4 has no `+`
+    # In the URL of a POST too, since a proxy that authorizes by a parameter reads no body.
+    fixed = urlencode([pair for pair in http.parameters if pair[0] not in fields], quote_via=quote)
+    target = f"{path}?{fixed}" if fixed else path
     if len(form) <= _LONGEST_GET:  # some authorizing proxies pass only GET
-        reply = await http.request("GET", f"{path}?{form}", timeout=timeout)
+        reply = await http.request("GET", f"{target}{'&' if fixed else '?'}{form}", timeout=timeout)
     else:
         kind = "application/x-www-form-urlencoded"
-        reply = await http.request("POST", path, timeout=timeout, body=form.encode(), content_type=kind)
+        reply = await http.request("POST", target, timeout=timeout, body=form.encode(), content_type=kind)
     if reply.status == 400 and not reply.body.lstrip().startswith(b"{"):  # as from a TLS port asked in plain HTTP
         raise TransientError(
             "BadResponse", "the request was refused (HTTP 400); check the URL's scheme and the headers"
@@ -127,7 +140,7 @@ async def ask(http: HttpSystemClient, path: str, fields: Mapping[str, str], time
 
 
 async def query_range(
-    http: HttpSystemClient, query: str, span: Span, *, timeout: float, max_points: int = MAX_POINTS
+    http: PrometheusClient, query: str, span: Span, *, timeout: float, max_points: int = MAX_POINTS
 ) -> list[RangeSeries]:
     """Ask in as many pieces as it takes, all within `timeout`. `max_points` counts those of every series."""
     found: dict[frozenset[tuple[str, str]], RangeSeries] = {}
@@ -142,7 +155,7 @@ async def query_range(
 
 
 async def pieces(
-    http: HttpSystemClient,
+    http: PrometheusClient,
     query: str,
     span: Span,
     *,
@@ -189,9 +202,8 @@ async def query_url(
     except ValueError:
         message = "the URL must be like http://HOST:9090, with no query, and each header a valid one"
         raise InvalidError("InvalidConnection", message) from None
-    assert spec.prometheus is not None
     policy = AddressPolicy.parse(allow=DENIED_BY_DEFAULT)
-    http = HttpSystemClient(Endpoint(spec, {}, shared=True), spec.prometheus, policy)
+    http = PrometheusClient(Endpoint(spec, {}, shared=True), policy)
     try:
         return await query_range(http, query, span, timeout=timeout)
     finally:

@@ -10,9 +10,7 @@ from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.aws import SigV4
-from weir_core.net.http_system import HttpSystemClient
-from weir_core.ranges import ask, is_partial
+from weir_core.ranges import PrometheusClient, ask, is_partial
 from weir_core.resources.queries import PrometheusQuery
 
 T = TypeVar("T")
@@ -75,10 +73,8 @@ async def _then_rest(work: Callable[[], T]) -> T:
         await asyncio.sleep(time.monotonic() - began)
 
 
-def open_client(endpoint: Endpoint, policy: AddressPolicy) -> HttpSystemClient:
-    system = endpoint.spec.prometheus
-    assert system is not None
-    return HttpSystemClient(endpoint, system, policy, SigV4(endpoint, system.aws, "aps") if system.aws else None)
+def open_client(endpoint: Endpoint, policy: AddressPolicy) -> PrometheusClient:
+    return PrometheusClient(endpoint, policy)
 
 
 class PrometheusSource(PolledSource[PrometheusQuery]):

@@ -7,10 +7,12 @@ import socket
 import pytest
 
 from metrics_adapter.sources.base import Series
-from metrics_adapter.sources.prometheus import MAX_SERIES
-from tests.sources.harness import answer, endpoint, latest, outcome, secret, until
+from metrics_adapter.sources.prometheus import MAX_SERIES, open_client
+from tests.sources.harness import LOOPBACK, answer, endpoint, latest, outcome, secret, until
 from weir_cli.sandbox.pki import Authority
 from weir_cli.sandbox.prometheus import Prometheus
+from weir_core.errors import InvalidError
+from weir_core.ranges import Span, query_range, total
 from weir_core.resources.queries import MAX_QUERY_LENGTH
 
 PASSWORD = "canary-horse"
@@ -72,6 +74,23 @@ async def test_only_a_long_query_is_posted(serve, forward, reader):
     longest = "vector(7) # ".ljust(MAX_QUERY_LENGTH, "{")
     assert [await reader.outcome(endpoint(proxy.url), query) for query in ("7", longest)] == [7, 7]
     assert [request.method for request in proxy.requests] == ["GET", "POST"]
+
+
+async def test_parameters_are_in_the_url_of_every_query(serve, forward, reader):
+    proxy, odd = await serve(forward), "a b&c=é+"
+    parameters = [{"name": "namespace", "value": odd}, {"name": "namespace", **secret("n")}]
+    where = endpoint(proxy.url, {"n": "canary\n"}, parameters=[*parameters, {"name": "step", "value": "5m"}])
+    assert [await reader.outcome(where, query) for query in ("7", "7 # ".ljust(3000, "x"))] == [7, 7]
+    client = open_client(where, LOOPBACK)
+    try:
+        assert total(await query_range(client, "vector(7)", Span(0, 60, 60), timeout=10)) == [(0, 7), (60, 7)]
+    finally:
+        await client.close()
+    sent = {(each.method, *each.query.getall("step"), *each.query.getall("namespace")) for each in proxy.requests}
+    assert sent == {(*how, odd, "canary") for how in (("GET", "5m"), ("POST", "5m"), ("GET", "60.000"))}
+    assert where.identity != endpoint(proxy.url).identity
+    with pytest.raises(InvalidError, match="parameters: none may be named query, time"):
+        endpoint(proxy.url, parameters=[{"name": "time", "value": "0"}])
 
 
 async def test_a_wrong_path_is_an_error(prometheus, reader):
