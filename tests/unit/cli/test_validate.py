@@ -164,6 +164,18 @@ HOMES = {
         "ConfigMap/a: rules[0]",
     ),
     "chart values": ("replicas: 2\nrules:\n  default: false\n  custom:\n", 2, "rules.custom[0]"),
+    "parent chart": ("adapter:\n  rules:\n    custom:\n", 4, "adapter.rules.custom[0]"),
+    "HelmRelease": (
+        "kind: HelmRelease\nspec:\n  values:\n    rules:\n      external:\n",
+        6,
+        "HelmRelease: spec.values.rules.external[0]",
+    ),
+    "Application": (
+        "kind: Application\nspec:\n  helm:\n    values: |\n      rules:\n        custom:\n",
+        8,
+        "Application: rules.custom[0]",
+    ),
+    "another key": ("kind: ConfigMap\ndata:\n  adapter.yml: |\n    rules:\n", 4, "ConfigMap: rules[0]"),
 }
 
 
