@@ -32,6 +32,7 @@ AUTH_ENV: Order = ("auth", "env")
 ANYWHERE: Order = ("auth", "metadata", "env")
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
+_MOVE_IT = "; give it in a configMapTargetRef, and add that ConfigMap to the inputs"
 _MAY_HOLD_A_SECRET = re.compile(r"[@?=#]")
 
 
@@ -120,7 +121,7 @@ class Trigger:
             return default
         if given.text is None:
             held = (given.reference or {}).get("secretKeyRef") or (given.reference or {}).get("configMapKeyRef")
-            cure = f"; say what it is with --assume {held['name']}/{held['key']}=VALUE" if held else ""
+            cure = f"; say what it is with --assume {held['name']}/{held['key']}=VALUE" if held else _MOVE_IT
             raise RefusedError(given.place, f"Weir needs {keys[0]} in place, and it is {given.origin}{cure}")
         return given.text
 

@@ -5,7 +5,8 @@ from urllib.parse import unquote, urlsplit
 from metrics_adapter.sources.keda import AUTH, METADATA, METADATA_AUTH, Json, Order, Trigger
 
 # Any other header that is written in clear text is taken for a secret.
-_PLAIN_HEADERS = ("x-scope-orgid", "thanos-tenant", "accountid", "projectid", "accept", "content-type", "user-agent")
+_PLAIN_HEADERS = ("x-scope-orgid", "thanos-tenant", "accountid", "projectid", "accept", "user-agent")
+_OWN_HEADERS = ("connection", "content-length", "content-type", "transfer-encoding", "upgrade")
 _MODES = ("apiKey", "basic", "bearer", "custom", "oauth", "tls")
 _AWS_KEYS = ("awsAccessKeyID", "awsAccessKeyId")
 
@@ -92,10 +93,14 @@ def _custom_headers(trigger: Trigger) -> list[Json]:
     given = trigger.find("customHeaders")
     if given is None:
         return []
+    headers = trigger.pairs("customHeaders")
+    for name in [name for name in headers if name.lower() in _OWN_HEADERS]:
+        trigger.drop("customHeaders", why=f"the header {name} is Weir's to set")
+        del headers[name]
     return [
         {"name": name}
         | ({"value": text} if name.lower() in _PLAIN_HEADERS else trigger.conceal(name, given, f"the header {name}"))
-        for name, text in sorted(trigger.pairs("customHeaders").items())
+        for name, text in sorted(headers.items())
     ]
 
 
@@ -112,7 +117,11 @@ def oauth_client(trigger: Trigger) -> Json:
 def aws(trigger: Trigger) -> Json:
     """A Weir Aws: the region, with static keys or with the adapter's own identity."""
     login: Json = {"region": trigger.required("awsRegion", order=METADATA_AUTH)}
-    provider, owner = trigger.identity("provider"), trigger.choice("identityOwner", among=("pod", "operator"))
+    provider, owner = trigger.identity("provider"), "pod"
+    if provider == "aws":
+        trigger.find("identityOwner")  # KEDA then heeds only that of podIdentity
+    else:
+        owner = trigger.choice("identityOwner", among=("pod", "operator"))
     if provider not in ("", "none", "aws", "aws-eks"):
         trigger.refuse("provider", "is not an AWS identity")
     of_workload = trigger.identity("identityOwner") == "workload" or (provider == "aws-eks" and owner == "pod")

@@ -49,6 +49,8 @@ def convert(inventory: Inventory, converters: Mapping[Kind, Converter], options:
             if converted := converters[kind](item, context):
                 objects.append(converted[0])
                 uses += converted[1]
+                for owner in item["metadata"]["ownerReferences"].each() if converters is KEDA else ():
+                    context.report.lose(owner, "this owner may make the object again; stop it before you switch")
         except RefusedError as refusal:
             context.report.refuse(item, refusal)
             left_out += 1

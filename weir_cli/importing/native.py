@@ -11,6 +11,13 @@ _SOURCES = {
     "External": "external",
 }
 _TARGETS = {"Utilization": "averageUtilization", "AverageValue": "averageValue", "Value": "value"}
+# But for an Object metric, the HPA ignores a target's type and takes the first of these that is set.
+_HEEDED = {
+    "Resource": ("AverageValue", "Utilization"),
+    "ContainerResource": ("AverageValue", "Utilization"),
+    "Pods": ("AverageValue",),
+    "External": ("AverageValue", "Value"),
+}
 # The first that is set decides. `averageValue` is that of an Object metric, whose `targetValue` is then 0.
 _OLD_TARGETS = {
     "targetAverageUtilization": "Utilization",
@@ -58,7 +65,7 @@ def metric(field: Field, report: Report, *, old: bool) -> Json:
         field["type"].refuse(f"must be one of {', '.join(_SOURCES)}")
     report.others(field, ("type", _SOURCES[kind]))
     source = field[_SOURCES[kind]]
-    goal = _old_target(source) if old else _target(source["target"], report)
+    goal = _old_target(source) if old else _target(kind, source["target"], report)
     aims = tuple(_OLD_TARGETS) if old else ("target",)
     if kind.endswith("Resource"):
         report.others(source, ("name", *aims, *(["container"] if kind != "Resource" else [])))
@@ -74,14 +81,19 @@ def metric(field: Field, report: Report, *, old: bool) -> Json:
     report.others(source, (*naming, *aims, *([described] if kind == "Object" else [])))
     body = {"metric": {"name": name.required(), "selector": _selector(selector)}, "target": goal}
     if kind == "Object":
-        body["describedObject"] = {key: each.text() or None for key, each in source[described].entries().items()}
+        parts = source[described].entries().items()  # people copy `/v1` from the metrics API's answers
+        body["describedObject"] = {key: each.text().removeprefix("/") or None for key, each in parts}
     return {"type": kind, _SOURCES[kind]: body}
 
 
-def _target(field: Field, report: Report) -> Json:
+def _target(source: str, field: Field, report: Report) -> Json:
     kind = field["type"].required()
     if kind not in _TARGETS:
         field["type"].refuse(f"must be one of {', '.join(_TARGETS)}")
+    heeded = next((each for each in _HEEDED.get(source, ()) if field[_TARGETS[each]].text("0") != "0"), kind)
+    if heeded != kind:
+        report.note(field["type"], f"it becomes {heeded}: the HPA goes by the {_TARGETS[heeded]} beside it")
+        kind = heeded
     for key, other in field.entries().items():
         if key not in ("type", _TARGETS[kind]) and other.text() != "0":  # the API server's conversion leaves a 0
             report.lose(other, f"a target of type {kind} takes only {_TARGETS[kind]}")

@@ -11,9 +11,11 @@ from weir_core.resources.base import Model
 # Bookkeeping of Kubernetes and KEDA, and the settings that the converters read.
 _INTERNAL = re.compile(r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*")
 # With these a deployment tool would take the new object for one of its own, and might prune it.
+# Some hold a copy of the whole old object, with any secret in it.
 _TRACKING = re.compile(
     r"app\.kubernetes\.io/(managed-by|instance)|argocd\.argoproj\.io/(tracking-id|instance)"
-    r"|((meta\.)?helm\.sh|[a-z]+\.toolkit\.fluxcd\.io|applyset\.kubernetes\.io)/.*"
+    r"|((meta\.)?helm\.sh|[a-z]+\.toolkit\.fluxcd\.io|applyset\.kubernetes\.io|kapp\.k14s\.io|objectset\.rio\.cattle\.io)/.*"
+    r"|config\.k8s\.io/owning-inventory|.*/last-(applied|handled)(-configuration)?"
 )
 _LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 _OLD_GROUPS = ("extensions/v1beta1", "apps/v1beta1", "apps/v1beta2")
@@ -39,15 +41,18 @@ def carried(item: Item, part: str, report: Report) -> dict[str, str]:
     """The `labels` or the `annotations` that are the user's own."""
     kept = {}
     for key, entry in item["metadata"][part].entries().items():
+        if _INTERNAL.fullmatch(key):
+            continue
         if _TRACKING.fullmatch(key):
             report.note(entry, "dropped: it marks the objects of a deployment tool")
-        elif not _INTERNAL.fullmatch(key):
+        else:
             kept[key] = entry.text()
     return kept
 
 
 def scale_target(ref: Field, report: Report) -> Json:
-    version = ref["apiVersion"].text("apps/v1")
+    core = ref["kind"].text() == "ReplicationController"
+    version = ref["apiVersion"].text("v1" if core else "apps/v1").removeprefix("/")
     if version in _OLD_GROUPS:
         report.note(ref["apiVersion"], "it is served no more, and becomes apps/v1")
         version = "apps/v1"

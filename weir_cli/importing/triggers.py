@@ -74,7 +74,10 @@ def _convert(source: Field, name: str, environment: Environment, for_formula: bo
     for place, message, lost in trigger.remarks:
         (report.lose if lost else report.note)(source if place is None else place, message)
     for key, given in trigger.unread():
-        report.lose(given.place, f"Weir's import of {kind} does not use {key}{did_you_mean(key, trigger.asked)}")
+        if key == "metricName":
+            report.note(given.place, "dropped: it only named KEDA's metric")
+        else:
+            report.lose(given.place, f"Weir's import of {kind} does not use {key}{did_you_mean(key, trigger.asked)}")
     return converted
 
 
