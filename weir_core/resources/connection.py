@@ -97,7 +97,7 @@ class PrometheusSystem(HttpSystem):
     parameters: Annotated[tuple[PrometheusParameter, ...], Field(max_length=32)] = ()
     """Added to the URL of every query, such as OpenShift's `namespace` or Thanos' `dedup`."""
 
-    rules = (
+    rules = (  # type: ignore[assignment]  # it is one longer than the tuple that it replaces
         exactly_one_of("url", "url_from"),
         at_most_one_of("bearer_token", "basic_auth", "oauth", "aws"),
         Rule(
