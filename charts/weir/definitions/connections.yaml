@@ -1286,6 +1286,62 @@ spec:
                     - message: accessKeyId and secretAccessKey go together
                       rule: has(self.accessKeyId) == has(self.secretAccessKey)
                     description: Sign requests with SigV4, for Amazon Managed Service for Prometheus.
+                  parameters:
+                    description: Added to the URL of every query, such as OpenShift's `namespace` or Thanos' `dedup`.
+                    items:
+                      properties:
+                        value:
+                          maxLength: 262144
+                          type: string
+                          description: The text itself.
+                        secretKeyRef:
+                          properties:
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^[-._a-zA-Z0-9]+$
+                              type: string
+                          required:
+                          - name
+                          - key
+                          type: object
+                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        configMapKeyRef:
+                          properties:
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^[-._a-zA-Z0-9]+$
+                              type: string
+                          required:
+                          - name
+                          - key
+                          type: object
+                          description: A key of a ConfigMap.
+                        name:
+                          description: The parameter's name, which may repeat.
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_.]+(\[\])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
+                          1 : 0) == 1'
+                    maxItems: 32
+                    type: array
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of url and urlFrom
@@ -1293,6 +1349,10 @@ spec:
                 - message: set at most one of bearerToken, basicAuth, oauth and aws
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) + (has(self.aws)
                     ? 1 : 0) <= 1'
+                - fieldPath: .parameters
+                  message: none may be named query, time, start, end, timeout, which are Weir's to set
+                  rule: '!has(self.parameters) || self.parameters.all(each, !(each.name in [''query'', ''time'', ''start'',
+                    ''end'', ''timeout'']))'
                 description: A server with Prometheus' query API.
               kafkaConnect:
                 properties:
