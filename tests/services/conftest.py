@@ -1,7 +1,5 @@
 import logging
-import os
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 
@@ -9,13 +7,6 @@ from tests.services.cases import CANARY, Reader
 from tests.sources.harness import LOOPBACK
 
 _OWN = ("metrics_adapter", "weir_core")
-
-
-def pytest_configure(config):
-    """With -n, tests/support/fixtures.py starts a sandbox unless this variable is there. No test here needs one."""
-    here = Path(__file__).resolve().parent
-    if all(Path(argument.partition("::")[0]).resolve().is_relative_to(here) for argument in config.args):
-        os.environ.setdefault("WEIR_SANDBOX_DIR", "")
 
 
 @pytest.fixture(scope="session")

@@ -18,12 +18,19 @@ from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.sandbox import Sandbox
 
 OPTIONS = SandboxOptions(rules=str(SHARED_RULES))
+WITHOUT_SANDBOX = [Path(__file__).resolve().parents[1] / name for name in ("services", "unit")]
+
+
+def needs_sandbox(arguments, directory):
+    """Whether any of the paths or test ids that pytest was given in `directory` may hold a test that uses one."""
+    paths = [(directory / argument.partition("::")[0]).resolve() for argument in arguments]
+    return not all(any(map(path.is_relative_to, WITHOUT_SANDBOX)) for path in paths)
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes(config):
     """Parallel workers share one sandbox, since their tests mostly wait."""
-    if "WEIR_SANDBOX_DIR" not in os.environ:
+    if "WEIR_SANDBOX_DIR" not in os.environ and needs_sandbox(config.args, config.invocation_params.dir):
         directory = tempfile.TemporaryDirectory(prefix="weir-tests-")
         config.add_cleanup(directory.cleanup)
         sandbox = Sandbox(Path(directory.name), OPTIONS)
