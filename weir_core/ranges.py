@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote, urlencode, urlsplit
 from weir_core.endpoint import Endpoint
 from weir_core.errors import InvalidError, TransientError
 from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
-from weir_core.net.aws import SigV4
+from weir_core.net.aws_login import SigV4
 from weir_core.net.http import Reply
 from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.oauth import basic_authorization
@@ -66,7 +66,7 @@ class PrometheusClient(HttpSystemClient):
         """Does no I/O. Raises WaitingError for settings that cannot be used."""
         system = endpoint.spec.prometheus
         assert system is not None
-        super().__init__(endpoint, system, policy, SigV4(endpoint, system.aws, "aps") if system.aws else None)
+        super().__init__(endpoint, system, policy, SigV4(endpoint, system.aws, "aps", policy) if system.aws else None)
         self.parameters = [(each.name, endpoint.text(each).strip()) for each in system.parameters]
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from functools import partial
 from urllib.parse import quote, unquote_plus, urlencode
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
@@ -15,7 +16,7 @@ from weir_core.net.http import Reply
 from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.threads import in_thread
 from weir_core.quantity import parse_quantity
-from weir_core.resources.sources.http import HttpQuery
+from weir_core.resources.sources.http import HttpQuery, climbs
 from weir_core.telemetry import read_series
 
 MAX_YAML_BYTES = 256 << 10
@@ -72,7 +73,7 @@ def interpret(reply: Reply, query: HttpQuery, started: float) -> Result:
     try:
         if isinstance(found, str | int | float) and not isinstance(found, bool):
             return Sample(float(parse_quantity(found) if isinstance(found, str) else found), started)
-    except ValueError:
+    except (OverflowError, ValueError):
         pass
     return Failure("NotANumber", "what the answer has at valueLocation is neither a number nor a quantity")
 
@@ -89,6 +90,12 @@ def request_path(path: str, fixed: list[tuple[str, str]]) -> str:
     return f"{path}{'&' if '?' in path else '?'}{urlencode(fixed)}"
 
 
+def is_under(base: str, url: str) -> bool:
+    """Whether a signal's own `path` could name `url`. Both are as they go on the wire."""
+    rest = url.removeprefix(base)
+    return url.startswith(base) and rest[:1] in "/?#" and not climbs(rest.partition("?")[0])
+
+
 class HttpSource(PolledSource[HttpQuery]):
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         super().__init__()
@@ -96,11 +103,15 @@ class HttpSource(PolledSource[HttpQuery]):
         assert system is not None
         self._parameters = [(each.name, endpoint.text(each).strip()) for each in system.query_parameters]
         self._http = HttpSystemClient(endpoint, system, policy)
+        # The URL bounds what a signal may read with the Connection's login, and a redirect must not widen that.
+        logins = (system.basic_auth, system.bearer_token, system.oauth, system.tls, system.headers, self._parameters)
+        self._may_follow = partial(is_under, self._http.url) if any(logins) else None
         self._decoding = asyncio.Lock()
 
     async def read(self, query: HttpQuery, timeout: float) -> Result:
         started = time.monotonic()
-        reply = await self._http.request("GET", request_path(query.path or "", self._parameters), timeout=timeout)
+        path = request_path(query.path or "", self._parameters)
+        reply = await self._http.request("GET", path, timeout=timeout, may_follow=self._may_follow)
         if reply.status == 404:
             return Failure("NotFound", "the server has nothing at this path (HTTP 404); check url and path")
         reply.raise_for_status()

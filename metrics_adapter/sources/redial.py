@@ -1,16 +1,14 @@
-"""One lasting connection for all of a source's reads, made again with backoff when it is lost."""
+"""Connecting again with backoff: for a pool, and for one lasting connection that serves all of a source's reads."""
 
 import asyncio
-import logging
 import math
 import time
-from collections.abc import Awaitable, Callable, Coroutine
-from importlib import import_module
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, Protocol, TypeVar
 
 from weir_core.backoff import backoff_delay
-from weir_core.errors import TransientError, WaitingError, WeirError
-from weir_core.net.threads import in_thread
+from weir_core.errors import TransientError, WeirError
 from weir_core.tasks import Tasks
 
 DIAL_TIMEOUT = 4.5
@@ -29,13 +27,29 @@ LineT = TypeVar("LineT", bound=Line)
 T = TypeVar("T")
 
 
-async def load_client(module: str, library: str, extra: str) -> None:
-    """Import a module that needs `library`, whose own log is turned off: it quotes URLs and replies."""
-    logging.getLogger(library).setLevel(logging.CRITICAL + 1)
-    try:
-        await in_thread(import_module, module)
-    except ImportError:
-        raise WaitingError("MissingLibrary", f"this needs the {library} library; install the {extra} extra") from None
+class Attempts:
+    """Spaces out a pool's attempts to connect while they fail."""
+
+    def __init__(self, *, first: float, longest: float) -> None:
+        self._first, self._longest = first, longest
+        self._failures = 0
+        self._failure = ("", "")
+        self._next = -math.inf
+
+    @contextmanager
+    def one(self) -> Iterator[None]:
+        """Too soon after a TransientError, it raises that again."""
+        if time.monotonic() < self._next:
+            raise TransientError(*self._failure)
+        try:
+            yield
+        except TransientError as error:
+            self._failure = (error.reason, error.message)
+            if time.monotonic() >= self._next:  # attempts that fail together count once
+                self._failures += 1
+                self._next = time.monotonic() + backoff_delay(self._failures, first=self._first, longest=self._longest)
+            raise
+        self._failures = 0
 
 
 def broken() -> TransientError:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from metrics_adapter.probes import WARMING, Probes
-from metrics_adapter.sources.base import Failure
-from tests.sources.harness import CANARY, LOOPBACK, latest, secret, until
+from tests.sources import harness
+from tests.sources.harness import CANARY, secret
 from weir_core.endpoint import Endpoint
 from weir_core.resources.connection import ConnectionSpec, values_in
 from weir_core.resources.signal import Question
@@ -97,26 +96,10 @@ def endpoint(source, system, secrets=None, *, shared=False):
     return Endpoint(spec, texts, shared)
 
 
-class Reader:
+class Reader(harness.Reader):
     """Reads through Probes. A query is JSON as under the source's key in a signal, or a model."""
-
-    def __init__(self, policy=LOOPBACK):
-        self.probes = Probes(policy)
 
     def watch(self, where, query):
         if isinstance(query, dict):
             query = Question.parse({ConnectionSpec.model_fields[where.spec.system].alias: query}).query
         return self.probes.acquire(where, query)
-
-    async def read(self, where, query):
-        probe = self.watch(where, query)
-        try:
-            await until(lambda: latest(probe) is not WARMING)
-            return latest(probe)
-        finally:
-            self.probes.release(probe)
-
-    async def outcome(self, where, query):
-        """The value, or the reason why there is none."""
-        result = await self.read(where, query)
-        return result.reason if isinstance(result, Failure) else result.value

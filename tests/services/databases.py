@@ -5,9 +5,15 @@ import tracemalloc
 from contextlib import asynccontextmanager
 
 from metrics_adapter.sources.registry import load_driver
-from tests.services.cases import CANARY, PASSWORD, endpoint, secret
+from tests.services.cases import CANARY, PASSWORD, Case, endpoint, secret
 from tests.sources.harness import LOOPBACK
 from weir_core.errors import WeirError
+
+
+class DatabaseCase(Case):
+    def connection(self, host, port):
+        login = {"username": {"value": "weir"}, "password": secret("password")}
+        return {"host": host, "port": port, "database": "shop", **login}
 
 
 def by_string(source, text, tls=None, **secrets):

@@ -2,7 +2,8 @@ from uuid import uuid4
 
 from pymongo import MongoClient
 
-from tests.services.cases import PASSWORD, Case, secret
+from tests.services.cases import PASSWORD
+from tests.services.databases import DatabaseCase
 from tests.services.servers import Service, from_conda, listening
 from weir_cli.sandbox.pki import LOOPBACK
 
@@ -42,12 +43,8 @@ class Mongodb(Service):
         return collection.name
 
 
-class MongodbCount(Case):
+class MongodbCount(DatabaseCase):
     source, service = "mongodb", Mongodb
-
-    def connection(self, host, port):
-        login = {"username": {"value": "weir"}, "password": secret("password")}
-        return {"host": host, "port": port, "database": "shop", **login}
 
     def filled(self, count):
         documents = [{"state": state} for state in ["waiting"] * count + ["done"]]

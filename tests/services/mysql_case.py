@@ -2,7 +2,8 @@ from uuid import uuid4
 
 import pymysql
 
-from tests.services.cases import PASSWORD, Case, secret
+from tests.services.cases import PASSWORD
+from tests.services.databases import DatabaseCase
 from tests.services.servers import Service, from_conda
 
 
@@ -55,12 +56,8 @@ class Mysql(Service):
         return name
 
 
-class MysqlCount(Case):
+class MysqlCount(DatabaseCase):
     source, service = "mysql", Mysql
-
-    def connection(self, host, port):
-        login = {"username": {"value": "weir"}, "password": secret("password")}
-        return {"host": host, "port": port, "database": "shop", **login}
 
     def filled(self, count):
         return {"query": f"SELECT count(*) FROM {self.server.table(count)}"}

@@ -20,6 +20,7 @@ def program():
     def build(folder):
         assert shutil.which("apt-get"), "the NATS tests need nats-server on the PATH, or apt-get to fetch it"
         progress(f"Downloading nats-server with apt-get into {folder.parent} (once)")
+        # Lists of its own: the system's may be empty or old, and only root may update them.
         (folder / "apt/partial").mkdir(parents=True)
         apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={folder}/apt", "-o", f"Dir::Cache={folder}/apt"]
         subprocess.run([*apt, "update"], timeout=DOWNLOAD_TIMEOUT)  # some other repository may fail

@@ -5,7 +5,8 @@ from uuid import uuid4
 
 import asyncpg
 
-from tests.services.cases import PASSWORD, Case, secret
+from tests.services.cases import PASSWORD
+from tests.services.databases import DatabaseCase
 from tests.services.servers import Service, from_conda
 
 _HBA = """
@@ -83,12 +84,8 @@ class Postgresql(Service):
         return name
 
 
-class PostgresqlCount(Case):
+class PostgresqlCount(DatabaseCase):
     source, service = "postgresql", Postgresql
-
-    def connection(self, host, port):
-        login = {"username": {"value": "weir"}, "password": secret("password")}
-        return {"host": host, "port": port, "database": "shop", **login}
 
     def filled(self, count):
         return {"query": f"SELECT count(*) FROM {self.server.table(count)}"}

@@ -3,7 +3,6 @@
 import base64
 import json
 import ssl
-import sys
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -153,7 +152,22 @@ async def test_imported_triggers_read_the_right_values(azurite, container, reade
     assert found == [4, 2, 3]
 
 
-async def test_a_missing_extra_is_named(azurite, reader, monkeypatch):
-    monkeypatch.setitem(sys.modules, "metrics_adapter.sources.azure_storage.sdk", None)
-    failure = await reader.read(BlobsByKey(azurite).endpoint(), {"queue": {"name": "jobs"}})
-    assert (failure.reason, "azure-storage extra" in failure.message) == ("MissingLibrary", True)
+async def test_the_trial_passes_a_connection_that_is_only_for_blobs(azurite, container, reader):
+    from azure.storage.blob import generate_container_sas
+
+    expiry, url = datetime.now(UTC) + timedelta(hours=1), azurite.url("blob")
+    sas = generate_container_sas(ACCOUNT, container, KEY, permission="l", expiry=expiry)
+    by_string = {"connectionString": secret("it"), "tls": azurite.tls}
+    by_key = {"accountName": ACCOUNT, "accountKey": secret("it"), "blobUrl": url, "tls": azurite.tls}
+    wrong = KEY.replace("00", "11", 1)
+    connections = [
+        (by_string, f"BlobEndpoint={url};SharedAccessSignature={sas}", 0),
+        (account(azurite, sasToken=secret("it")), sas, 0),
+        (by_key | {"queueUrl": f"https://127.0.0.1:{azurite.ports['unused']}/{ACCOUNT}"}, KEY, 0),
+        (account(azurite, accountKey=secret("it")), wrong, "AuthenticationFailed"),
+        (account(azurite, sasToken=secret("it")), "sv=2021-02-12&ss=bq&srt=sco&sp=rl&sig=AA", "AuthenticationFailed"),
+        (account(azurite, sasToken=secret("it"), tls={}), sas, "TLSFailed"),
+    ]
+    trial = driver.AzureStorageDriver.trial_query
+    found = [await reader.outcome(endpoint("azureStorage", system, {"it": it}), trial) for system, it, _ in connections]
+    assert found == [wanted for *_, wanted in connections]

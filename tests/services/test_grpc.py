@@ -1,7 +1,6 @@
 """What is special to plug-ins, on a real gRPC server."""
 
 import math
-import sys
 from dataclasses import replace
 from uuid import uuid4
 
@@ -148,9 +147,3 @@ async def test_an_imported_trigger_gives_the_plugins_count_and_its_activity(serv
         result = await reader.read(where, imported.query)
         assert (result.value, is_awake(result, float(activation))) == (2, jobs.active)
     assert dict(jobs.asked[-1].metadata) == metadata
-
-
-async def test_a_missing_extra_is_named(server, jobs, reader, monkeypatch):
-    monkeypatch.setitem(sys.modules, "metrics_adapter.sources.grpc.wire", None)
-    failure = await reader.read(Polled(server).endpoint(), jobs.query | {"push": True})
-    assert (failure.reason, "grpc extra" in failure.message) == ("MissingLibrary", True)

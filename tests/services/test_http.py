@@ -1,8 +1,10 @@
 import pytest
+from aiohttp import web
 
-from tests.services.cases import CANARY, PASSWORD, endpoint, group
+from tests.services.cases import CANARY, PASSWORD, endpoint, group, secret
 from tests.services.http_case import JsonWithKeyInQuery, WebServer
 from tests.services.imported import import_trigger
+from tests.sources.harness import Server
 
 pytestmark = group(WebServer)
 
@@ -29,6 +31,30 @@ async def test_a_large_page_of_metrics(server, reader):
 async def test_a_signal_cannot_set_the_connections_parameter(server, reader):
     query = {"path": "/a?API%5Fkey=mine", "valueLocation": "a"}
     assert await reader.outcome(JsonWithKeyInQuery(server).endpoint(), query) == "InvalidQuery"
+
+
+@pytest.mark.parametrize(
+    ("login", "elsewhere"),
+    [
+        ({"bearerToken": secret("key")}, "Redirected"),
+        ({"queryParameters": [{"name": "key", **secret("key")}]}, "Redirected"),
+        ({}, 4),
+    ],
+)
+async def test_a_login_follows_no_redirect_out_of_the_connections_url(reader, login, elsewhere):
+    targets = ["/shop/a", "/shop?a", "/bank/a", "/shopping", "/shop/../bank", "/shop/%252e%252e/bank", "/shop/..;/bank"]
+
+    async def handler(request):
+        if request.path == "/shop/go":
+            return web.Response(status=302, headers={"Location": targets[int(request.query["to"])]})
+        return web.json_response({"a": 4})
+
+    await (server := Server(handler)).start("127.0.0.1")
+    where = endpoint("http", {"url": f"{server.url}/shop/", **login}, {"key": PASSWORD})
+    found = [await reader.outcome(where, {"path": f"/go?to={n}", "valueLocation": "a"}) for n in range(len(targets))]
+    await server.close()
+    assert found == [4, 4, *[elsewhere] * 5]
+    assert len(server.requests) == len(targets) + found.count(4)
 
 
 @pytest.mark.parametrize(

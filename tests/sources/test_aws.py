@@ -9,8 +9,9 @@ from urllib.parse import parse_qsl, quote, unquote
 import pytest
 from aiohttp import web
 
-from tests.sources.harness import answer, endpoint, secret
+from tests.sources.harness import Reader, answer, endpoint, secret
 from weir_core.errors import WaitingError
+from weir_core.net.addresses import AddressPolicy
 
 SECRETS = {"AKIDGIVEN": "canary-given", "AKIDPOD": "canary-pod", "ASIAROLE": "canary-role"}
 GIVEN = {"accessKeyId": {"value": "AKIDGIVEN"}, "secretAccessKey": secret("key")}
@@ -101,6 +102,14 @@ async def test_a_role_is_assumed_once(workspace, reader, sts, pod_identity, aws,
     reader.watch(where)
     assert [await reader.outcome(where, query) for query in "23"] == [2, 3]
     assert [await signer(request, "sts") for request in sts.requests] == [caller]
+
+
+async def test_sts_passes_the_address_list(workspace, serve, monkeypatch):
+    elsewhere, strict = await serve(answer(text=ASSUMED), "127.0.0.2"), Reader(AddressPolicy.parse(["127.0.0.1"]))
+    monkeypatch.setenv("AWS_ENDPOINT_URL_STS", elsewhere.url)
+    found = await strict.outcome(await workspace("ASIAROLE", GIVEN | ROLE))
+    await strict.probes.close()
+    assert (found, elsewhere.requests) == ("AddressDenied", [])
 
 
 async def test_a_refused_role_is_named(workspace, reader):

@@ -1,4 +1,4 @@
-"""AWS keys and SigV4. The only module that imports botocore, and only on first use, in a thread.
+"""AWS keys and signatures. The only module that imports botocore, and only on first use, in a thread.
 
 It imports neither pydantic nor aiohttp, so a light child process may use it.
 """
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Keys = Mapping[str, str]
 """`key`, `secret` and, for temporary keys, `token`."""
 
-ROLE_LIFETIME = 3600
 _OWN_LIFETIME = 300
 """Whoever supplies the pod's own keys replaces them at least five minutes before they end."""
 _DEADLINE = 20.0
@@ -35,12 +34,12 @@ def _require_botocore(purpose: str) -> None:
         raise WaitingError("MissingLibrary", f"{purpose} needs botocore; install the aws extra")
 
 
-class AwsKeys:
-    """Given keys or the pod's own, and optionally a role assumed with them."""
+class OwnKeys:
+    """The keys before any role is assumed: given ones, or the pod's."""
 
     def __init__(self, endpoint: "Endpoint", aws: "Aws") -> None:
         """Does no I/O. Raises WaitingError."""
-        self._aws = aws
+        self._region = aws.region
         self._given: Keys = {}
         if aws.access_key_id and aws.secret_access_key:
             key, secret = endpoint.text(aws.access_key_id).strip(), endpoint.text(aws.secret_access_key).strip()
@@ -50,21 +49,20 @@ class AwsKeys:
         elif not endpoint.shared:
             message = "only a ClusterConnection may use the pod's own AWS identity; set accessKeyId and secretAccessKey"
             raise WaitingError("InvalidConnection", message)
-        self._static = bool(self._given) and not aws.role_arn
-        if not self._static:
-            _require_botocore("a role or the pod's identity")
+        else:
+            _require_botocore("the pod's identity")
         self._temporary = Renewed(self._fetch)
 
     async def get(self) -> Keys:
         """Raises TransientError."""
-        return self._given if self._static else await self._temporary.get()
+        return self._given or await self._temporary.get()
 
     async def _fetch(self) -> tuple[Keys, float]:
         try:
             async with asyncio.timeout(_DEADLINE):
                 return await in_thread(self._ask_aws)
         except Exception as error:
-            message = f"authentication failed: AWS gave no keys ({_kind(error)}); check the identity and roleArn"
+            message = f"authentication failed: AWS gave no keys ({_kind(error)}); check the pod's identity"
             raise TransientError("AuthenticationFailed", message) from None
 
     def _ask_aws(self) -> tuple[Keys, float]:
@@ -72,21 +70,13 @@ class AwsKeys:
         from botocore.exceptions import NoCredentialsError
         from botocore.session import Session
 
-        aws, session = self._aws, Session()
-        session.set_config_variable("region", aws.region)
-        # As the default, it also binds the client that trades a ServiceAccount's token for keys.
+        session = Session()
+        session.set_config_variable("region", self._region)
+        # As the default, it binds the client that trades a ServiceAccount's token for keys.
         # The mode is named, since `auto` would ask the instance's metadata service.
         session.set_default_client_config(
             Config(connect_timeout=3, read_timeout=3, retries={"total_max_attempts": 1}, defaults_mode="standard")
         )
-        if self._given:
-            session.set_credentials(self._given["key"], self._given["secret"])
-        if aws.role_arn:
-            role = {"RoleArn": aws.role_arn, "RoleSessionName": "weir", "DurationSeconds": ROLE_LIFETIME}
-            external = {"ExternalId": aws.external_id} if aws.external_id else {}
-            got = session.create_client("sts").assume_role(**role, **external)["Credentials"]
-            keys = {"key": got["AccessKeyId"], "secret": got["SecretAccessKey"], "token": got["SessionToken"]}
-            return keys, ROLE_LIFETIME
         if (found := session.get_credentials()) is None:
             raise NoCredentialsError
         own = found.get_frozen_credentials()
@@ -146,20 +136,3 @@ def _load_botocore(region: str) -> str:
     partitions = loader.load_data("partitions")["partitions"]
     suffixes = (each["outputs"]["dnsSuffix"] for each in partitions if re.match(each["regionRegex"], region))
     return next(suffixes, "amazonaws.com")
-
-
-class SigV4:
-    """Signs for one service, with a Connection's keys."""
-
-    def __init__(self, endpoint: "Endpoint", aws: "Aws", service: str) -> None:
-        """Does no I/O. Raises WaitingError."""
-        self._keys = AwsKeys(endpoint, aws)
-        self._signer = Signer(aws.region)
-        self._service = service
-
-    async def sign(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> dict[str, str]:
-        """Return `headers` with the signature. `url` must be sent exactly as given. Raises TransientError."""
-        return await self._signer.sign(await self._keys.get(), self._service, method, url, headers, body)
-
-    async def close(self) -> None:
-        await self._keys.close()

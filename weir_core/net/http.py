@@ -46,6 +46,7 @@ def encode_url(url: str) -> str:
 class Reply:
     status: int
     body: bytes = field(repr=False)
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def json(self, number: Callable[[str], object] = float) -> Any:
         """Every number goes through `number`, integers too: decoding long ones as `int` takes quadratic time."""
@@ -123,10 +124,12 @@ class HttpClient:
         headers: Mapping[str, str] | None = None,
         body: bytes | None = None,
         sink: Callable[[bytes], None] | None = None,
+        may_follow: Callable[[str], bool] | None = None,
     ) -> Reply:
         """`url` is sent as it is, so it must already be encoded.
 
         With `sink`, the body of a successful reply goes there in small pieces, and has no limit but the deadline.
+        `may_follow` judges each URL that a redirect leads to, beside the rules of `follow`.
         """
         try:
             async with asyncio.timeout(timeout):
@@ -140,11 +143,14 @@ class HttpClient:
                             async for piece in response.content.iter_chunked(_PIECE_BYTES):
                                 sink(piece)
                                 await asyncio.sleep(0)
-                            return Reply(response.status, b"")
+                            return Reply(response.status, b"", response.headers)
                         # A redirected write can turn into a GET, whose success would pass for the write's.
                         if method != "GET" or response.status not in _REDIRECTS or not location:
-                            return Reply(response.status, await _read_bounded(response))
+                            return Reply(response.status, await _read_bounded(response), response.headers)
                     target = follow(target, location, private=bool(headers) or self._own_tls)
+                    if may_follow and not may_follow(str(target)):
+                        message = "the server redirects to a URL where the login may not follow; give the final URL"
+                        raise TransientError("Redirected", message)
                 raise TransientError("BadResponse", "the server's redirects lead nowhere")
         except TimeoutError:
             raise TransientError("Timeout", f"the server gave no answer within {timeout:g}s") from None

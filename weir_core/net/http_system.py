@@ -1,11 +1,12 @@
 """Requests to an HTTP system under a Connection's URL, TLS settings, login and headers."""
 
 import re
+from collections.abc import Callable
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.aws import SigV4
+from weir_core.net.aws_login import SigV4
 from weir_core.net.http import HttpClient, Reply, encode_url
 from weir_core.net.oauth import OAuthTokens, basic_authorization, without_newline
 from weir_core.resources.access import URL_PATTERN, HttpSystem
@@ -44,8 +45,8 @@ class HttpSystemClient:
         self, endpoint: Endpoint, system: HttpSystem, policy: AddressPolicy, signer: SigV4 | None = None
     ) -> None:
         """Does no I/O. Raises WaitingError for settings that cannot be used."""
-        self._url = encode_url(base_url(endpoint, system))
-        if system.tls and not self._url.startswith("https:"):
+        self.url = encode_url(base_url(endpoint, system))
+        if system.tls and not self.url.startswith("https:"):
             raise WaitingError("InvalidConnection", "tls is set, but the URL is not https; mend one of them")
         self._headers = _fixed_headers(endpoint, system)
         self._signer = signer
@@ -54,15 +55,24 @@ class HttpSystemClient:
         self._http = HttpClient(policy, tls)
 
     async def request(
-        self, method: str, path: str, *, timeout: float, body: bytes | None = None, content_type: str = ""
+        self,
+        method: str,
+        path: str,
+        *,
+        timeout: float,
+        body: bytes | None = None,
+        content_type: str = "",
+        may_follow: Callable[[str], bool] | None = None,
     ) -> Reply:
         """`path` must already be percent-encoded. Raises TransientError."""
-        url, headers = self._url + path, self._headers | ({"Content-Type": content_type} if content_type else {})
+        url, headers = self.url + path, self._headers | ({"Content-Type": content_type} if content_type else {})
         if self._tokens:
             headers["Authorization"] = f"Bearer {await self._tokens.token()}"
         if self._signer:
             headers = await self._signer.sign(method, url, headers, body)
-        reply = await self._http.request(method, url, timeout=timeout, headers=headers, body=body)
+        reply = await self._http.request(
+            method, url, timeout=timeout, headers=headers, body=body, may_follow=may_follow
+        )
         if self._tokens and reply.status == 401:
             self._tokens.refused()
         return reply

@@ -8,17 +8,33 @@ import asyncio
 import os
 import socket
 import ssl
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
-from weir_core.errors import TransientError
+from weir_core.errors import TransientError, WeirError
 from weir_core.net.addresses import AddressPolicy, denial_message
 from weir_core.net.threads import in_thread
+
+ErrorT = TypeVar("ErrorT", bound=WeirError)
+
+SILENT = ("Timeout", "Unreachable")
+"""The reasons for which a server gave no answer at all."""
 
 
 def split_address(address: str) -> tuple[str, int]:
     """The parts of what matches `access.HOST_PORT_PATTERN`."""
     host, _, port = address.rpartition(":")
     return host.strip("[]"), int(port)
+
+
+def bracketed(host: str) -> str:
+    """As it stands before a port."""
+    return f"[{host}]" if ":" in host else host
+
+
+def most_telling(failures: Iterable[ErrorT]) -> ErrorT:
+    """Of the failures at several addresses: an answer says more than a silence."""
+    return min(failures, key=lambda failure: failure.reason in SILENT)
 
 
 def resolve_blocking(host: str, port: int, policy: AddressPolicy) -> list[str]:

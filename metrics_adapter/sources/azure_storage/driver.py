@@ -2,17 +2,17 @@
 
 import asyncio
 import time
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from metrics_adapter.rules.patterns import Pattern
-from metrics_adapter.sources.azure_storage.transport import StorageHttp
+from metrics_adapter.sources.azure_storage.trial import HARMLESS, Trial, is_for_one_resource, trial_queries
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError, WeirError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.threads import in_thread
+from weir_core.net.http import HttpClient
 from weir_core.pacing import paced
 from weir_core.resources.sources.azure_storage import (
     AzureBlobsQuery,
@@ -30,6 +30,8 @@ PAGE_SIZE = 500
 """A page is decoded on the event loop."""
 _SPARE_PAGES = 20
 """For pages that are short, or full of folders."""
+_TRIAL_TIMEOUT = 4.0
+"""Less than any read's, so that a silent service does not fail the other."""
 
 
 async def _messages(account: "Account", query: AzureQueueQuery, started: float) -> Result:
@@ -61,24 +63,16 @@ class AzureStorageSource(PolledSource[AzureStorageQuery]):
             message = "only a ClusterConnection may use the pod's own Azure identity; give a key or a SAS"
             raise WaitingError("InvalidConnection", message)
         self._endpoint, self._policy = endpoint, policy
-        self._http = StorageHttp(policy, endpoint.tls_context(system.tls))
-        self._opening = asyncio.Lock()
+        self._http = HttpClient(policy, endpoint.tls_context(system.tls))
+        self._library = Library("azure_storage.sdk", "Azure's SDK", "azure-storage")
         self._account: Account | None = None
 
-    async def _open(self) -> "Account":
-        async with self._opening:
-            if self._account is None:
-                try:
-                    sdk = await in_thread(import_module, "metrics_adapter.sources.azure_storage.sdk")
-                except ImportError:
-                    message = "this source needs Azure's SDK; install the azure-storage extra"
-                    raise WaitingError("MissingLibrary", message) from None
-                self._account = sdk.Account(self._endpoint, self._policy, self._http)
-            return self._account
-
     async def read(self, query: AzureStorageQuery, timeout: float) -> Result:
+        sdk = await self._library.load()
+        if isinstance(query, Trial):
+            return await self._try()
         started = time.monotonic()
-        account = await self._open()
+        account = self._account = self._account or sdk.Account(self._endpoint, self._policy, self._http)
         try:
             if query.queue:
                 return await _messages(account, query.queue, started)
@@ -91,6 +85,13 @@ class AzureStorageSource(PolledSource[AzureStorageQuery]):
                 return Failure("InvalidConnection", "the account's key is not base64; check the Secret")
             return Failure("BadResponse", "the answer is not that of Azure Storage; check the URL")
 
+    async def _try(self) -> Result:
+        harmless = (*HARMLESS, "AuthenticationFailed") if is_for_one_resource(self._endpoint) else HARMLESS
+        started, queries = time.monotonic(), trial_queries(self._endpoint)
+        results = await asyncio.gather(*(self._attempt(query, _TRIAL_TIMEOUT) for query in queries))
+        failures = [each for each in results if isinstance(each, Failure) and each.reason not in harmless]
+        return failures[0] if len(failures) == len(results) else Sample(0, started)
+
     async def close(self) -> None:
         await super().close()
         if self._account:
@@ -100,8 +101,7 @@ class AzureStorageSource(PolledSource[AzureStorageQuery]):
 
 class AzureStorageDriver(Driver[AzureStorageQuery]):
     unit = "items"
-    trial_query = AzureStorageQuery(queue=AzureQueueQuery(name="weir-doctor"))
-    harmless_in_trial = ("QueueNotFound", "AccessDenied")  # the login may be for blobs alone
+    trial_query = Trial(queue=AzureQueueQuery(name="weir-doctor"))
 
     def open(self, endpoint: Endpoint) -> AzureStorageSource:
         return AzureStorageSource(endpoint, self.policy)

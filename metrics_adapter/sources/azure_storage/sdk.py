@@ -1,4 +1,4 @@
-"""The only module that imports Azure's SDK. Importing it is slow. All that the SDK sends goes through StorageHttp."""
+"""The only module that imports Azure's SDK. Importing it is slow. All that the SDK sends goes through `exchange`."""
 
 import asyncio
 import logging
@@ -13,10 +13,11 @@ from azure.core.utils import case_insensitive_dict
 from azure.storage.blob.aio import BlobServiceClient
 from azure.storage.queue.aio import QueueServiceClient
 
-from metrics_adapter.sources.azure_storage.transport import StorageHttp
+from metrics_adapter.sources.azure_storage.transport import exchange
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
+from weir_core.net.http import HttpClient
 from weir_core.net.renewal import Renewed
 from weir_core.net.threads import in_thread
 from weir_core.net.tls import client_context
@@ -38,11 +39,11 @@ class _Response(AsyncHttpResponseImpl):  # type: ignore[misc]
 
 
 class _Transport(AsyncHttpTransport):  # type: ignore[misc]
-    def __init__(self, http: StorageHttp) -> None:
+    def __init__(self, http: HttpClient) -> None:
         self._http = http
 
     async def send(self, request: Any, **_: Any) -> Any:
-        answer = await self._http.exchange(request.method, request.url, dict(request.headers), request.body)
+        answer = await exchange(self._http, request.method, request.url, dict(request.headers), request.body)
         response = _Response(
             request=request,
             internal_response=None,
@@ -70,7 +71,7 @@ class _PodIdentity:
 
     def __init__(self, identity: WorkloadIdentity, policy: AddressPolicy) -> None:
         self._identity = identity
-        self._http = StorageHttp(policy, client_context())
+        self._http = HttpClient(policy, client_context())
         self._token = Renewed(self._fetch)
 
     async def get_token(self, *_: str, **__: object) -> Any:
@@ -100,7 +101,7 @@ class _PodIdentity:
 class Account:
     """Its methods raise WeirError, or whatever the SDK makes of an answer that is not Azure's."""
 
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy, http: StorageHttp) -> None:
+    def __init__(self, endpoint: Endpoint, policy: AddressPolicy, http: HttpClient) -> None:
         assert endpoint.spec.azure_storage is not None
         self._system = system = endpoint.spec.azure_storage
         self._endpoint = endpoint

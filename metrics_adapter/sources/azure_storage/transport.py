@@ -1,13 +1,9 @@
-"""The guarded HTTP client as Azure Storage needs it: with the reply's headers, and with no redirects."""
+"""Requests as Azure's SDK needs them, through the guarded HTTP client."""
 
-import asyncio
 from collections.abc import Mapping
-from typing import NamedTuple
-
-from yarl import URL
 
 from weir_core.errors import TransientError
-from weir_core.net.http import ClientError, HttpClient, Reply, _read_bounded, explain_failure
+from weir_core.net.http import HttpClient, Reply
 
 _LONGEST_REQUEST = 30.0
 _REFUSED = "authentication failed ({}); check the key, SAS or identity, the clock and the account's network rules"
@@ -27,29 +23,13 @@ _FAILURES = {
 }
 
 
-class Answer(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
-class StorageHttp(HttpClient):
-    async def exchange(self, method: str, url: str, headers: Mapping[str, str], body: object) -> Answer:
-        """A successful answer. Any other raises TransientError, so the SDK never retries, follows or quotes one."""
-        try:
-            async with (
-                asyncio.timeout(_LONGEST_REQUEST),
-                self._session.request(
-                    method, URL(url, encoded=True), headers=headers, data=body, allow_redirects=False
-                ) as response,
-            ):
-                answer = Answer(response.status, response.headers, await _read_bounded(response))
-        except TimeoutError:
-            raise TransientError("Timeout", f"the server gave no answer within {_LONGEST_REQUEST:g}s") from None
-        except (ClientError, OSError, ValueError) as error:
-            raise explain_failure(error) from None
-        if (code := answer.headers.get("x-ms-error-code", "")) in _FAILURES:
-            reason, message = _FAILURES[code]
-            raise TransientError(reason, message.format(code))
-        Reply(answer.status, b"").raise_for_status()
-        return answer
+async def exchange(http: HttpClient, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> Reply:
+    """A successful reply. Any other raises TransientError, so the SDK never retries, follows or quotes one."""
+    reply = await http.request(
+        method, url, timeout=_LONGEST_REQUEST, headers=headers, body=body, may_follow=lambda _: False
+    )
+    if (code := reply.headers.get("x-ms-error-code", "")) in _FAILURES:
+        reason, message = _FAILURES[code]
+        raise TransientError(reason, message.format(code))
+    reply.raise_for_status()
+    return reply

@@ -1,7 +1,6 @@
 """One number from one SQL query, over a small pool of sessions."""
 
 import asyncio
-import math
 import re
 import time
 from collections.abc import Sequence
@@ -9,9 +8,10 @@ from decimal import Decimal
 from typing import Protocol
 
 from metrics_adapter.sources.base import Failure, Result, Sample
-from metrics_adapter.sources.databases.guards import Library
 from metrics_adapter.sources.databases.login import Login, refuse
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
+from metrics_adapter.sources.redial import Attempts
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
@@ -21,7 +21,6 @@ from weir_core.resources.sources.databases import SqlQuery, SqlSystem
 POOL_SIZE = 4
 _SERVER_SHARE = 0.8
 """Of the time that is left, so that the server stops a query before Weir stops waiting for it."""
-_FIRST_RETRY, _LAST_RETRY = 0.5, 8.0
 _NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]+)?")
 _LONGEST_NUMBER = 400
 
@@ -75,8 +74,7 @@ class SqlSource(PolledSource[SqlQuery]):
         self._tls = None if login.tls == "off" else endpoint.tls_context(system.tls) or client_context()
         self._places = asyncio.Semaphore(POOL_SIZE)
         self._idle: list[Session] = []
-        self._refusal = ("", "")
-        self._next_attempt, self._retry = -math.inf, _FIRST_RETRY
+        self._attempts = Attempts(first=0.5, longest=8)
 
     async def read(self, query: SqlQuery, timeout: float) -> Result:
         await self._library.load()
@@ -113,17 +111,9 @@ class SqlSource(PolledSource[SqlQuery]):
                 session.close()
 
     async def _connect(self, deadline: float) -> Session:
-        if time.monotonic() < self._next_attempt:
-            raise TransientError(*self._refusal)
         client = await self._library.load()
-        try:
+        with self._attempts.one():
             session: Session = await client.connect(self._login, self._tls, self._policy, deadline - time.monotonic())
-        except TransientError as error:
-            self._refusal = (error.reason, error.message)
-            if time.monotonic() >= self._next_attempt:  # attempts that fail together count once
-                self._next_attempt, self._retry = time.monotonic() + self._retry, min(2 * self._retry, _LAST_RETRY)
-            raise
-        self._retry = _FIRST_RETRY
         return session
 
     async def close(self) -> None:

@@ -6,9 +6,9 @@ import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from metrics_adapter.sources.library import Library
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
@@ -36,24 +36,17 @@ class Link:
         self._pems = tls and [endpoint.optional_text(part) for part in (tls.ca, tls.cert, tls.key)]
         self._policy = policy
         self._opening = asyncio.Lock()
-        self._wire: Any = None
+        self._library = Library("grpc.wire", "grpcio", "grpc")
         self._tls: Any = None
         self._plugin: Plugin | None = None
         self._addresses: list[str] = []
         self._looked_up = -math.inf
         self._in_doubt = False
 
-    def _load(self) -> None:
-        wire = import_module("metrics_adapter.sources.grpc.wire")
-        self._tls = wire.credentials(*self._pems) if self._pems else None
-        self._wire = wire
-
     async def _open(self) -> "Plugin":
-        if self._wire is None:
-            try:
-                await in_thread(self._load)
-            except ImportError:
-                raise WaitingError("MissingLibrary", "this source needs grpcio; install the grpc extra") from None
+        wire = await self._library.load()
+        if self._pems and self._tls is None:
+            self._tls = await in_thread(wire.credentials, *self._pems)
         if self._plugin is None or (self._in_doubt and time.monotonic() > self._looked_up + _LOOKUP_GAP):
             host, port = split_address(self._address)
             self._looked_up = time.monotonic()
@@ -61,7 +54,7 @@ class Link:
             self._in_doubt = False
             if addresses != self._addresses:
                 await self.close()
-                self._plugin, self._addresses = self._wire.Plugin(self._address, addresses, port, self._tls), addresses
+                self._plugin, self._addresses = wire.Plugin(self._address, addresses, port, self._tls), addresses
         assert self._plugin is not None
         return self._plugin
 

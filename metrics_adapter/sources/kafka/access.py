@@ -8,7 +8,7 @@ from metrics_adapter.sources.kafka.model import Access, Address, Query
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.aws import AwsKeys
+from weir_core.net.aws_login import AwsKeys, own_sts_url
 from weir_core.net.oauth import OAuthTokens
 from weir_core.resources.access import HOST_PORT_PATTERN
 from weir_core.resources.queries import KafkaQuery, MeteredQuery
@@ -64,7 +64,7 @@ class Login:
             if not tls:
                 raise WaitingError("InvalidConnection", "AWS_MSK_IAM needs TLS; add `tls: {}`")
             login = {"region": sasl.aws.region}
-            self._keys = AwsKeys(endpoint, sasl.aws)
+            self._keys = AwsKeys(endpoint, sasl.aws, policy, own_sts_url())
         elif sasl and sasl.kerberos:
             if not endpoint.shared:
                 raise WaitingError("InvalidConnection", "GSSAPI uses the pod's own keytab; use a ClusterConnection")

@@ -22,7 +22,7 @@ from metrics_adapter.sources.mongodb.errors import UNAUTHORIZED, explain
 from metrics_adapter.sources.mongodb.uri import SRV
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import dial, explain_os_error
+from weir_core.net.resolving import bracketed, dial, explain_os_error, most_telling
 
 POOL_SIZE = 4
 _PATIENCE = 3.0
@@ -112,7 +112,7 @@ def read_filter(text: str) -> Any:
 def _uri(login: Login) -> str:
     """Only what has been vetted. It has to be a URI for SRV, and for pymongo's rules on the default authSource."""
     options = {name: value for name, value in login.options.items() if name != SRV}
-    hosts = ",".join(f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in login.addresses)
+    hosts = ",".join(f"{bracketed(host)}:{port}" for host, port in login.addresses)
     start = f"mongodb+srv://{login.addresses[0][0]}" if SRV in login.options else f"mongodb://{hosts}"
     return f"{start}/{quote(login.database, safe='')}?{urlencode(options)}".removesuffix("?")
 
@@ -198,7 +198,7 @@ class Client:
             elif not server.is_server_type_known:
                 causes.append(explain_os_error(TimeoutError()))
         unfit = TransientError("Unreachable", "no member is primary, or fits replicaSet and readPreference")
-        return min(causes, key=lambda cause: cause.reason in ("Unreachable", "Timeout"), default=unfit)
+        return most_telling(causes or [unfit])
 
     async def close(self) -> None:
         # It first ends its sessions on the server, which may be silent. They are forgotten by then, so the second

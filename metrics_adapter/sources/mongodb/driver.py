@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
-from metrics_adapter.sources.databases.guards import Library
 from metrics_adapter.sources.databases.login import read_login, refuse
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.mongodb import uri
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
@@ -34,7 +34,7 @@ class MongodbSource(PolledSource[MongodbQuery]):
             refuse("has authMechanism=MONGODB-X509, which needs tls.cert and tls.key")
         self._login, self._policy = login, policy
         self._tls = None if login.tls == "off" else endpoint.tls_context(system.tls) or client_context()
-        self._library = Library("mongodb", "pymongo")
+        self._library = Library("mongodb.client", "pymongo", "mongodb")
         self._client: Client | None = None
 
     async def read(self, query: MongodbQuery, timeout: float) -> Result:

@@ -13,7 +13,7 @@ from metrics_adapter.sources.databases.sql import Rows, not_one_number
 from metrics_adapter.sources.mysql.errors import TIME_LIMIT, explain
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import explain_os_error, resolve
+from weir_core.net.resolving import SILENT, explain_os_error, resolve
 
 _CLIENT_SSL = 1 << 11
 _CLIENT_MULTI_STATEMENTS = 1 << 16
@@ -144,6 +144,6 @@ async def connect(login: Login, tls: ssl.SSLContext | None, policy: AddressPolic
             if not isinstance(error, Exception):
                 raise
             failure = _explain(error)
-        if failure.reason not in ("Unreachable", "Timeout"):
+        if failure.reason not in SILENT:
             break
     raise failure

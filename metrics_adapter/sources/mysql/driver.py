@@ -1,9 +1,9 @@
 """The driver, which loads no client library."""
 
 from metrics_adapter.sources.base import Driver
-from metrics_adapter.sources.databases.guards import Library
 from metrics_adapter.sources.databases.login import read_login
 from metrics_adapter.sources.databases.sql import SqlSource
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.mysql import dsn
 from weir_core.endpoint import Endpoint
 from weir_core.resources.sources.databases import SqlQuery
@@ -17,4 +17,4 @@ class MysqlDriver(Driver[SqlQuery]):
         system = endpoint.spec.mysql
         assert system is not None
         login = read_login(endpoint, system, dsn.PORT, dsn.parse)
-        return SqlSource(endpoint, system, login, Library("mysql", "aiomysql"), self.policy)
+        return SqlSource(endpoint, system, login, Library("mysql.client", "aiomysql", "mysql"), self.policy)

@@ -1,6 +1,7 @@
 """One connection to one NATS server. The only module that imports nats-py."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from typing import Any
 
@@ -14,12 +15,14 @@ from metrics_adapter.sources.nats.consumers import NO_JETSTREAM
 from metrics_adapter.sources.redial import DIAL_TIMEOUT, broken
 from weir_core.errors import TransientError, WaitingError, WeirError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import explain_os_error, resolve
+from weir_core.net.resolving import bracketed, explain_os_error, most_telling, resolve
 
 _LARGEST_MESSAGE = 1 << 20
 _GOODBYE = 0.5
 _NO_DEADLINE = 3600
 """Redial has the deadline."""
+
+logging.getLogger("nats").setLevel(logging.CRITICAL + 1)  # it quotes URLs and replies
 
 
 class _BoundedParser(Parser):
@@ -53,7 +56,7 @@ class NatsLine:
             login["user_credentials"] = RawCredentials(login["user_credentials"])  # plain text would name a file
         try:
             await self._client.connect(
-                [f"nats://{f'[{address}]' if ':' in address else address}:{port}"],
+                [f"nats://{bracketed(address)}:{port}"],
                 name="weir",
                 allow_reconnect=False,
                 connect_timeout=_NO_DEADLINE,
@@ -131,7 +134,7 @@ async def connect(access: Access, policy: AddressPolicy, first: int) -> NatsLine
                 except Exception as error:
                     failures.append(_explain(error))
     failures.append(_explain(TimeoutError()))
-    raise next((each for each in failures if each.reason not in ("Unreachable", "Timeout")), failures[0])
+    raise most_telling(failures)
 
 
 async def _connect_to(access: Access, host: str, port: int, policy: AddressPolicy, first: int) -> NatsLine:

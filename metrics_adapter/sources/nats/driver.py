@@ -5,11 +5,12 @@ import time
 from typing import TYPE_CHECKING
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Source
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.nats.access import Access, read_access
 from metrics_adapter.sources.nats.consumers import interpret
 from metrics_adapter.sources.nats.monitoring import MonitoringSource
 from metrics_adapter.sources.polling import PolledSource
-from metrics_adapter.sources.redial import Redial, load_client
+from metrics_adapter.sources.redial import Redial
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.sources.nats import NatsQuery
@@ -22,14 +23,14 @@ class NatsSource(PolledSource[NatsQuery]):
     def __init__(self, access: Access, policy: AddressPolicy) -> None:
         super().__init__()
         self._access, self._policy = access, policy
+        self._library = Library("nats.client", "nats-py", "nats")
         self._dials = itertools.count()
         self._line = Redial(self._dial)
 
     async def _dial(self) -> "NatsLine":
-        await load_client("metrics_adapter.sources.nats.client", "nats", "nats")
-        from metrics_adapter.sources.nats.client import connect
-
-        return await connect(self._access, self._policy, next(self._dials))
+        client = await self._library.load()
+        line: NatsLine = await client.connect(self._access, self._policy, next(self._dials))
+        return line
 
     async def read(self, query: NatsQuery, timeout: float) -> Result:
         started, subject = time.monotonic(), f"{self._access.api}.CONSUMER.INFO.{query.stream}.{query.consumer}"

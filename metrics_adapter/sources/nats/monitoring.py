@@ -21,6 +21,7 @@ from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient, Reply
 from weir_core.net.http_system import HttpSystemClient, base_url
+from weir_core.net.resolving import bracketed
 from weir_core.resources.sources.nats import NatsMonitoring, NatsQuery
 
 MAX_PEERS = 32
@@ -99,7 +100,7 @@ class MonitoringSource(PolledSource[NatsQuery]):
 
     async def _ask_peer(self, host: str, query: NatsQuery, started: float, timeout: float) -> tuple[str, Result]:
         url = self._url
-        base = f"{url.scheme}://{f'[{host}]' if ':' in host else host}{f':{url.port}' if url.port else ''}{url.path}"
+        base = f"{url.scheme}://{bracketed(host)}{f':{url.port}' if url.port else ''}{url.path}"
         try:
             async with asyncio.timeout(timeout):
                 result, _ = await self._ask(

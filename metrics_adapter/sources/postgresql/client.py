@@ -13,7 +13,7 @@ from metrics_adapter.sources.postgresql.errors import explain
 from metrics_adapter.sources.postgresql.wire import Meter, OneSocketLoop, agree_on_tls, not_postgresql
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import dial, explain_os_error
+from weir_core.net.resolving import dial, explain_os_error, most_telling
 
 _TYPES = ("int2", "int4", "int8", "float4", "float8", "numeric", "text", "varchar", "bpchar")
 # An advisory lock is the one thing that a query can leave in its session past a rollback.
@@ -103,7 +103,7 @@ async def connect(login: Login, tls: ssl.SSLContext | None, policy: AddressPolic
                 return Session(await _log_in(address, login, tls, policy, share, meter), meter, login)
         except Exception as error:
             failures.append(_explain(error, meter))
-    raise min(failures, key=lambda failure: failure.reason in ("Unreachable", "Timeout"))
+    raise most_telling(failures)
 
 
 async def _log_in(

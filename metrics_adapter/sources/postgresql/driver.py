@@ -1,9 +1,9 @@
 """The driver, which loads no client library."""
 
 from metrics_adapter.sources.base import Driver
-from metrics_adapter.sources.databases.guards import Library
 from metrics_adapter.sources.databases.login import read_login
 from metrics_adapter.sources.databases.sql import SqlSource
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.postgresql import dsn
 from weir_core.endpoint import Endpoint
 from weir_core.resources.sources.databases import SqlQuery
@@ -17,4 +17,4 @@ class PostgresqlDriver(Driver[SqlQuery]):
         system = endpoint.spec.postgresql
         assert system is not None
         login = read_login(endpoint, system, dsn.PORT, dsn.parse)
-        return SqlSource(endpoint, system, login, Library("postgresql", "asyncpg"), self.policy)
+        return SqlSource(endpoint, system, login, Library("postgresql.client", "asyncpg", "postgresql"), self.policy)

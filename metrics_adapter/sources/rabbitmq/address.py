@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.oauth import without_newline
+from weir_core.net.resolving import bracketed
 
 _PORTS = {"amqp": 5672, "amqps": 5671, "http": 80, "https": 443}
 
@@ -31,7 +32,7 @@ class Address:
 
     @property
     def base_url(self) -> str:
-        return f"{self.scheme}://{f'[{self.host}]' if ':' in self.host else self.host}:{self.port}{self.prefix}"
+        return f"{self.scheme}://{bracketed(self.host)}:{self.port}{self.prefix}"
 
 
 def _invalid(message: str) -> WaitingError:

@@ -1,6 +1,7 @@
 """One AMQP connection. The only module that imports aiormq."""
 
 import asyncio
+import logging
 import ssl
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,8 @@ from weir_core.net.resolving import dial, explain_os_error
 
 _LARGEST_FRAME = 128 << 10
 _GOODBYE = 0.5
+
+logging.getLogger("aiormq").setLevel(logging.CRITICAL + 1)  # it quotes URLs and replies
 
 
 class _Reader(asyncio.StreamReader):

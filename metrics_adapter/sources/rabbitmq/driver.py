@@ -4,10 +4,11 @@ import time
 from typing import TYPE_CHECKING
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Source
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from metrics_adapter.sources.rabbitmq.address import Address, read_address
 from metrics_adapter.sources.rabbitmq.management import ManagementSource
-from metrics_adapter.sources.redial import Redial, load_client
+from metrics_adapter.sources.redial import Redial
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.access import Tls
@@ -25,13 +26,12 @@ class AmqpSource(PolledSource[RabbitQuery]):
         self._address, self._policy = address, policy
         self._tls = endpoint.tls_context(tls if address.secure else None)
         self._by_certificate = tls.cert is not None and not (address.login and address.login[1])
+        self._library = Library("rabbitmq.amqp", "aiormq", "rabbitmq")
         self._line = Redial(self._dial)
 
     async def _dial(self) -> "AmqpLine":
-        await load_client("metrics_adapter.sources.rabbitmq.amqp", "aiormq", "rabbitmq")
-        from metrics_adapter.sources.rabbitmq.amqp import AmqpLine
-
-        line = AmqpLine(self._address, self._tls, self._by_certificate, self._policy)
+        amqp = await self._library.load()
+        line: AmqpLine = amqp.AmqpLine(self._address, self._tls, self._by_certificate, self._policy)
         await line.open()
         return line
 

@@ -4,11 +4,11 @@ import asyncio
 import re
 import time
 from collections.abc import Awaitable, Callable
-from importlib.util import find_spec
 
 from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample
+from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
-from metrics_adapter.sources.redis.node import Access, Node
+from metrics_adapter.sources.redis.node import Access
 from metrics_adapter.sources.redis.replies import Address, expect, find_group, pending_count
 from metrics_adapter.sources.redis.topology import Cluster, Sentinels, Standalone, Topology
 from weir_core.endpoint import Endpoint
@@ -61,14 +61,14 @@ def _addresses(endpoint: Endpoint, system: RedisSystem) -> list[Address]:
     return [split_address(text) for text in texts]
 
 
-def _topology(endpoint: Endpoint, policy: AddressPolicy) -> Topology:
+def _topology(endpoint: Endpoint, library: Library, policy: AddressPolicy) -> Topology:
     system = endpoint.spec.redis
     assert system is not None
     addresses, tls = _addresses(endpoint, system), endpoint.tls_context(system.tls)
 
     def access(login: RedisSystem | RedisSentinel, database: int) -> Access:
         user, password = (without_newline(endpoint.optional_text(it) or "") for it in (login.username, login.password))
-        return Access(policy, tls, user or None, password if user or password else None, database)
+        return Access(library, policy, tls, user or None, password if user or password else None, database)
 
     data = access(system, system.database)
     if system.sentinel:
@@ -77,12 +77,13 @@ def _topology(endpoint: Endpoint, policy: AddressPolicy) -> Topology:
 
 
 class RedisSource(PolledSource[RedisQuery]):
-    def __init__(self, topology: Topology) -> None:
+    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         super().__init__()
-        self._topology = topology
+        self._library = Library("redis.link", "redis-py", "redis")
+        self._topology = _topology(endpoint, self._library, policy)
 
     async def read(self, query: RedisQuery, timeout: float) -> Result:
-        await Node.load()
+        await self._library.load()
         started = time.monotonic()
 
         async def call(*command: str) -> object:
@@ -102,6 +103,4 @@ class RedisDriver(Driver[RedisQuery]):
     harmless_in_trial = ("AccessDenied", "WrongKeyType")  # no ACL names that key
 
     def open(self, endpoint: Endpoint) -> RedisSource:
-        if find_spec("redis") is None:
-            raise WaitingError("MissingLibrary", "the Redis source needs redis-py; install the redis extra")
-        return RedisSource(_topology(endpoint, self.policy))
+        return RedisSource(endpoint, self.policy)

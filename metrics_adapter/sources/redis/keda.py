@@ -2,6 +2,7 @@
 
 from metrics_adapter.sources.keda import AUTH, Json, Mapped, Order, Trigger
 from metrics_adapter.sources.keda_logins import tls
+from weir_core.net.resolving import bracketed
 
 _AUTH_BEFORE_ENV: Order = ("metadata", "auth", "env")
 _ENV_BEFORE_AUTH: Order = ("metadata", "env", "auth")
@@ -54,7 +55,7 @@ def _addresses(trigger: Trigger) -> Json:
         if len(hosts) != len(ports):
             trigger.refuse("ports", "give one port for each host")
         pairs = zip(hosts, ports, strict=True)
-        found["addresses"] += [f"[{host}]:{port}" if ":" in host else f"{host}:{port}" for host, port in pairs]
+        found["addresses"] += [f"{bracketed(host)}:{port}" for host, port in pairs]
     return found if found["addresses"] else trigger.missing("port" if hosts else "address")
 
 

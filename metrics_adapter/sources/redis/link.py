@@ -1,4 +1,4 @@
-"""One socket to one Redis server. The only module that imports redis-py; `node` imports it on first use.
+"""One socket to one Redis server. The only module that imports redis-py.
 
 redis-py speaks the protocol and logs in. Its pools and its cluster and sentinel clients are not used: they open their
 own sockets, which must pass the address policy here, and retry past a read's deadline.

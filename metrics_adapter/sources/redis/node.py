@@ -2,27 +2,25 @@
 
 import asyncio
 import ssl
-import time
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from metrics_adapter.sources.library import Library
+from metrics_adapter.sources.redial import Attempts
 from metrics_adapter.sources.redis.replies import Address
-from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.threads import in_thread
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.redis.link import Link
 
 MAX_LINKS = 4
 _DIAL_TIMEOUT = 4.0
-_LONGEST_BACKOFF = 5.0
 
 
 @dataclass(frozen=True)
 class Access:
+    library: Library
     policy: AddressPolicy
     tls: ssl.SSLContext | None
     username: str | None
@@ -31,23 +29,12 @@ class Access:
 
 
 class Node:
-    _link_class: "type[Link] | None" = None
-
     def __init__(self, address: Address, access: Access) -> None:
         self._address, self._access = address, access
         self._idle: list[Link] = []
         self._turns = asyncio.Semaphore(MAX_LINKS)
-        self._failures = 0
-        self._failure = ("", "")
-        self._retry_at = 0.0
+        self._attempts = Attempts(first=0.2, longest=5)
         self._closed = False
-
-    @classmethod
-    async def load(cls) -> "type[Link]":
-        """Import redis-py, off the event loop."""
-        if cls._link_class is None:
-            cls._link_class = (await in_thread(import_module, "metrics_adapter.sources.redis.link")).Link
-        return cls._link_class
 
     async def call(self, *command: str, asking: bool = False) -> object:
         """The reply, or a Redirect. Raises TransientError. The caller sets the deadline."""
@@ -73,20 +60,15 @@ class Node:
                 self._drop_idle()  # what broke or silenced one has most likely done so to all
 
     async def _open(self) -> "Link":
-        if time.monotonic() < self._retry_at:
-            raise TransientError(*self._failure)
         access = self._access
-        link = (await self.load())(access.username, access.password, access.database)
-        try:
-            await link.open(self._address, access.tls, access.policy, _DIAL_TIMEOUT)
-        except BaseException as error:
-            link.close()
-            if isinstance(error, TransientError):
-                self._failures += 1
-                self._failure = (error.reason, error.message)
-                self._retry_at = time.monotonic() + backoff_delay(self._failures, longest=_LONGEST_BACKOFF)
-            raise
-        self._failures = 0
+        module = await access.library.load()
+        with self._attempts.one():
+            link: Link = module.Link(access.username, access.password, access.database)
+            try:
+                await link.open(self._address, access.tls, access.policy, _DIAL_TIMEOUT)
+            except BaseException:
+                link.close()
+                raise
         return link
 
     def _drop_idle(self) -> None:

@@ -10,13 +10,13 @@ from typing import TypeVar
 from metrics_adapter.sources.redis.node import Access, Node
 from metrics_adapter.sources.redis.replies import Address, Redirect, advertised, master_address
 from weir_core.errors import TransientError
+from weir_core.net.resolving import SILENT, most_telling
 
 T = TypeVar("T")
 
 MAX_NODES = 256
 _MAX_REDIRECTS = 5
 _SHORTEST_TRY = 1.0
-_SILENT = ("Timeout", "Unreachable")
 _ABOUT_THE_KEY = ("AccessDenied", "GroupNotFound", "ResponseTooLarge", "WrongKeyType")
 """No other server would answer differently."""
 
@@ -62,7 +62,7 @@ async def _first_answer(addresses: list[Address], ask: Callable[[Address], Await
         if address in addresses:
             addresses.remove(address)
             addresses.append(address)
-    raise min(failures, key=lambda failure: failure.reason in _SILENT)  # an answer says more than a silence
+    raise most_telling(failures)
 
 
 class Topology(ABC):
@@ -158,7 +158,7 @@ class Cluster(Topology):
             return await ask(self._owners[slot])
         except TransientError as error:
             self._owners.pop(slot, None)
-            if error.reason in _SILENT:
+            if error.reason in SILENT:
                 return None
             raise
 

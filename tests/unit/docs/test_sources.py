@@ -1,6 +1,7 @@
 """Each source has its row, its page and its example, and their manifests are sound."""
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ PAGES = sorted(ROOT.glob("docs/sources/*.md"))
 EXAMPLES = sorted(ROOT.glob("examples/sources/*.yaml"))
 KEYS = {Question.model_fields[name].alias for name in SOURCES}
 WITH_PAGES_ELSEWHERE = {"kafka", "kafkaConnect", "prometheus"}
+REASON = re.compile(r'(?:Error|Failure|[:=] )\("([A-Z]\w+)", (?:f?"\w+ |message)')
 
 
 def resources(path):
@@ -48,3 +50,15 @@ def test_its_manifests_are_sound(path):
 
     assert found
     assert [fault for resource in found for fault in faults_of(resource)] == []
+
+
+def test_troubleshooting_has_each_reason_that_sources_share():
+    package, users = ROOT / "metrics_adapter/sources", defaultdict(set)
+    for path in package.rglob("*.py"):
+        for reason in REASON.findall(path.read_text()):
+            users[reason].add(path.relative_to(package).parts[0])
+    shared = {reason for reason, sources in users.items() if len(sources) > 1}
+    page = (ROOT / "docs/troubleshooting.md").read_text()
+
+    assert "NotFound" in shared
+    assert sorted(reason for reason in shared if f"`{reason}`" not in page) == []

@@ -2,11 +2,12 @@
 
 import pytest
 
-from metrics_adapter.sources.aws.api import raise_for_error
+from metrics_adapter.sources.aws.api import SERVICE_FAILURES
 from metrics_adapter.sources.aws.cloudwatch import newest_value, request_for
 from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, TransientError
 from weir_core.net.aws import Signer
+from weir_core.net.aws_login import raise_for_error
 from weir_core.net.http import Reply
 from weir_core.resources.sources.aws import CloudWatchQuery
 
@@ -61,7 +62,7 @@ def test_an_incomplete_answer_is_not_empty(results, reason):
 )
 def test_only_known_error_codes_are_passed_on(body, reason):
     with pytest.raises(TransientError) as caught:
-        raise_for_error(Reply(400, body))
+        raise_for_error(Reply(400, body), SERVICE_FAILURES)
     assert (caught.value.reason, "canary" in caught.value.message) == (reason, False)
 
 

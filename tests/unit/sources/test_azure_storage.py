@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics_adapter.rules.patterns import Pattern
-from tests.services.cases import secret
+from metrics_adapter.sources.azure_storage.trial import trial_queries
+from tests.services.cases import endpoint, secret
 from tests.services.imported import import_trigger
 from tests.unit.cli.test_import import login, run, scaled
 from weir_core.errors import InvalidError
@@ -68,3 +69,17 @@ def test_a_pod_identity_takes_a_cluster_connection():
     _, (connection, _), _ = run(scaled(trigger), login(podIdentity={"provider": "azure-workload"}))
     system = {"accountName": "shop", "workloadIdentity": {}, "endpointSuffix": "core.chinacloudapi.cn"}
     assert (connection["kind"], connection["spec"]["azureStorage"]) == ("ClusterConnection", system)
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "services"),
+    [
+        ({"connectionString": secret("it")}, "AccountName=shop;AccountKey=a", ["queue", "blobs"]),
+        ({"connectionString": secret("it")}, "AccountName=shop;AccountKey=a;BlobEndpoint=https://a", ["blobs"]),
+        ({"accountName": "shop", "accountKey": secret("it"), "blobUrl": "https://a"}, "a", ["blobs"]),
+        ({"accountName": "shop", "accountKey": secret("it"), "queueUrl": "https://a"}, "a", ["queue"]),
+    ],
+)
+def test_the_trial_asks_only_the_services_that_are_named(system, text, services):
+    queries = trial_queries(endpoint("azureStorage", system, {"it": text}))
+    assert [name for query in queries for name in query.to_json()] == services

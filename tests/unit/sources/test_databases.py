@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metrics_adapter.sources.databases import guards
 from metrics_adapter.sources.mongodb import uri
 from metrics_adapter.sources.mysql import dsn as go
 from metrics_adapter.sources.postgresql import dsn as libpq
@@ -123,13 +122,11 @@ def test_an_unsafe_or_broken_string_is_refused_and_not_quoted(source, text, faul
     ("source", "text"),
     [("postgresql", f"{PG}sslmode=disable"), ("mysql", f"{MY}tls=0"), ("mongodb", f"{MONGO}ssl=false")],
 )
-def test_tls_must_agree_with_the_string_and_the_library_must_be_there(source, text, monkeypatch):
+def test_tls_must_agree_with_the_string_however_it_was_saved(source, text):
     driver = load_driver(source, AddressPolicy())
     with pytest.raises(WaitingError, match="turns TLS off"):
-        driver.open(by_string(source, text, tls={}))
-    monkeypatch.setattr(guards, "find_spec", lambda _: None)
-    with pytest.raises(WaitingError, match=f"install the {source} extra"):
-        driver.open(by_string(source, f"\ufeff{text}\r\n"))
+        driver.open(by_string(source, f"\ufeff{text}\r\n", tls={}))
+    driver.open(by_string(source, text))
 
 
 @seeded

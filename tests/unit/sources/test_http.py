@@ -116,3 +116,7 @@ def test_the_import_refuses_what_it_would_get_wrong(metadata):
     found = imported(**metadata)
     assert (found.code, found.system) == (1, None)
     assert f"metadata.{next(iter(metadata))}" in found.report
+
+
+def test_a_number_past_all_floats_is_no_value():
+    assert outcome(f"a: {10**400}", "a", format="YAML") == "NotANumber"

@@ -1,10 +1,8 @@
-import sys
-
 import pytest
 
 from metrics_adapter.sources.nats.access import read_access
 from metrics_adapter.sources.nats.consumers import interpret
-from tests.services.cases import Reader, endpoint, secret
+from tests.services.cases import endpoint, secret
 from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, WaitingError
 from weir_core.resources.sources.nats import NatsQuery
@@ -51,15 +49,6 @@ def test_other_servers_are_refused(servers):
 @pytest.mark.parametrize("body", [b"", b"{}", b"[]", b'{"num_pending": 1}', b'{"error": 1}'])
 def test_a_strange_answer_is_never_zero(body):
     assert interpret(body, 0).reason == "BadResponse"
-
-
-async def test_without_the_extra(monkeypatch):
-    monkeypatch.delitem(sys.modules, "metrics_adapter.sources.nats.client", raising=False)
-    monkeypatch.setitem(sys.modules, "nats", None)
-    reader = Reader()
-    result = await reader.read(endpoint("nats", {"servers": ["127.0.0.1:0"]}), QUERY)
-    await reader.probes.close()
-    assert (result.reason, "nats extra" in result.message) == ("MissingLibrary", True)
 
 
 @pytest.mark.parametrize("field", ["credentials", "nkey"])

@@ -61,13 +61,6 @@ def test_a_bad_address_in_a_secret_is_refused_and_not_quoted(text):
         driver.RedisDriver(AddressPolicy()).open(where)
 
 
-def test_without_the_library_the_extra_is_named(monkeypatch):
-    monkeypatch.setattr(driver, "find_spec", lambda _: None)
-    with pytest.raises(WaitingError, match="the redis extra") as raised:
-        driver.RedisDriver(AddressPolicy()).open(endpoint("redis", ONE))
-    assert raised.value.reason == "MissingLibrary"
-
-
 @pytest.mark.parametrize(
     ("kind", "metadata", "query", "target", "activation"),
     [

@@ -1,4 +1,4 @@
-"""A source that is not used costs no memory, and `weir import keda` needs no extra."""
+"""A source that is not used costs no memory, `weir import keda` needs no extra, and a missing one is named."""
 
 import subprocess
 import sys
@@ -6,7 +6,11 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
+
+from tests.services.cases import Reader, endpoint, secret
+from weir_core.net.addresses import AddressPolicy
 
 ROOT = Path(__file__).parents[3]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -40,3 +44,29 @@ def test_the_adapter_and_the_keda_mappings_import_no_extra():
 
     assert extras_among(at_start) == set()
     assert extras_among(once_used) == {"redis"}
+
+
+DATABASE = {"host": "127.0.0.1", "username": {"value": "weir"}, "password": secret("it")}
+
+
+@pytest.mark.parametrize(
+    ("source", "module", "system"),
+    [
+        ("azureStorage", "azure_storage.sdk", {"connectionString": secret("it")}),
+        ("grpc", "grpc.wire", {"address": "127.0.0.1:1"}),
+        ("mongodb", "mongodb.client", DATABASE),
+        ("mysql", "mysql.client", DATABASE),
+        ("nats", "nats.client", {"servers": ["127.0.0.1:1"]}),
+        ("postgresql", "postgresql.client", DATABASE),
+        ("rabbitmq", "rabbitmq.amqp", {"url": "amqp://127.0.0.1:1"}),
+        ("redis", "redis.link", {"addresses": ["127.0.0.1:1"]}),
+    ],
+)
+async def test_a_missing_extra_is_named(monkeypatch, source, module, system):
+    monkeypatch.setitem(sys.modules, f"metrics_adapter.sources.{module}", None)
+    reader, where = Reader(AddressPolicy()), endpoint(source, system, {"it": ""})
+    failure = await reader.read(where, reader.probes.driver(where.spec.system).trial_query)
+    await reader.probes.close()
+    assert failure.reason == "MissingLibrary"
+    extra = failure.message.split()[-2]
+    assert (extra, extra in PROJECT["optional-dependencies"]) == (where.spec.system.replace("_", "-"), True)

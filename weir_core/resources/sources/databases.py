@@ -1,7 +1,7 @@
 """What PostgreSQL, MySQL and MongoDB have in common."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from weir_core.resources.access import Tls
 from weir_core.resources.base import Field, FieldError, Model, Rule, at_most_one_of, exactly_one_of
@@ -42,7 +42,7 @@ class DatabaseSystem(Model):
     tls: Tls | None = None
     """Turns TLS on, always verified; `{}` trusts the system's roots."""
 
-    rules = (
+    rules: ClassVar[tuple[Rule, ...]] = (
         exactly_one_of("host", "host_from", "connection_string"),
         at_most_one_of("port", "port_from"),
         at_most_one_of("database", "database_from"),
