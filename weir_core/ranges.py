@@ -67,7 +67,7 @@ class PrometheusClient(HttpSystemClient):
         system = endpoint.spec.prometheus
         assert system is not None
         super().__init__(endpoint, system, policy, SigV4(endpoint, system.aws, "aps", policy) if system.aws else None)
-        self.parameters = [(each.name, endpoint.text(each).strip()) for each in system.parameters]
+        self.parameters = [(each.name, endpoint.text(each).strip()) for each in system.query_parameters]
 
 
 def is_partial(document: Any) -> bool:

@@ -15,7 +15,7 @@ _PLAIN_PARAMETERS = (
 
 def map_trigger(trigger: Trigger) -> Mapped:
     trigger.drop("timeout", why="a read may take the Connection's refreshInterval, and at least 5s")
-    system = http_system(trigger, "serverAddress") | {"parameters": _parameters(trigger) or None}
+    system = http_system(trigger, "serverAddress") | {"queryParameters": _parameters(trigger) or None}
     headers = system["headers"] or []
     if (tenant := trigger.text("cortexOrgID")) and all(each["name"].lower() != "x-scope-orgid" for each in headers):
         system["headers"] = [*headers, {"name": "X-Scope-OrgID", "value": tenant}]

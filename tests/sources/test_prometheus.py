@@ -79,7 +79,7 @@ async def test_only_a_long_query_is_posted(serve, forward, reader):
 async def test_parameters_are_in_the_url_of_every_query(serve, forward, reader):
     proxy, odd = await serve(forward), "a b&c=é+"
     parameters = [{"name": "namespace", "value": odd}, {"name": "namespace", **secret("n")}]
-    where = endpoint(proxy.url, {"n": "canary\n"}, parameters=[*parameters, {"name": "step", "value": "5m"}])
+    where = endpoint(proxy.url, {"n": "canary\n"}, queryParameters=[*parameters, {"name": "step", "value": "5m"}])
     assert [await reader.outcome(where, query) for query in ("7", "7 # ".ljust(3000, "x"))] == [7, 7]
     client = open_client(where, LOOPBACK)
     try:
@@ -89,8 +89,8 @@ async def test_parameters_are_in_the_url_of_every_query(serve, forward, reader):
     sent = {(each.method, *each.query.getall("step"), *each.query.getall("namespace")) for each in proxy.requests}
     assert sent == {(*how, odd, "canary") for how in (("GET", "5m"), ("POST", "5m"), ("GET", "60.000"))}
     assert where.identity != endpoint(proxy.url).identity
-    with pytest.raises(InvalidError, match="parameters: none may be named query, time"):
-        endpoint(proxy.url, parameters=[{"name": "time", "value": "0"}])
+    with pytest.raises(InvalidError, match="queryParameters: none may be named query, time"):
+        endpoint(proxy.url, queryParameters=[{"name": "time", "value": "0"}])
 
 
 async def test_a_wrong_path_is_an_error(prometheus, reader):

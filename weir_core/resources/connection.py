@@ -94,7 +94,7 @@ class PrometheusParameter(Value):
 class PrometheusSystem(HttpSystem):
     aws: Aws | None = None
     """Sign requests with SigV4, for Amazon Managed Service for Prometheus."""
-    parameters: Annotated[tuple[PrometheusParameter, ...], Field(max_length=32)] = ()
+    query_parameters: Annotated[tuple[PrometheusParameter, ...], Field(max_length=32)] = ()
     """Added to the URL of every query, such as OpenShift's `namespace` or Thanos' `dedup`."""
 
     rules = (  # type: ignore[assignment]  # it is one longer than the tuple that it replaces
@@ -102,9 +102,9 @@ class PrometheusSystem(HttpSystem):
         at_most_one_of("bearer_token", "basic_auth", "oauth", "aws"),
         Rule(
             f"none may be named {', '.join(OWN_PARAMETERS)}, which are Weir's to set",
-            f"!has(self.parameters) || self.parameters.all(each, !(each.name in {list(OWN_PARAMETERS)}))",
-            lambda system: not any(each.name in OWN_PARAMETERS for each in system.parameters),
-            "parameters",
+            f"!has(self.queryParameters) || self.queryParameters.all(p, !(p.name in {list(OWN_PARAMETERS)}))",
+            lambda system: not any(each.name in OWN_PARAMETERS for each in system.query_parameters),
+            "queryParameters",
         ),
     )
 

@@ -1286,7 +1286,7 @@ spec:
                     - message: accessKeyId and secretAccessKey go together
                       rule: has(self.accessKeyId) == has(self.secretAccessKey)
                     description: Sign requests with SigV4, for Amazon Managed Service for Prometheus.
-                  parameters:
+                  queryParameters:
                     description: Added to the URL of every query, such as OpenShift's `namespace` or Thanos' `dedup`.
                     items:
                       properties:
@@ -1349,9 +1349,9 @@ spec:
                 - message: set at most one of bearerToken, basicAuth, oauth and aws
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) + (has(self.aws)
                     ? 1 : 0) <= 1'
-                - fieldPath: .parameters
+                - fieldPath: .queryParameters
                   message: none may be named query, time, start, end, timeout, which are Weir's to set
-                  rule: '!has(self.parameters) || self.parameters.all(each, !(each.name in [''query'', ''time'', ''start'',
+                  rule: '!has(self.queryParameters) || self.queryParameters.all(p, !(p.name in [''query'', ''time'', ''start'',
                     ''end'', ''timeout'']))'
                 description: A server with Prometheus' query API.
               kafkaConnect:

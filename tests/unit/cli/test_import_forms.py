@@ -26,7 +26,7 @@ def hpa(metric, **spec):
 def test_prometheus_parameters_come_along_and_an_unknown_one_is_a_secret():
     trigger = prometheus(namespace="shop", queryParameters="storeMatch[]=up, timeout=5s, token=hunter2")
     code, (connection, _), report = run(scaled(trigger))
-    assert connection["spec"]["prometheus"]["parameters"] == [
+    assert connection["spec"]["prometheus"]["queryParameters"] == [
         {"name": "namespace", "value": "shop"},
         {"name": "storeMatch[]", "value": "up"},
         {"name": "token", **held("parameter-token", "app-prometheus-login")},
