@@ -26,7 +26,6 @@ _NO_SHARES: Mapping[str, Fraction] = MappingProxyType({})
 _NO_COUNT = Failure(WARMING, "the target's count is not known yet")
 _NO_COMMIT = Failure(WARMING, "the sink has not committed since Weir began to watch it")
 _NO_RATE = Failure(WARMING, "the arrival rate, or the target's count, is not known yet")
-_MIXED_SHARES = Failure("InvalidSpec", "the formula's signals need the same share, and it a target of averageValue")
 _NO_THROUGHPUT = Note(
     "ThroughputUnknown",
     "the forecast waits until a backlog has shown one replica's throughput; or set replicaThroughput",
@@ -137,9 +136,7 @@ class Judge:
         samples = [part.result for part in parts if isinstance(part.result, Sample)]
         failures = [(part.name, part.result) for part in parts if isinstance(part.result, Failure)]
         result: Result
-        if self._shares.get(FORMULA) == 0:
-            result = _MIXED_SHARES
-        elif failures:
+        if failures:
             name, failure = min(failures, key=lambda pair: pair[1].reason in NOT_FAILING)
             result = Failure(failure.reason, f"its signal {name} is unknown: {failure.message}", must_run)
         else:
@@ -174,14 +171,13 @@ class Judge:
 
 
 def _shares_of(spec: AutoscalerSpec) -> Mapping[str, Fraction]:
-    """By input. A sized signal takes its own. A formula is worked out whole, and has 0 if no one share is right."""
+    """By input. A sized signal takes its own. A formula is worked out whole, and its signals have one share."""
     shares: dict[str, Fraction] = {}
     for signal in spec.signals:
         if share := signal.fraction:
             shares |= dict.fromkeys([signal.forecast_name, *(() if signal.sized else (signal.name,))], share)
-    if shares and spec.formula and (formula := spec.compiled_formula) and shares.keys() & formula.signals:
-        first, *others = {shares.get(name, Fraction(1)) for name in formula.signals}
-        shares[FORMULA] = Fraction(0) if others or spec.formula.target.value else first
+    if (formula := spec.compiled_formula) and (named := shares.keys() & formula.signals):
+        shares[FORMULA] = shares[named.pop()]
     return shares or _NO_SHARES
 
 

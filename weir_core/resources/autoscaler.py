@@ -229,6 +229,9 @@ class AutoscalerSpec(Model):
                 raise FieldError(f"signals[{index}].target.maxDelay", "a formula takes this signal's lag, not a count")
             if formula and signal.name in formula.signals and signal.forecast:
                 raise FieldError(f"signals[{index}].forecast", "a signal that the formula names cannot have one")
+        shares = {signal.fraction or 1 for signal in self.signals if formula and signal.name in formula.signals}
+        if self.formula and shares - {1} and (len(shares) > 1 or self.formula.target.value):
+            raise FieldError("formula", "where its signals have a share, all need the same, and it averageValue")
 
     @property
     def compiled_formula(self) -> CompiledFormula | None:

@@ -57,7 +57,9 @@ def test_a_formula_is_worked_out_whole_and_needs_one_share():
         return Judged(signals, {"a": sample(3), "b": sample(4)}, formula=formula).summary
 
     assert judged("2/6").wish == 4
-    assert (judged(None).wish, judged("1/2").reason) == (None, "InvalidSpec")
+    for other in (None, "1/2"):
+        with pytest.raises(InvalidError, match=r"spec\.formula: where its signals have a share"):
+            judged(other)
 
 
 @pytest.mark.parametrize("changes", [{"share": "3/2"}, {"share": "0/2"}, {"share": 0.5}, {"target": {"value": 1}}])
