@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _REFRESH = 2.0
+_KINDS = {"job": "JobScaler", "fleet": "FleetAutoscaler"}
 
 
 def _bare(text: str | None) -> str | None:
@@ -102,24 +103,27 @@ def _print(document: object, output: str) -> None:
 
 
 def explain(
-    name: Annotated[str, typer.Argument(autocompletion=_complete_names, help="The Autoscaler, or job:NAME.")],
+    name: Annotated[
+        str, typer.Argument(autocompletion=_complete_names, help="The Autoscaler, job:NAME or fleet:NAME.")
+    ],
     namespace: Namespace = None,
     everywhere: Everywhere = False,
     context: Context = None,
     kubeconfig: Kubeconfig = None,
     output: Output = None,
 ) -> None:
-    """Say why an Autoscaler or a JobScaler has its count."""
+    """Say why an Autoscaler, a JobScaler or a fleet has its count."""
     from weir_cli.seeing import gather, views
 
     kind, _, name = name.rpartition("/")  # as `kubectl get -o name` prints it
-    name = f"job:{name}" if kind.lower().startswith("jobscaler") else name
+    name = next((f"{short}:{name}" for short in _KINDS if kind.lower().startswith(short)), name)
 
     async def work(kube: "Kube", where: str) -> None:
         found = await gather.explanations(kube, where, name) if name else []
         if not found:
             place = f"namespace {where}; -A looks in all" if where else "any namespace"
-            wanted = f"JobScaler {name[4:]!r}" if name.startswith("job:") else f"Autoscaler {name!r}"
+            short, _, bare = name.rpartition(":")
+            wanted = f"{_KINDS[short]} {bare!r}" if short in _KINDS else f"Autoscaler {name!r}"
             raise WeirError("NotFound", f"there is no {wanted} in {place}")
         if output:
             _print({"items": found} if everywhere else found[0], output)
