@@ -22,6 +22,7 @@ test: test-unit
 	$(BIN)/pytest tests/sandbox --numprocesses 8
 	$(BIN)/pytest tests/alone
 	$(BIN)/pytest tests/sources tests/kafka tests/lifecycle
+	$(BIN)/pytest tests/fleet
 	$(BIN)/pytest tests/services --numprocesses 4 --dist loadgroup
 	$(BIN)/pytest tests/chaos/test_faults.py -m short
 
