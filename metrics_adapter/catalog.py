@@ -14,6 +14,7 @@ from metrics_adapter.jobs import as_autoscaler, for_jobs, own_key, reading_key
 from metrics_adapter.probes import Probes
 from metrics_adapter.sized_signals import Shared, SizedSignal, follow_sized, stop_unused
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
+from metrics_adapter.staged import without_pods
 from metrics_adapter.verdicts import Verdict
 from metrics_adapter.wanted_tasks import WantedTasks
 from weir_core.connections import Connections
@@ -143,8 +144,10 @@ class Catalog:
                 if isinstance(ahead, Failure):  # an unknown value would keep the HPA from scaling down
                     ahead = Sample(0.0, now, notes=(Note(ahead.reason, ahead.message),))
                 results[signal.forecast_name] = ahead
-        proxy = self._proxies.items.get(entry.stored.key) if entry.stored.spec.staging else None
-        ready = proxy.status.ready_replicas if proxy else None
+        ready = None
+        if entry.stored.spec.staged and (proxy := self._proxies.items.get(entry.stored.key)):
+            ready = proxy.status.ready_replicas
+            results |= dict(without_pods(entry.stored.spec, results, self.count(entry), now))
         verdicts = entry.bound.judge.verdicts(results, self.count(entry), entry.sized, ready)
         return for_jobs(entry.stored.spec, verdicts) if entry.combine else verdicts
 

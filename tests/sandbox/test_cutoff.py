@@ -106,6 +106,16 @@ def test_no_pod_stays_cut_off_by_an_autoscaler_that_no_longer_may(team):
     assert served.has(3) == served.first
 
 
+def test_a_workload_that_is_woken_on_its_way_to_zero_gets_its_own_pods_back(team):
+    backlog, served = team.backlog(0), Served(team, 3)
+    served.autoscale(backlog.signal(), minReplicas=0, idle={"after": "1s"}, staging=LONG)
+    served.has(0, cut=3)
+
+    backlog.set(300)
+
+    assert served.has(3) == served.first
+
+
 def test_a_breach_puts_warm_pods_back(team):
     errors, served = team.backlog(0), Served(team, 4)
     served.autoscale(promql(100), staging=LONG | {"guards": [guard(errors, action="Rollback", coolDown="2s")]})

@@ -58,6 +58,16 @@ def test_it_goes_to_zero_in_steps_and_wakes_at_once(team):
     assert team.shows("Staging", "SteppingUp")["message"].endswith("to 10")
 
 
+def test_a_workload_at_zero_is_not_woken_by_the_metrics_of_pods_that_it_does_not_have(team):
+    cpu = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "AverageValue", "averageValue": "1"}}}
+    team.deploy(0)
+    fallback = {"replicas": 3, "after": "1s"}
+    team.autoscale(promql(0), minReplicas=0, metrics=[cpu], fallback=fallback, staging={"scaleUp": SLOW})
+
+    team.shows("SignalsHealthy", "AllKnown")
+    team.stays_at(0)
+
+
 def test_turning_it_on_and_off_keeps_the_hpa_and_the_count(team):
     team.deploy(6)
     team.autoscale(promql(100), behavior=behavior(60))
