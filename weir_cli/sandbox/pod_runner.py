@@ -32,7 +32,7 @@ class PodRunner:
     def __init__(self, client: KubeClient, bootstrap: str) -> None:
         self._client = client
         self._bootstrap = bootstrap
-        self._has_node = False
+        self._bound: set[str] = set()
         self._consumers: dict[str, subprocess.Popen[bytes]] = {}
 
     def run(self) -> None:
@@ -52,6 +52,7 @@ class PodRunner:
         pods = self._client.call("GET", "/api/v1/pods")
         for uid in self._consumers.keys() - {pod["metadata"]["uid"] for pod in pods["items"]}:
             self._stop(uid)
+        self._keep_bound({pod["metadata"]["uid"] for pod in pods["items"] if pod["spec"].get("nodeName") == _NODE})
         for pod in pods["items"]:
             self._sync(pod)
         log.info(_READY)
@@ -61,6 +62,7 @@ class PodRunner:
                 raise ConnectionError(event["object"].get("message"))
             if event["type"] == "DELETED":
                 self._stop(event["object"]["metadata"]["uid"])
+                self._keep_bound(self._bound - {event["object"]["metadata"]["uid"]})
             else:
                 self._sync(event["object"])
 
@@ -89,12 +91,18 @@ class PodRunner:
             self._write("PATCH", pod, "/status", patch)
 
     def _bind(self, pod: Object) -> None:
-        if not self._has_node:
+        if not self._bound:
             self._client.apply({"apiVersion": "v1", "kind": "Node", "metadata": {"name": _NODE}})
-            self._has_node = True
+        self._bound.add(pod["metadata"]["uid"])
         identity = {"name": pod["metadata"]["name"], "uid": pod["metadata"]["uid"]}
         binding = {"apiVersion": "v1", "kind": "Binding", "metadata": identity, "target": {"name": _NODE}}
         self._write("POST", pod, "/binding", binding)
+
+    def _keep_bound(self, uids: set[str]) -> None:
+        """The node exists only while it has pods."""
+        if self._bound and not uids:
+            self._client.delete("Node", _NODE)
+        self._bound = uids
 
     def _write(self, method: str, pod: Object, subresource: str, body: Object) -> None:
         path = self._client.path("Pod", pod["metadata"]["name"], pod["metadata"]["namespace"]) + subresource
