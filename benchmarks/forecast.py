@@ -4,11 +4,12 @@ Usage: python -m benchmarks.forecast TRACES_FOLDER [--only errors|floor]
 """
 
 import argparse
+import random
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from weir_cli.forecast.backtest import decide
+from weir_cli.forecast.backtest import covering, decide
 from weir_cli.forecast.offline import settings_for
 from weir_cli.simulate.engine import Settings, run
 from weir_cli.simulate.hpa import Metric
@@ -39,7 +40,7 @@ class WithFloor(MaxDelay):
 
 
 def published(points, now, settings):
-    """What the job leaves in the ConfigMap at `now`. It is handed nothing later."""
+    """What the job predicts at `now`, if that passes its gate. It is handed nothing later."""
     forecast = decide([point for point in points if point[0] <= now], now, settings).forecast
     return forecast if isinstance(forecast, Prediction) else None
 
@@ -78,6 +79,7 @@ def floor(trace):
     ended = range(every, len(whole) + 1, every)
     points = [(trace.times[0] + count * settings.step, whole[count - 1] * scale) for count in ended]
     hourly = [published(points, began + hour * HOUR, DEFAULTS) for hour in range(BENCHMARK_SECONDS // HOUR)]
+    hourly = [forecast and covering(forecast) for forecast in hourly]
     policies = (MaxDelay(settings), WithFloor(settings, began, [*hourly, hourly[-1]]))
     without, with_floor = (run(rates, settings, policy) for policy in policies)
     return [
@@ -86,6 +88,12 @@ def floor(trace):
         f"{without.replica_hours:,.0f} → {with_floor.replica_hours:,.0f}",
         f"{without.rescales:,} → {with_floor.rescales:,}",
     ]
+
+
+def office_hours():
+    """Made up, as what a forecast is meant for: eight times the night's load from 9:00 to 17:00, with 5% of noise."""
+    noise, times = random.Random(0), range(20_000 * DAY, 20_036 * DAY, 300)
+    return Trace(list(times), [(8 if 9 <= at % DAY / HOUR < 17 else 1) * noise.gauss(1, 0.05) for at in times])
 
 
 def table(title, header, rows):
@@ -112,7 +120,8 @@ def main():
         table("Mean error of what was published", ["Published", *header], ((n, f[1]) for n, f in found.items()))
     if arguments.only != "errors":
         header = ["Published", "Late records", "Replica-hours", "Rescales"]
-        table("Without → with the floor", header, ((name, floor(trace)) for name, trace in traces.items()))
+        played = {"office hours": office_hours()} | traces
+        table("Without → with the floor", header, ((name, floor(trace)) for name, trace in played.items()))
 
 
 if __name__ == "__main__":

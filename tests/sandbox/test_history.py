@@ -125,7 +125,7 @@ def test_a_published_forecast_scales_ahead_of_the_load(sandbox, team):
     assert "daily and weekly" in forecast(sandbox, team, "--signal", "load")
     found = stored(team)
     truth = [500 + 300 * math.sin((at - began) * 2 * math.pi / 86400) for at in found.times]
-    assert list(found.values) == pytest.approx(truth, abs=25)
+    assert list(found.values)[:-1] == pytest.approx(list(map(max, truth, truth[1:])), abs=25)
     assert (len(truth), found.times[0] <= time.time() < found.expires) == (97, True)
     team.reaches(4)
     assert team.cluster.raw(route(team)).json()["signal"] == "load"

@@ -70,6 +70,12 @@ def decide(points: Iterable[Point], end: float, settings: Forecast) -> Outcome:
     return Outcome(Prediction.of(series[-1][0], series, errors), tuple(seasons))
 
 
+def covering(prediction: Prediction) -> Prediction:
+    """What is published. A value holds until the next point, so it must cover a load that is rising to that point's."""
+    values = [*map(max, pairwise(prediction.values)), prediction.values[-1]]
+    return Prediction.of(prediction.expires, list(zip(prediction.times, values, strict=True)), prediction.backtest)
+
+
 def on_grid(points: Iterable[Point], end: float, step: float, steps: int) -> list[float]:
     """The mean of the points nearest to each of the last `steps` steps, from the first that has any. NaN is a gap."""
     near: dict[int, list[float]] = {}

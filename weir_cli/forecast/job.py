@@ -2,7 +2,7 @@
 
 import asyncio
 
-from weir_cli.forecast.backtest import Outcome, decide
+from weir_cli.forecast.backtest import Outcome, covering, decide
 from weir_core.duration import parse_time
 from weir_core.errors import InvalidError, WaitingError
 from weir_core.forecasts import DATA_KEY, Prediction, Withheld, config_map, config_map_key
@@ -68,6 +68,7 @@ async def _patiently(kube: Kube, path: str, params: dict[str, str]) -> Document:
 
 
 async def _publish(kube: Kube, autoscaler: Key, signal: str, forecast: Prediction | Withheld) -> None:
+    forecast = covering(forecast) if isinstance(forecast, Prediction) else forecast
     key, wanted = config_map_key(autoscaler, signal), config_map(autoscaler, signal, forecast)
     found = await kube.find(CONFIG_MAP.path(*key))
     if found is None:

@@ -145,3 +145,9 @@ def test_only_a_forecast_needs_the_extra():
     result = subprocess.run([sys.executable, "-c", script, "forecast", "-"], input="", capture_output=True, text=True)
     assert result.returncode == 1
     assert "pip install 'weir-autoscaler[forecast]'" in result.stderr
+
+
+def test_a_published_value_covers_the_rise_to_the_next_point():
+    predicted = Prediction.of(900, [(0, 1), (300, 8), (600, 2), (900, 1)])
+
+    assert list(backtest.covering(predicted).values) == [8, 8, 2, 1]
