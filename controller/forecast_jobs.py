@@ -68,7 +68,7 @@ class ForecastJobs:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._objects.wait_until_synced(), _SYNC_WAIT)
             for _ in range(_WORKERS):
-                group.create_task(self._work())
+                group.create_task(self._queue.work(self._attempt))
 
     def review(self, stored: Stored[AutoscalerSpec], before: Finding | None) -> Finding | None:
         """Queues what a new generation calls for, and returns the condition. `before` stands until that is known."""
@@ -93,12 +93,6 @@ class ForecastJobs:
     def _object_changed(self, owner_uid: str) -> None:
         if key := self._caches.keys.get(owner_uid):
             (self._queue.add if key in self._states else self._touch)(key)
-
-    async def _work(self) -> None:
-        while True:
-            key = await self._queue.get()
-            self._queue.done(key, await self._attempt(key))
-            await asyncio.sleep(0)
 
     async def _attempt(self, key: Key) -> float | None:
         """Returns the seconds until the next try."""

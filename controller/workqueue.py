@@ -1,7 +1,7 @@
 """Keys that need a look. A key is held once however often it is added, and never given to two workers at a time."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Awaitable, Callable, Hashable
 from typing import Generic, TypeVar
 
 K = TypeVar("K", bound=Hashable)
@@ -22,6 +22,13 @@ class WorkQueue(Generic[K]):
             self._wanted.add(key)
             if key not in self._busy:
                 self._ready.put_nowait(key)
+
+    async def work(self, attempt: Callable[[K], Awaitable[float | None]]) -> None:
+        """Be one worker, until cancelled. `attempt` returns the seconds until its key's next look, if it needs one."""
+        while True:
+            key = await self.get()
+            self.done(key, await attempt(key))
+            await asyncio.sleep(0)
 
     async def get(self) -> K:
         """Call `done` afterwards."""

@@ -71,7 +71,7 @@ class JobScalers:
             if self._enabled:
                 group.create_task(self._jobs.run())
             for _ in range(_WORKERS):
-                group.create_task(self._work())
+                group.create_task(self._queue.work(self._attempt))
             await self._jobs.synced.wait()
             self._since = time.time()
 
@@ -101,12 +101,6 @@ class JobScalers:
             if (state := self._states.get(owner)) and state.keeper:
                 state.keeper.ledger.saw(new, time.time())
                 self._queue.add(owner)
-
-    async def _work(self) -> None:
-        while True:
-            key = await self._queue.get()
-            self._queue.done(key, await self._attempt(key))
-            await asyncio.sleep(0)
 
     async def _attempt(self, key: Key) -> float | None:
         """Returns the seconds until the next look."""
