@@ -14,12 +14,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from kubernetes.aio import config as kube_config
-from kubernetes.aio.client import Configuration
-from kubernetes.aio.client.rest import RESTClientObject
-
 from weir_core.errors import InvalidError, TransientError
 from weir_core.kube.kinds import POD_NAMESPACE, Document
+from weir_core.kube.library import Configuration, RESTClientObject, kube_config
 from weir_core.net.http import ClientError, explain_failure, stream_timeout
 from weir_core.ratelimit import TokenBucket
 
