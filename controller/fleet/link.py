@@ -20,6 +20,8 @@ _SOON = 0.25
 _PASSING_FAILURES = 2
 """How many failed visits in a row go unreported."""
 _PASSING = (CONFLICT, "Unreachable", "NotLeader")
+_REFUSALS = ("NotInstalled", "Refused", "AccessDenied")
+"""After these, unlike after a timeout, a write has surely not landed."""
 _BROKEN = Cause("InternalError", "the hub's controller failed to handle its answer; see the controller's log")
 
 log = logging.getLogger(__name__)
@@ -60,7 +62,7 @@ class Link:
             while True:
                 self._wake.clear()
                 order, serial = self._order, self._orders
-                sighting = await self._visit(order)
+                sighting = (await self._visit(order))._replace(removing=order is Chore.REMOVE)
                 sighting = sighting if serial == self._orders else sighting._replace(done=None)
                 failures = failures + 1 if sighting.fault else 0
                 passing = sighting.fault and sighting.fault.reason in _PASSING and failures < _PASSING_FAILURES
@@ -99,7 +101,9 @@ class Link:
                 return sighting
             return sighting._replace(done=order)
         except WeirError as error:
-            return sighting._replace(fault=Cause(error.reason, error.message))
+            # With no Autoscaler at all, it is within any allotment.
+            absent = sighting.reached and sighting.status is None and error.reason in _REFUSALS
+            return sighting._replace(fault=Cause(error.reason, error.message), done=order if absent else None)
         except Exception as error:  # one member must not stop the others; the text may quote its answer
             log.error("FleetAutoscaler %s: visiting a member failed with %s", self._key, type(error).__name__)
             return sighting._replace(fault=_BROKEN)

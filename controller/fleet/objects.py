@@ -76,3 +76,5 @@ class Sighting(NamedTuple):
     """The member's controller has looked at that Autoscaler's present spec."""
     done: Order | None = None
     """The order that it now agrees with. No other has been given since."""
+    removing: bool = False
+    """The visit was to delete the Autoscaler, whatever came of that."""

@@ -65,14 +65,21 @@ class Division:
 
 
 def in_force(sighting: Sighting, granted: Allotment) -> bool:
-    """The member's HPA has the bounds of `granted`, and its count has come down to them."""
+    """The member's HPA has the bounds of `granted`, and its count has come down to them for good. Or it has none."""
     order, status = sighting.done, sighting.status
-    if not (isinstance(order, Placement) and order.allotment == granted and sighting.current and status):
+    if not (isinstance(order, Placement) and order.allotment == granted):
         return False
+    if not (sighting.current and status):
+        return status is None and sighting.fault is not None
     ready = next((condition for condition in status.conditions if condition.type == "Ready"), None)
     if ready and ready.reason in ("TargetNotFound", "Previewing"):
         return True  # it scales nothing
     if not ready or ready.status != "True" or status.bounds is None or status.replicas is None:
         return False
-    # A pause lifts the ceiling to whatever the count is.
-    return status.replicas <= (granted.max_replicas if status.bounds.max_reason == "Paused" else status.bounds.max)
+    reach = status.replicas
+    if staging := status.staging:  # a rise goes on to its wish, and a rollback heeds only maxReplicas
+        reach = max(reach, staging.to_replicas or 0, min(staging.rollback_replicas or 0, granted.max_replicas))
+    if status.bounds.max_reason == "Paused":  # which lifts the ceiling to whatever the count is
+        return reach <= granted.max_replicas
+    # The ceiling can be lower than any of the fleet's, as on the way to idle.
+    return reach <= max(status.bounds.max, min([granted.max_replicas, *(granted.schedules or {}).values()]))

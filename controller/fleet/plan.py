@@ -40,7 +40,7 @@ def decide(
     records = {}
     for record in _listed(members, before):
         seen = _seen(record, sightings.get(record.name), now)
-        if seen.weight is not None or (seen.granted and seen.name not in fleet.forgotten):
+        if seen.weight is not None or (seen.granted and not _forgotten(fleet, seen, sightings.get(seen.name))):
             records[seen.name] = seen
     patience = fleet.stored.spec.redistribute_after if members else None
     lost = {
@@ -48,6 +48,8 @@ def decide(
         for name, record in records.items()
         if patience is not None and record.unreachable_since is not None and now >= record.unreachable_since + patience
     }
+    # A new leader takes back nothing that was given away, but gives no more until it has tried them itself.
+    gone = lost & sightings.keys()
     weights = {member.name: member.weight for member in members or () if member.name not in lost}
     division = Division(fleet, weights) if weights else None
     same_spec = fleet.status.get("observedGeneration") == fleet.stored.generation
@@ -59,7 +61,7 @@ def decide(
         if division and name in weights:
             due = division.due(name)
             if sighting and sighting.reached and not sighting.foreign:
-                others = [_used(other) for other in records.values() if other.name not in (name, *lost)]
+                others = [_used(other) for other in records.values() if other.name not in (name, *gone)]
                 record = _granted(record, grant(due, record.granted, [*filter(None, others)], division.whole))
                 if record.granted:
                     orders[name] = division.placement(name, record.granted)
@@ -80,6 +82,12 @@ def _listed(members: Sequence[Member] | None, before: Sequence[MemberStatus]) ->
         record = records.get(member.name) or MemberStatus(name=member.name, kubeconfig=member.kubeconfig)
         records[member.name] = record.model_copy(update={"kubeconfig": member.kubeconfig, "weight": member.weight})
     return list(records.values())
+
+
+def _forgotten(fleet: Fleet, record: MemberStatus, sighting: Sighting | None) -> bool:
+    """The annotation may be left from an earlier time, so a member that answers is first asked to clean up."""
+    tried = record.unreachable_since is not None or (sighting is not None and sighting.removing)
+    return tried and record.name in fleet.forgotten
 
 
 def _seen(record: MemberStatus, sighting: Sighting | None, now: float) -> MemberStatus:

@@ -29,7 +29,8 @@ _FAILURES = {
 }
 _REFUSED = (
     "Refused",
-    "it refuses the Autoscaler; check its admission policies, and that its Weir is the hub's version",
+    "it refuses the Autoscaler; check that nothing else scales the target there, its admission policies, "
+    "and that its Weir is the hub's version",
 )
 _STATUSES = {
     400: _REFUSED,

@@ -9,6 +9,7 @@ from controller.fleet.objects import FORGET, Chore, Sighting
 from controller.fleet.placement import in_force
 from tests.unit.fleet.world import World, fleet, reported, window
 from weir_core.errors import WaitingError
+from weir_core.resources.staging import StagingStatus
 
 
 @pytest.fixture
@@ -82,6 +83,31 @@ def test_a_share_is_in_force_once_the_hpa_and_the_count_are_within_it(world, sta
     assert in_force(Sighting(True, status=status, current=True, done=order), order.allotment) == expected
 
 
+@pytest.mark.parametrize(
+    ("status", "staging", "expected"),
+    [
+        pytest.param(reported(3, 4), {"to_replicas": 8}, False, id="still rising to an old wish"),
+        pytest.param(reported(4, 4), {"rollback_replicas": 8}, True, id="a rollback stops at the maximum"),
+        pytest.param(reported(2, 2, max_reason="Schedule"), {"rollback_replicas": 4}, False, id="not at a schedule's"),
+        pytest.param(reported(2, 0, max_reason="Idle"), {"to_replicas": 0}, True, id="held on its way to rest"),
+    ],
+)
+def test_a_staged_member_counts_as_far_as_it_can_still_go(status, staging, expected):
+    order = World({"a": 2, "b": 1}, schedules=[window(maxReplicas=6)]).settle().orders["b"]
+    status = status.model_copy(update={"staging": StagingStatus(**staging)})
+
+    assert in_force(Sighting(True, status=status, current=True, done=order), order.allotment) == expected
+
+
+def test_each_member_gets_the_whole_staging_and_its_guards_no_share():
+    guard = {"name": "lag", "connectionRef": {"name": "main"}, "kafka": {"consumerGroup": "g"}, "limit": {"max": 90}}
+    staging = {"scaleDown": {"percent": 25, "interval": "1m"}, "cutoff": {}, "guards": [guard]}
+
+    world = World({"a": 2, "b": 1}, staging=staging).settle()
+
+    assert [placement.spec["staging"] for placement in world.written.values()] == [staging, staging]
+
+
 def test_a_steady_fleet_changes_nothing_even_over_a_restart(world):
     status, orders = world.status, world.orders
     world.now += 100
@@ -110,6 +136,24 @@ def test_a_share_is_redistributed_only_after_the_grace_period_and_comes_back(wor
     assert world.settle().maxima == {"a": 12, "b": 4}
     world.away = set()
     assert world.settle().maxima == {"a": 8, "b": 4}
+
+
+def test_a_hub_that_was_down_asks_a_member_again_before_it_gives_its_share_away(world):
+    world.away = {"b"}
+    world.want({"a": 2, "b": 1}, spec={"redistributeAfter": "10m"}).settle()
+
+    def restart_and_hear_only_a():
+        world.restart().visit("a")
+        world.decide().visit("a")
+        return world.maxima
+
+    world.now += 3600
+    assert restart_and_hear_only_a() == {"a": 8, "b": 4}
+    assert world.settle().maxima == restart_and_hear_only_a() == {"a": 12, "b": 4}
+
+
+def test_an_old_note_to_forget_a_member_does_not_leave_one_behind_that_answers(world):
+    assert world.want({"a": 1}, 12, {FORGET: "b"}).settle().maxima == {"a": 12}
 
 
 def test_a_former_member_is_remembered_until_it_is_cleaned_up_or_forgotten(world):
