@@ -9,12 +9,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from controller.admission import app
+from controller.admission import app, resources
 from controller.admission.app import MAX_BODY_BYTES, Route
+from controller.admission.holders import Holders
 from controller.admission.pods import review_pod
 from controller.admission.resources import review_resource
 from controller.admission.verdict import Verdict
+from controller.caches import Caches
 from controller.certificates import needs_renewal, renewed
+from controller.decide.hpa import desired_hpa
+from controller.hpas import Hpas
 from controller.settings import ControllerSettings
 from tests.support.admission import NOWHERE, autoscaler, pod
 
@@ -76,6 +80,33 @@ async def test_what_only_a_newer_definition_knows_is_a_warning(newer):
 
     assert response["allowed"]
     assert "unknown" in response["warnings"][0]
+
+
+STAGED = {"staging": {"cutoff": {}}}
+
+
+def holding(holder):
+    """Caches with this Autoscaler, and the HPA that the controller gives it."""
+    flags = ControllerSettings.load({})
+    caches = Caches(None, flags, lambda _: None, lambda *_: None)
+    stored = caches.autoscalers.remember(request(holder, resourceVersion="1", generation=1)["object"]).stored
+    hpa = desired_hpa(stored, stored.key.name, SimpleNamespace(hpa_bounds=(1, 5), frozen=()), "custom")
+    caches.hpas.remember(hpa | {"metadata": hpa["metadata"] | {"uid": "h", "resourceVersion": "1"}})
+    return SimpleNamespace(synced=True, conflict=Holders(caches, Hpas(None, caches, None), flags).conflict)
+
+
+@pytest.mark.parametrize("first", [{}, STAGED], ids=["plain", "staged"])
+@pytest.mark.parametrize("second", [{}, STAGED], ids=["plain", "staged"])
+async def test_staging_changes_nothing_about_who_holds_a_workload(first, second, monkeypatch):
+    monkeypatch.setattr(resources, "_CATCH_UP", 0)
+    holder = autoscaler(**first)
+    review = partial(review_resource, holders=holding(holder))
+
+    (refusal,) = (await review(request(autoscaler("rival", **second), uid="2"))).refusals
+
+    assert "Deployment app is already scaled by Autoscaler app" in refusal
+    assert await review(request(autoscaler("other", "other", **second), uid="2")) == Verdict()
+    assert await review(request(autoscaler(maxReplicas=9, **second), holder)) == Verdict()
 
 
 async def test_a_fault_of_its_own_allows_and_quotes_nothing(caplog):
