@@ -40,12 +40,15 @@ def next_stage(situation: Situation, plan: Plan, wish: int, lineup: Lineup, befo
         finding = Finding("False", "Paused", "nothing is staged during a pause, and no pod is cut off")
         return Stage(Moves(count, count, lineup.cut), progress, finding, clock.next)
 
+    if plan.ceiling.reason != "Idle":  # the HPA brings the proxy under a new ceiling only at its next sync
+        wish = min(wish, max(plan.ceiling.replicas, lineup.in_service))
     wish, doubt = _doubted(situation, plan, wish, lineup.in_service)
     # Pods that are still running come back at once, and so does a workload at zero, as far as its floor.
     start = max(lineup.in_service, min(wish, lineup.replicas or max(1, plan.floor.replicas)))
     rolled_back_by = ""
     if ruling.roll_back and lineup.replicas:
-        back = max(lineup.replicas, min(before.rollback_replicas or 0, situation.spec.max_replicas))
+        most = max(situation.spec.max_replicas, plan.ceiling.replicas)  # a schedule can raise the ceiling
+        back = max(lineup.replicas, min(before.rollback_replicas or 0, most))
         start, rolled_back_by = max(start, back), ruling.roll_back if back > start else ""
     rising = wish > start
     # While the adapter catches up with an edit every guard is unknown, which is no fault of theirs.

@@ -164,6 +164,25 @@ def test_a_guard_holds_a_rise_only_if_asked_and_never_under_the_floor(holds, cou
     assert staged.serving == count
 
 
+def test_a_rise_stops_at_a_ceiling_that_the_proxy_has_yet_to_obey():
+    staged = Staged(2, spec={"maxReplicas": 6}, scaleUp=QUARTERS)
+
+    staged.run(100, wish=12)
+
+    assert staged.serving == 6
+
+
+def test_a_rollback_goes_as_high_as_a_schedule_allows():
+    peak = {"name": "peak", "start": "0 8 * * *", "end": "0 20 * * *", "maxReplicas": 20}
+    spec = {"maxReplicas": 6, "schedules": [peak]}
+    staged = Staged(20, spec=spec, scaleDown=QUARTERS, guards=[GUARD | {"action": "Rollback"}])
+    staged.run(11, wish=4)
+
+    staged.run(1, guard="Breached")
+
+    assert staged.serving == 20
+
+
 def test_a_breach_wakes_nothing():
     staged = Staged(4, spec={"minReplicas": 0}, scaleDown=QUARTERS, guards=[GUARD | {"action": "Rollback"}])
     staged.run(30, wish=0)
