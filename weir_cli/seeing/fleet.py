@@ -7,7 +7,8 @@ from weir_core.kube.kinds import Document
 PREFIX = "fleet:"
 COLUMNS = ("MEMBER", "WEIGHT", "SHARE", "MAX", "REPLICAS", "STATE")
 
-_WELL = {("Ready", "True"), ("SignalsHealthy", "True"), ("ScalingLimited", "False"), ("ForecastScheduled", "True")}
+_WELL = {(kind, "True") for kind in ("Ready", "SignalsHealthy", "ForecastScheduled", "CutoffReady")}
+_WELL |= {(kind, "False") for kind in ("ScalingLimited", "Staging")}
 
 
 def explain_fleet(fleet: Document) -> Document:
