@@ -4,7 +4,7 @@ BASE ?= python:3.11-slim
 TAG ?= $(shell sed -n 's/^appVersion: //p' charts/weir/Chart.yaml)
 BUILD ?= $(if $(shell docker info >/dev/null 2>&1 && echo yes),docker build,buildah --storage-driver vfs bud --isolation chroot)
 
-.PHONY: setup demo test test-unit chaos soak images test-images bench lint generate
+.PHONY: setup demo test test-unit test-alone test-services chaos soak images test-images bench lint generate
 
 setup: .venv/installed
 
@@ -17,17 +17,22 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/weir demo
 
-# The tests in tests/sandbox mostly wait, so many run at once, whatever the number of cores.
+# The tests in tests/sandbox and tests/alone mostly wait, so others run beside them, whatever the number of cores.
 test: test-unit
 	$(BIN)/pytest tests/sandbox --numprocesses 8
-	$(BIN)/pytest tests/alone
+	$(MAKE) --jobs 2 --output-sync test-alone test-services
 	$(BIN)/pytest tests/sources tests/kafka tests/lifecycle
 	$(BIN)/pytest tests/fleet
-	$(BIN)/pytest tests/services --numprocesses 4 --dist loadgroup
 	$(BIN)/pytest tests/chaos/test_faults.py -m short
 
 test-unit: setup
 	$(BIN)/pytest tests/unit
+
+test-alone: setup
+	$(BIN)/pytest tests/alone
+
+test-services: setup
+	$(BIN)/pytest tests/services --numprocesses 3 --dist loadgroup
 
 chaos: setup
 	$(BIN)/pytest tests/chaos/test_faults.py --capture=no

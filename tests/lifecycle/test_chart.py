@@ -8,33 +8,17 @@ import yaml
 
 from tests.support.cluster import Cluster, deployment
 from tests.support.commands import run
-from tests.support.release import HOME, Release
+from tests.support.release import HOME
 from tests.support.stand_ins import define
 from tests.support.team import READINGS, promql, resource
 from tests.support.waiting import consistently, eventually
 from weir_cli.charts import chart_directory
-from weir_cli.sandbox.options import SandboxOptions
-from weir_cli.sandbox.sandbox import Sandbox
 from weir_core.kube.secrets import decoded, encoded, texts_of
 
 EXTERNAL = "v1beta1.external.metrics.k8s.io"
 CUSTOM = {"v1beta1.custom.metrics.k8s.io", "v1beta2.custom.metrics.k8s.io"}
 OWN = "v1alpha1.metrics.weir.dev"
 EVERYTHING = {name: {"enabled": True} for name in ("networkPolicy", "serviceMonitor", "alerts", "dashboards")}
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory, downloads):
-    with Sandbox(tmp_path_factory.mktemp("chart"), SandboxOptions(without=["weir", "kafka"])) as sandbox:
-        yield Cluster(sandbox)
-
-
-@pytest.fixture
-def release(cluster):
-    release = Release(cluster)
-    yield release
-    release.uninstall()
-    cluster.delete("APIService", EXTERNAL)
 
 
 def autoscale(cluster, namespace):

@@ -7,31 +7,16 @@ import pytest
 import yaml
 
 from tests.support.admission import NOWHERE, autoscaler, pod, refusal, wait_until_checked, warning
-from tests.support.cluster import Cluster, WebClient
+from tests.support.cluster import WebClient
 from tests.support.commands import run
-from tests.support.release import HOME, Release, local_process
+from tests.support.release import HOME, local_process
 from tests.support.waiting import eventually
 from weir_cli.charts import chart_directory
-from weir_cli.sandbox.options import SandboxOptions
-from weir_cli.sandbox.sandbox import Sandbox
 from weir_core.kube.secrets import encoded
 
 ON = {"webhook": {"enabled": True}, "cutoff": {"enabled": True}}
 CONFIGURATIONS = ("ValidatingWebhookConfiguration", "MutatingWebhookConfiguration")
 HOSTS = [f"weir-{service}.{HOME}.svc" for service in ("adapter", "webhook")]
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory, downloads):
-    with Sandbox(tmp_path_factory.mktemp("webhook"), SandboxOptions(without=["weir", "kafka"])) as sandbox:
-        yield Cluster(sandbox)
-
-
-@pytest.fixture
-def release(cluster):
-    release = Release(cluster)
-    yield release
-    release.uninstall()
 
 
 def install(release, **values):
