@@ -4,14 +4,14 @@ BASE ?= python:3.11-slim
 TAG ?= $(shell sed -n 's/^appVersion: //p' charts/weir/Chart.yaml)
 BUILD ?= $(if $(shell docker info >/dev/null 2>&1 && echo yes),docker build,buildah --storage-driver vfs bud --isolation chroot)
 
-.PHONY: setup demo test test-unit test-alone test-services chaos soak images test-images bench lint generate
+.PHONY: setup demo test test-unit test-alone test-sources chaos soak images test-images bench lint generate
 
 setup: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Weir needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[sandbox,dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[sandbox,dev]'
 	@touch $@
 
 demo: setup
@@ -19,9 +19,9 @@ demo: setup
 
 # The tests in tests/sandbox and tests/alone mostly wait, so others run beside them, whatever the number of cores.
 test: test-unit
-	$(BIN)/pytest tests/sandbox --numprocesses 8
-	$(MAKE) --jobs 2 --output-sync test-alone test-services
-	$(BIN)/pytest tests/sources tests/kafka tests/lifecycle
+	$(BIN)/pytest tests/sandbox --numprocesses 12 --dist worksteal
+	$(MAKE) --jobs 2 --output-sync test-alone test-sources
+	$(BIN)/pytest tests/lifecycle
 	$(BIN)/pytest tests/fleet
 	$(BIN)/pytest tests/chaos/test_faults.py -m short
 
@@ -31,7 +31,8 @@ test-unit: setup
 test-alone: setup
 	$(BIN)/pytest tests/alone
 
-test-services: setup
+test-sources: setup
+	$(BIN)/pytest tests/sources tests/kafka
 	$(BIN)/pytest tests/services --numprocesses 3 --dist loadgroup
 
 chaos: setup
