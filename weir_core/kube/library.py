@@ -1,14 +1,17 @@
-"""The asynchronous half of the `kubernetes` package, without the other.
+"""The parts of the `kubernetes` package that Weir uses, without the rest.
 
-That package's `__init__` also loads its synchronous client, with requests and oauthlib: 6 MiB that nothing here uses.
-Registering the package without running it leaves every submodule importable.
+Its two `__init__` files load everything, down to the synchronous client with requests and oauthlib: 8 MiB more.
+Registering the packages without running those leaves every submodule importable.
 """
+
+# ruff: noqa: E402
 
 import sys
 from importlib.util import find_spec, module_from_spec
 
-if "kubernetes" not in sys.modules and (_spec := find_spec("kubernetes")):
-    sys.modules["kubernetes"] = module_from_spec(_spec)
+for _name in ("kubernetes", "kubernetes.aio"):
+    if _name not in sys.modules and (_spec := find_spec(_name)):
+        sys.modules[_name] = module_from_spec(_spec)
 
 from kubernetes.aio import config as kube_config
 from kubernetes.aio.client import Configuration

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from metrics_adapter.sizing.meter import Meter
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
 from metrics_adapter.sources.kafka.groups import Group
@@ -47,7 +46,11 @@ class Watch:
         self.busy = False
         self.last: Outcome | None = None
         self.trend = Trend()
-        self._meter = Meter() if query.metered else None
+        self._meter = None
+        if query.metered:
+            from metrics_adapter.sizing.meter import Meter  # it takes memory that a child with no maxDelay can save
+
+            self._meter = Meter()
         self._ranges: Sequence[range] | None = None
         self._pattern: TopicPattern | None = None
         self._matched: tuple[Sequence[str], Sequence[str]] = ((), ())
