@@ -26,7 +26,7 @@ test: test-unit
 	$(BIN)/pytest tests/chaos/test_faults.py -m short
 
 test-unit: setup
-	$(BIN)/pytest tests/unit
+	$(BIN)/pytest tests/unit --numprocesses 2
 
 test-alone: setup
 	$(BIN)/pytest tests/alone
