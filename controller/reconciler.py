@@ -92,7 +92,7 @@ class Reconciler:
                 group.create_task(self._job_scalers.run())
                 self._summary_changed(None)
                 for _ in range(self._concurrency):
-                    group.create_task(self._work())
+                    group.create_task(self._queue.work(self._timed_attempt))
         finally:
             for key in list(self._memories):
                 self._forget(key)
@@ -110,13 +110,9 @@ class Reconciler:
             self._gatekeeper.set_stalled(key, False)
             self._forecast_jobs.forget(key)
 
-    async def _work(self) -> None:
-        while True:
-            key = await self._queue.get()
-            with _DURATION.time():
-                again_in = await self._attempt(key)
-            self._queue.done(key, again_in)
-            await asyncio.sleep(0)
+    async def _timed_attempt(self, key: Key) -> float | None:
+        with _DURATION.time():
+            return await self._attempt(key)
 
     async def _attempt(self, key: Key) -> float | None:
         autoscaler, memory = self._caches.autoscalers.items.get(key), self._memories.get(key)

@@ -13,6 +13,7 @@ from weir_core.resources.base import (
     PositiveCount,
     Rule,
     exactly_one_of,
+    unique_names,
 )
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import ApiVersion, Behavior, NativeMetric, PathSegment
@@ -81,15 +82,6 @@ class HpaOptions(Model):
     """Annotations for the HPA."""
 
 
-def _unique(field: str) -> Rule:
-    return Rule(
-        f"two {field} have the same name",
-        None,  # the list's map key says so
-        lambda spec: len({item.name for item in getattr(spec, field)}) == len(getattr(spec, field)),
-        field,
-    )
-
-
 class AutoscalerSpec(Model):
     scale_target_ref: ScaleTargetRef | None = None
     """The workload to scale."""
@@ -136,8 +128,8 @@ class AutoscalerSpec(Model):
             lambda spec: bool(spec.signals or spec.metrics or spec.schedules),
             "signals",
         ),
-        _unique("signals"),
-        _unique("schedules"),
+        unique_names("signals"),
+        unique_names("schedules"),
         Rule(
             "each signal needs a connectionRef, except pods and the Kafka signal of a connector that has one",
             "!has(self.signals) || self.signals.all(s, has(s.connectionRef) || has(s.pods) || "

@@ -43,6 +43,7 @@ __all__ = [
     "Time",
     "at_most_one_of",
     "exactly_one_of",
+    "unique_names",
 ]
 
 GROUP = "weir.dev"
@@ -77,6 +78,15 @@ def exactly_one_of(*names: str) -> Rule:
 
 def at_most_one_of(*names: str) -> Rule:
     return _count_rule("at most one", "<=", names, lambda count: count <= 1)
+
+
+def unique_names(field: str) -> Rule:
+    return Rule(
+        f"two {field} have the same name",
+        None,  # the list's map key says so
+        lambda spec: len({item.name for item in getattr(spec, field)}) == len(getattr(spec, field)),
+        field,
+    )
 
 
 class FieldError(ValueError):

@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from weir_core.resources.autoscaler import MAX_SIGNALS, AutoscalerSpec
-from weir_core.resources.base import Count, DnsLabel, Duration, Field, FieldError, Model, Rule, Time
+from weir_core.resources.base import Count, DnsLabel, Duration, Field, FieldError, Model, Rule, Time, unique_names
 from weir_core.resources.shares import Share
 from weir_core.resources.signal import Signal
 from weir_core.resources.status import Condition
@@ -97,12 +97,7 @@ class FleetAutoscalerSpec(Model):
             lambda spec: bool(spec.members) or spec.members_from != "List",
             "members",
         ),
-        Rule(
-            "two members have the same name",
-            None,  # the list's map key says so
-            lambda spec: len({member.name for member in spec.members}) == len(spec.members),
-            "members",
-        ),
+        unique_names("members"),
         Rule(
             "must be at least the number of members, since an HPA's maximum is at least 1",
             "!has(self.members) || (has(self.membersFrom) && self.membersFrom != 'List') || "

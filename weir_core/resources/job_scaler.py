@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from weir_core.resources.autoscaler import MAX_SIGNALS
-from weir_core.resources.base import Count, Duration, Field, FieldError, Model, PositiveCount, Rule, Time
+from weir_core.resources.base import Count, Duration, Field, FieldError, Model, PositiveCount, Rule, Time, unique_names
 from weir_core.resources.signal import Signal
 from weir_core.resources.status import Condition
 
@@ -94,12 +94,7 @@ class JobScalerSpec(Model):
             lambda spec: spec.settle_time <= 600,
             "settleTime",
         ),
-        Rule(
-            "two signals have the same name",
-            None,  # the list's map key says so
-            lambda spec: len({signal.name for signal in spec.signals}) == len(spec.signals),
-            "signals",
-        ),
+        unique_names("signals"),
         _each_signal(
             "each signal but pods needs a connectionRef",
             "has(s.connectionRef) || has(s.pods)",

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Annotated, ClassVar
 
 from weir_core.resources.base import SHARED, DnsLabel, Field, Model, Quantity, Rule, exactly_one_of
-from weir_core.resources.connection import ConnectionRef
+from weir_core.resources.connection import SYSTEMS, ConnectionRef
 from weir_core.resources.forecast import Forecast
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
 from weir_core.resources.shares import Share
@@ -27,23 +27,7 @@ from weir_core.resources.targets import Target
 RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]
 RESERVED_MESSAGE = "kafka-consumer-lag, status and finalize are reserved names"
 
-SOURCES = (
-    "kafka",
-    "prometheus",
-    "kafka_connect",
-    "graphite",
-    "http",
-    "nats",
-    "rabbitmq",
-    "postgresql",
-    "mysql",
-    "mongodb",
-    "redis",
-    "aws",
-    "azure_storage",
-    "grpc",
-    "pods",
-)
+SOURCES = (*SYSTEMS, "pods")
 
 
 class Question(Model):
