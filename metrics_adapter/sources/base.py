@@ -50,6 +50,20 @@ class Sample:
     """Further numbers for the Reading, by their public camelCase names."""
     flow: Flow | None = None
     """What sizing for `maxDelay` needs, where the query asks for that."""
+    in_flight: float | None = 0.0
+    """The work that workers have taken and not finished, where the system shows it.
+
+    None where the system keeps track of such work, but does not show it to this Connection.
+    """
+    hides_in_flight: bool = False
+    """Work leaves `value` when a worker takes it, and not only when it is done."""
+    at_least: bool = False
+    """The source stopped counting, so `value` may raise a count but never lower one."""
+
+    @property
+    def unfinished(self) -> float:
+        """`value`, and the work in flight that it leaves out."""
+        return self.value + (self.in_flight or 0) * self.hides_in_flight
 
 
 @dataclass(frozen=True, slots=True)

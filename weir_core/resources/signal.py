@@ -84,6 +84,12 @@ class Question(Model):
         query: Model = getattr(self, self.source)
         return query
 
+    @property
+    def reads_a_queue(self) -> bool:
+        """Whether the source knows if its value counts work in flight. Of a user's own query it cannot."""
+        queues = (self.aws and self.aws.sqs, self.azure_storage and self.azure_storage.queue)
+        return any((self.kafka, self.nats, self.rabbitmq, self.redis, *queues))
+
 
 class Signal(Question):
     name: DnsLabel
