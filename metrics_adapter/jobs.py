@@ -1,7 +1,7 @@
 """A JobScaler as the adapter sees it: an Autoscaler named `job:NAME`, with its own way to combine wishes. Pure."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from statistics import fmean
 
@@ -9,8 +9,12 @@ from metrics_adapter.sources.base import Sample
 from metrics_adapter.verdicts import Verdict
 from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.resources.job_scaler import READING_PREFIX, Combine, JobScalerSpec
+from weir_core.resources.job_scaler import READING_PREFIX, Combine, JobScalerSpec, WorkInFlight
 from weir_core.resources.stored import Stored
+
+
+class JobSignals(AutoscalerSpec):
+    work_in_flight: WorkInFlight | None = None
 
 
 def reading_key(key: Key) -> Key:
@@ -25,10 +29,12 @@ def own_key(key: Key) -> Key:
 def as_autoscaler(stored: Stored[JobScalerSpec]) -> Stored[AutoscalerSpec]:
     """It has no target, and leaves the template behind."""
     spec = stored.parsed
-    parsed = (
+    parsed: AutoscalerSpec | str = (
         spec
         if isinstance(spec, str)
-        else AutoscalerSpec.model_construct(signals=spec.signals, max_replicas=spec.max_replicas)
+        else JobSignals.model_construct(
+            signals=spec.signals, max_replicas=spec.max_replicas, work_in_flight=spec.work_in_flight
+        )
     )
     return Stored(reading_key(stored.key), stored.uid, stored.generation, stored.created, stored.labels, parsed)
 
@@ -45,17 +51,37 @@ def for_jobs(spec: AutoscalerSpec, verdicts: Mapping[str, Verdict]) -> dict[str,
 
 
 def combined_wish(spec: AutoscalerSpec, combine: Combine, verdicts: Mapping[str, Verdict]) -> int | None:
-    """None while any signal is unknown. Shares are rounded up only once they are combined."""
+    """None while any signal is unknown."""
+    return _wish(spec, combine, verdicts, lambda _: True)
+
+
+def hidden_wish(spec: AutoscalerSpec, combine: Combine, verdicts: Mapping[str, Verdict]) -> int:
+    """The part of the wish that no running Job meets, since its signals drop an item when a worker takes it."""
+    assert isinstance(spec, JobSignals)
+
+    def hides(sample: Sample) -> bool:
+        if sample.in_flight and not sample.hides_in_flight:  # the value holds such work now, whatever the spec says
+            return False
+        return spec.work_in_flight == "Hidden" if spec.work_in_flight else sample.hides_in_flight
+
+    return _wish(spec, combine, verdicts, hides) or 0
+
+
+def _wish(
+    spec: AutoscalerSpec, combine: Combine, verdicts: Mapping[str, Verdict], counts: Callable[[Sample], bool]
+) -> int | None:
+    """Shares are rounded up only once they are combined."""
     shares = []
     for signal in spec.signals:
         verdict = verdicts[signal.name]
-        if not isinstance(verdict.result, Sample):
+        if not isinstance(sample := verdict.result, Sample):
             return None
         if verdict.awake:
             assert signal.target is not None
-            share = verdict.served / float(signal.target.average_value or 1)
-            shares.append(min(share or 1, verdict.partition_limit or math.inf))
+            # A lower bound is served as enough for the present count, which Jobs have no need of.
+            share = min(verdict.served, sample.value) / float(signal.target.average_value or 1)
+            shares.append(min(share or 1, verdict.partition_limit or math.inf) if counts(sample) else 0)
     if not shares:
         return 0
     total = {"Max": max(shares), "Min": min(shares), "Sum": sum(shares), "Average": fmean(shares)}[combine]
-    return max(1, math.ceil(round(total, 9)))
+    return max(1, math.ceil(round(total, 9))) if total else 0

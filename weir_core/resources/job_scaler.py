@@ -11,6 +11,7 @@ READING_PREFIX = "job:"
 """Keeps its Reading apart from an Autoscaler's of the same name."""
 
 Combine = Literal["Max", "Min", "Sum", "Average"]
+WorkInFlight = Literal["Counted", "Hidden"]
 HistoryLimit = Annotated[int, Field(ge=0, le=10_000, strict=True)]
 
 
