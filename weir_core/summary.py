@@ -29,13 +29,15 @@ class Summary(NamedTuple):
     capped: str = ""
     """A Kafka signal whose wish is cut down to its own partitions."""
     stop: Sequence[str] = ()
-    """The reason and the message, where more replicas cannot help a `maxDelay` signal."""
+    """The reason and the message, where more replicas cannot help a `maxDelay` signal, or idling is not safe."""
     learned: Sequence[dict[str, Any]] = ()
     """Entries that this adapter proposes for `status.learned`."""
     sampled: int = 0
     """While a JobScaler wishes for Jobs, when its oldest sample was taken, in seconds since the epoch."""
     guards: Sequence[Sequence[str]] = ()
     """Each guard's name and state: WithinLimit, Breached, or the reason why it is unknown."""
+    hidden_wish: int = 0
+    """The part of a JobScaler's wish that only pending Jobs meet, since its signals hide work in flight."""
 
     @classmethod
     def from_json(cls, item: dict[str, Any]) -> "Summary":
