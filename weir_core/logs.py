@@ -4,6 +4,8 @@ import json
 import logging
 from datetime import UTC, datetime
 
+from weir_core.text import printable
+
 _OWN = ("controller", "metrics_adapter", "weir_core")
 
 
@@ -12,12 +14,17 @@ class _Formatter(logging.Formatter):
         super().__init__()
         self._as_json = as_json
 
+    def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
+        return printable(record.message)
+
     def format(self, record: logging.LogRecord) -> str:
         when = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         message = super().format(record)
         if self._as_json:
             return json.dumps({"time": when, "level": record.levelname.lower(), "logger": record.name, "msg": message})
-        return f"{when} {record.levelname:7} {record.name}: {message}"
+        # A traceback is indented, so that no line of an exception's text can pass for a record.
+        lines = "\n    ".join(map(printable, message.split("\n")))
+        return f"{when} {record.levelname:7} {record.name}: {lines}"
 
 
 def configure_logging(level: str, log_format: str) -> None:

@@ -1,8 +1,9 @@
-"""Prometheus range queries. Every failure is a WeirError whose message holds no part of the reply."""
+"""Prometheus range queries. A failure is a WeirError that holds no part of the reply but what the parser says."""
 
 import asyncio
 import json
 import math
+import re
 from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -28,6 +29,12 @@ _REFUSALS = {
     400: "Prometheus cannot parse the query (HTTP 400); try it in Prometheus' own UI",
     422: "Prometheus cannot run the query (HTTP 422); try it in Prometheus' own UI",
 }
+# How Prometheus and its kin, and VictoriaMetrics, tell of a query that does not parse.
+_PARSE_ERROR = re.compile(
+    r"([0-9]{1,5}:[0-9]{1,5}: )?parse error(:| at) |\w{1,30}: unexpected token |unparsed data|unsupported function "
+)
+_LONGEST_QUOTED = 300
+_LONGEST_ERROR = 40_000
 
 Point = tuple[float, float]
 """Seconds since the epoch, and a value."""
@@ -134,9 +141,18 @@ async def ask(http: PrometheusClient, path: str, fields: Mapping[str, str], time
             "BadResponse", "the request was refused (HTTP 400); check the URL's scheme and the headers"
         )
     if reply.status in _REFUSALS:
-        raise TransientError("QueryFailed", _REFUSALS[reply.status])
+        raise TransientError("QueryFailed", _parse_error(reply) or _REFUSALS[reply.status])
     reply.raise_for_status()
     return reply
+
+
+def _parse_error(reply: Reply) -> str:
+    """The parser speaks only of the user's own query. Any other refusal may name series or servers."""
+    try:
+        found = _PARSE_ERROR.search(reply.json()["error"][:_LONGEST_ERROR])
+    except (TransientError, LookupError, TypeError):
+        return ""
+    return f"the query does not parse: {found.string[found.start() :][:_LONGEST_QUOTED]}" if found else ""
 
 
 async def query_range(

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, NoReturn
 
 from metrics_adapter.sources.keda import RefusedError
 from weir_core.located import Fault, Located, did_you_mean
+from weir_core.text import printable
 
 Level = Literal["note", "not carried over", "left out"]
 
@@ -103,8 +104,7 @@ class Finding(NamedTuple):
 
     def __str__(self) -> str:
         where = f"{self.source}:{self.line}" if self.line else self.source
-        text = ": ".join(filter(None, (where, self.subject, self.field, self.level, self.message)))
-        return "".join(each if each.isprintable() else "?" for each in text)
+        return printable(": ".join(filter(None, (where, self.subject, self.field, self.level, self.message))))
 
 
 class Report:

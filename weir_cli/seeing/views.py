@@ -1,7 +1,8 @@
-"""Explanations and findings as people read them. Text from a cluster is never taken for markup."""
+"""Explanations and findings as people read them. Text from a cluster is never taken for markup or control codes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -13,6 +14,7 @@ from weir_cli.seeing.explanation import limit_in_words
 from weir_cli.seeing.findings import Finding
 from weir_core.duration import format_duration, parse_time
 from weir_core.kube.kinds import Document
+from weir_core.text import printable
 
 _UNREMARKABLE = {"ReadyForNewScale", "ValidMetricFound", "DesiredWithinRange", "SucceededRescale", "SucceededGetScale"}
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red", "skipped": "dim"}
@@ -35,6 +37,14 @@ def show(renderable: RenderableType) -> None:
 def live() -> Iterator[Callable[[RenderableType], None]]:
     with Live(console=console(), auto_refresh=False, screen=True) as screen:
         yield lambda renderable: screen.update(renderable, refresh=True)
+
+
+def _as_text(node: Any) -> Any:
+    if isinstance(node, dict):
+        return {key: _as_text(child) for key, child in node.items()}
+    if isinstance(node, list | tuple):
+        return [_as_text(child) for child in node]
+    return printable(node) if isinstance(node, str) else node
 
 
 def _table(*headers: str) -> Table:
@@ -77,6 +87,7 @@ def _fleet(found: Document, now: float) -> RenderableType:
 
 
 def explanation(found: Document, now: float) -> RenderableType:
+    found = _as_text(found)
     if "members" in found:
         return _fleet(found, now)
     count = "has no count yet" if found["replicas"] is None else f"is at {found['replicas']}"
@@ -202,7 +213,7 @@ def trouble(found: Document) -> str:
 def top(every: Sequence[Document], *, namespaces: bool, rows: int | None = None, footer: str = "") -> RenderableType:
     """Those in trouble come first, then the limited ones."""
     table = _table(*["NAMESPACE"] * namespaces, "NAME", "TARGET", "REPLICAS", "WISH", "BOUNDS", "SIGNALS", "STATE")
-    for found in sorted(every, key=lambda found: (not trouble(found), not _limited(found)))[:rows]:
+    for found in _as_text(sorted(every, key=lambda found: (not trouble(found), not _limited(found)))[:rows]):
         bounds = found["bounds"] and f"{found['bounds']['min']}-{found['bounds']['max']}"
         signals = ", ".join(f"{signal['name']}={_value(signal)}" for signal in found["signals"])
         state = trouble(found) or _limited(found) or ("Preview" if found["mode"] == "Preview" else "OK")
@@ -224,8 +235,8 @@ def _limited(found: Document) -> str:
 def diagnosis(findings: Sequence[Finding]) -> RenderableType:
     table = _table("", "", "")
     for finding in findings:
-        detail = finding.message + (f"\nCure: {finding.cure}" if finding.cure else "")
-        table.add_row(Text(finding.status, _STYLES[finding.status]), finding.subject, detail)
+        detail = printable(finding.message) + (f"\nCure: {printable(finding.cure)}" if finding.cure else "")
+        table.add_row(Text(finding.status, _STYLES[finding.status]), printable(finding.subject), detail)
     counts = [sum(finding.status == status for finding in findings) for status in _STYLES]
     return Group(
         table, "", ", ".join(f"{count} {status}" for count, status in zip(counts, _STYLES, strict=True) if count)

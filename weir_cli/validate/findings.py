@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from weir_core.documents import Fault, FileError, Located
+from weir_core.text import printable
 
 _LONGEST_NAME = 253
 
@@ -37,8 +38,7 @@ class Finding:
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
         subject = "/".join(filter(None, (self.kind, self.name)))
-        text = ": ".join(filter(None, (place, subject, self.field, self.message)))
-        return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
+        return printable(": ".join(filter(None, (place, subject, self.field, self.message))))
 
 
 def _key(text: str) -> str:

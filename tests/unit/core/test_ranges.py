@@ -5,7 +5,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from weir_core.errors import InvalidError, WeirError
-from weir_core.ranges import Span, parse_range, parse_saved, total
+from weir_core.net.http import Reply
+from weir_core.ranges import Span, ask, parse_range, parse_saved, total
 
 
 def reply(*result, kind="matrix", **more):
@@ -65,3 +66,28 @@ def test_a_span_counts_in_milliseconds_and_refuses_nonsense():
     for parts in ((1, 0, 1), (0, 1, 0), (0, float("inf"), 1)):
         with pytest.raises(InvalidError):
             Span(*parts)
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "shown"),
+    [
+        (400, 'invalid parameter "query": 1:5: parse error: unclosed left parenthesis', ": 1:5: parse error: unclosed"),
+        (
+            422,
+            'error when executing query="sum(" on secret: singleExpr: unexpected token ""',
+            ": singleExpr: unexpected",
+        ),
+        (422, "found duplicate series for the match group {tenant='secret'}", "cannot run the query"),
+        (400, ["secret"], "cannot parse the query"),
+    ],
+)
+async def test_of_a_refusal_only_the_parsers_words_are_shown(status, error, shown):
+    class Refusing:
+        parameters = ()
+
+        async def request(self, *_, **__):
+            return Reply(status=status, body=json.dumps({"status": "error", "error": error}).encode())
+
+    with pytest.raises(WeirError, match=shown) as caught:
+        await ask(Refusing(), "/api/v1/query", {"query": "sum("}, 1)
+    assert "secret" not in caught.value.message
