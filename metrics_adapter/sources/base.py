@@ -59,6 +59,8 @@ class Sample:
     """Work leaves `value` when a worker takes it, and not only when it is done."""
     at_least: bool = False
     """The source stopped counting, so `value` may raise a count but never lower one."""
+    empty: bool = False
+    """The source gave no data, and `onEmpty: Zero` made 0 of that."""
 
     @property
     def unfinished(self) -> float:
