@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from metrics_adapter.connector_configs import FollowedConfig
-from metrics_adapter.probes import Probe, Probes
+from metrics_adapter.probes import Probe, Probes, failure_of
 from metrics_adapter.sinks import sink_query
 from metrics_adapter.sources import native, pods
 from metrics_adapter.sources.base import Failure, Result
@@ -20,7 +20,7 @@ from weir_core.connectors import (
     cluster_id,
 )
 from weir_core.endpoint import Endpoint
-from weir_core.errors import WaitingError, WeirError
+from weir_core.errors import WaitingError
 from weir_core.inputs import inputs_of
 from weir_core.kube.client import Kube
 from weir_core.kube.discovery import Discovery
@@ -49,6 +49,8 @@ class Bound:
     config: FollowedConfig | None
     guards: tuple[Binding, ...] = ()
     """In the spec's order. They are apart from `bindings`, so that no value for the HPA waits on one."""
+    activations: tuple[tuple[Probe, float], ...] = ()
+    """The thresholds that its probes watch for it."""
 
 
 class Binder:
@@ -76,11 +78,12 @@ class Binder:
             try:
                 followed = self._follow(key.namespace, spec, old.config if old else None, on_change)
                 known = followed.config
-            except WeirError as error:
-                known = Failure(error.reason, error.message)
+            except Exception as error:
+                known = failure_of(error, "following the connector")
         if old and old.config and old.config is not followed:
             old.config.stop()
         sink = spec.connector is not None and (isinstance(known, Failure) or known.is_sink)
+        judge = Judge(spec, sink=sink)
         bindings = {s.name: _attempt(partial(self._signal, key, spec, s, known)) for s in spec.signals}
         for source in natives:
             assert source.native is not None
@@ -93,7 +96,20 @@ class Binder:
             _attempt(partial(self._ask, key, guard.connection_ref, guard.source, guard.query))
             for guard in (spec.staging.guards if spec.staging else ())
         )
-        return Bound(Judge(spec, sink=sink), bindings, followed, guards)
+        in_formula = formula.signals if (formula := spec.compiled_formula) else ()
+        activations = tuple(
+            (probe, float(signal.activation))
+            for signal in spec.signals
+            if signal.name not in in_formula and isinstance(probe := bindings[signal.name], Probe)
+        )
+        for watched, activation in activations:
+            watched.watch_activation(activation)
+        return Bound(judge, bindings, followed, guards, activations)
+
+    def unbind(self, bound: Bound) -> None:
+        for probe, activation in bound.activations:
+            probe.unwatch_activation(activation)
+        self.release(*bound.bindings.values(), *bound.guards)
 
     def release(self, *bindings: Binding) -> None:
         for binding in bindings:
@@ -114,12 +130,8 @@ class Binder:
     def _signal(self, key: Key, spec: AutoscalerSpec, signal: Signal, config: ConnectorConfig | Failure) -> Probe:
         query = MeteredQuery.parse(signal.query.to_json()) if signal.sized else signal.query
         if spec.connector and isinstance(query, KafkaQuery):
-            probe = self._sink_lag(key.namespace, spec, query, signal.connection_ref, config)
-        else:
-            probe = self._ask(key, signal.connection_ref, signal.source, query)
-        if not (formula := spec.compiled_formula) or signal.name not in formula.signals:
-            probe.watch_activation(float(signal.activation))
-        return probe
+            return self._sink_lag(key.namespace, spec, query, signal.connection_ref, config)
+        return self._ask(key, signal.connection_ref, signal.source, query)
 
     def _sink_lag(
         self,
@@ -208,5 +220,5 @@ def _known(config: ConnectorConfig | Failure) -> ConnectorConfig:
 def _attempt(bind: Callable[[], Probe]) -> Binding:
     try:
         return bind()
-    except WeirError as error:
-        return Failure(error.reason, error.message)
+    except Exception as error:
+        return failure_of(error, "starting the query")

@@ -4,14 +4,14 @@ import asyncio
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
 from metrics_adapter.binding import Binder, Binding, Bound, result_of
 from metrics_adapter.forecasts import Forecasts
 from metrics_adapter.jobs import as_autoscaler, for_jobs, own_key, reading_key
-from metrics_adapter.probes import Probes
+from metrics_adapter.probes import Probes, failure_of
 from metrics_adapter.sized_signals import Shared, SizedSignal, follow_sized, stop_unused
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from metrics_adapter.staged import without_pods
@@ -19,7 +19,6 @@ from metrics_adapter.verdicts import Verdict
 from metrics_adapter.wanted_tasks import WantedTasks
 from weir_core.connections import Connections
 from weir_core.connectors import cluster_id
-from weir_core.errors import WeirError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.informer import Informer
@@ -135,7 +134,14 @@ class Catalog:
     def verdicts(self, entry: Entry, now: float) -> dict[str, Verdict]:
         if entry.bound is None:
             return {}
-        results = {name: result_of(binding, now) for name, binding in entry.bound.bindings.items()}
+        try:
+            return self._verdicts(entry, entry.bound, now)
+        except Exception as error:
+            failure = failure_of(error, "working out the wish")
+            return {name: Verdict(name, failure) for name in entry.bound.judge.names}
+
+    def _verdicts(self, entry: Entry, bound: Bound, now: float) -> dict[str, Verdict]:
+        results = {name: result_of(binding, now) for name, binding in bound.bindings.items()}
         for signal in entry.stored.spec.signals:
             if signal.kafka_connect is not None:
                 results[signal.name] = self._with_wanted_tasks(results[signal.name], entry.stored.key, signal)
@@ -148,7 +154,7 @@ class Catalog:
         if entry.stored.spec.staged and (proxy := self._proxies.items.get(entry.stored.key)):
             ready = proxy.status.ready_replicas
             results |= dict(without_pods(entry.stored.spec, results, self.count(entry), now))
-        verdicts = entry.bound.judge.verdicts(results, self.count(entry), entry.sized, ready)
+        verdicts = bound.judge.verdicts(results, self.count(entry), entry.sized, ready)
         return for_jobs(entry.stored.spec, verdicts) if entry.combine else verdicts
 
     def count(self, entry: Entry) -> int | None:
@@ -167,8 +173,8 @@ class Catalog:
             return result
         try:
             cluster = cluster_id(self.connections.resolve(asker.namespace, question.connection_ref, "kafka_connect"))
-        except WeirError as error:
-            return Failure(error.reason, error.message)
+        except Exception as error:
+            return failure_of(error, "counting the wanted tasks")
         if self._wanted_tasks is None:
             self._wanted_tasks = WantedTasks(self._proxies.items)
         return self._wanted_tasks.added_to(result, asker.namespace, cluster)
@@ -217,21 +223,27 @@ class Catalog:
         own = own_key(key)
         listed = (self._autoscalers if own == key else self._job_scalers).items.get(own)
         old = self.autoscalers.pop(key, None)
-        old_bound, bound = old.bound if old else None, None
-        if listed and not isinstance(spec := listed.stored.parsed, str):
-            bound = self._binder.bind(own, spec, self._proxies.items.get(key), old_bound, partial(self._touch, key))
-        elif old_bound and old_bound.config:
-            old_bound.config.stop()
-        sized = old_sized = old.sized if old else _NOT_SIZED
-        if listed and bound:
-            reusable = old_sized if old and old.stored.uid == listed.stored.uid else _NOT_SIZED
-            sized = follow_sized(listed.stored.spec, bound.bindings, reusable, partial(self._shared, key))
-        sized = sized if bound and sized else _NOT_SIZED
-        stop_unused(old_sized, sized)
+        entry = None
         if listed:
-            self.autoscalers[key] = Entry(listed.stored, listed.standing, bound, sized, listed.combine)
-        if old_bound:
-            self._binder.release(*old_bound.bindings.values(), *old_bound.guards)
+            entry = self.autoscalers[key] = Entry(listed.stored, listed.standing, None, combine=listed.combine)
+            try:
+                self._bind(key, entry, old)
+            except Exception as error:
+                entry.stored = replace(entry.stored, parsed=failure_of(error, "starting its queries").message)
+        if old and old.bound:
+            if old.bound.config and not (entry and entry.bound):
+                old.bound.config.stop()
+            stop_unused(old.sized, entry.sized if entry else _NOT_SIZED)
+            self._binder.unbind(old.bound)
+
+    def _bind(self, key: Key, entry: Entry, old: Entry | None) -> None:
+        if isinstance(spec := entry.stored.parsed, str):
+            return
+        proxy, rebind = self._proxies.items.get(key), partial(self._touch, key)
+        bound = self._binder.bind(own_key(key), spec, proxy, old.bound if old else None, rebind)
+        reusable = old.sized if old and old.stored.uid == entry.stored.uid else _NOT_SIZED
+        entry.sized = follow_sized(spec, bound.bindings, reusable, partial(self._shared, key)) or _NOT_SIZED
+        entry.bound = bound
 
     def _rebind_metric(self, key: Key) -> None:
         stored, old = self._metrics.items.get(key), self.metrics.pop(key, None)

@@ -1,16 +1,20 @@
 """The adapter's memory: the latest result of each distinct query, shared by all who ask it."""
 
 import asyncio
+import logging
 import math
 import time
+import traceback
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Source
 from metrics_adapter.sources.registry import load_driver
 from weir_core.duration import format_duration
 from weir_core.endpoint import Endpoint
+from weir_core.errors import WeirError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.pacing import wait_for_event
 from weir_core.quantity import LARGEST_VALUE
@@ -18,9 +22,10 @@ from weir_core.tasks import Tasks
 
 WARMING = Failure("Warming", "the first value has not been read yet")
 
-_MAX_THRESHOLDS = 16
 _FIRST_READ_PATIENCE = 2.0
 """How long after a query's start a request waits for its first result. A waiting request holds up an HPA worker."""
+
+log = logging.getLogger(__name__)
 
 
 def max_age(interval: float) -> float:
@@ -37,6 +42,19 @@ def vet(result: Result) -> Result:
     return result
 
 
+def failure_of(error: Exception, doing: str) -> Failure:
+    """Any exception as one object's failure. An unforeseen one is logged without its text, which may quote a secret."""
+    if isinstance(error, WeirError):
+        return Failure(error.reason, error.message)
+    _log_once(doing, type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return Failure("InternalError", f"{doing} failed with {type(error).__name__}; this is a bug in Weir")
+
+
+@lru_cache(maxsize=256)
+def _log_once(doing: str, kind: str, stack: str) -> None:
+    log.error("%s failed with %s\n%s", doing, kind, stack)
+
+
 def is_awake(result: Result, activation: float) -> bool:
     if isinstance(result, Failure):
         return result.awake
@@ -47,6 +65,7 @@ class Probe:
     """One query to one system. It is never replaced while in use, so holders keep a reference."""
 
     __slots__ = (
+        "_activations",
         "_arrived",
         "_max_age",
         "_result",
@@ -67,14 +86,22 @@ class Probe:
         self.awake_at: dict[float, float] = {}
         """For each activation threshold in use, when a result was last awake, in seconds since the epoch."""
         self.listeners: tuple[Callable[[Result], None], ...] = ()
+        self._activations: tuple[float, ...] = ()
         self._started = now
         self._max_age = max_age(interval)
         self._result: Result | None = None
         self._arrived: asyncio.Event | None = None
 
     def watch_activation(self, activation: float) -> None:
-        if activation not in self.awake_at and len(self.awake_at) < _MAX_THRESHOLDS:
-            self.awake_at[activation] = 0.0
+        """Keep `awake_at` for this threshold, until as many calls of `unwatch_activation`."""
+        self._activations += (activation,)
+        self.awake_at.setdefault(activation, 0.0)
+
+    def unwatch_activation(self, activation: float) -> None:
+        index = self._activations.index(activation)
+        self._activations = self._activations[:index] + self._activations[index + 1 :]
+        if activation not in self._activations:
+            del self.awake_at[activation]
 
     def deliver(self, result: Result) -> None:
         self._result = result = vet(result)
@@ -82,7 +109,10 @@ class Probe:
             if is_awake(result, activation):
                 self.awake_at[activation] = time.time()
         for listener in self.listeners:
-            listener(result)
+            try:
+                listener(result)
+            except Exception as error:  # the query's other users, and the source's other queries, go on
+                failure_of(error, "taking in a result")
         if self._arrived:
             self._arrived.set()
             self._arrived = None
@@ -140,11 +170,15 @@ class Probes:
         key = (identity, query, interval)
         probe = self._probes.get(key)
         if probe is None:
-            client = self._clients.get(identity)
-            if client is None:
-                client = self._clients[identity] = _Client(open_source())
-            probe = self._probes[key] = Probe(key, client.source, interval, time.monotonic())
-            probe.stop = client.source.watch(query, interval, probe.deliver)
+            client = self._clients.get(identity) or _Client(open_source())
+            probe = Probe(key, client.source, interval, time.monotonic())
+            try:
+                probe.stop = client.source.watch(query, interval, probe.deliver)
+            except Exception:
+                if not client.probes:
+                    self._closing.spawn(client.source.close())
+                raise
+            self._clients[identity], self._probes[key] = client, probe
             client.probes += 1
         probe.users += 1
         return probe

@@ -9,11 +9,10 @@ from typing import Any
 from metrics_adapter.catalog import Catalog, Entry
 from metrics_adapter.guards import guard_results, guard_state
 from metrics_adapter.jobs import combined_wish
-from metrics_adapter.probes import Probe, Probes
+from metrics_adapter.probes import Probe, Probes, failure_of
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from metrics_adapter.status import encode
 from metrics_adapter.verdicts import Verdict, granted_wish
-from weir_core.errors import WeirError
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key
 from weir_core.pacing import paced
@@ -21,6 +20,7 @@ from weir_core.resources.staging import Guard
 from weir_core.summary import NOT_FAILING, Summary
 
 _INSPECT_TIMEOUT = 5.0
+_SLOW_DETAIL = "the source took too long over the detail"
 _SUMMARY_REUSE = 0.25
 
 
@@ -101,10 +101,19 @@ class Readings:
         self._summarizing = asyncio.Lock()
 
     def reading(self, entry: Entry) -> Document:
+        stored = entry.stored
+        metadata = {"uid": stored.uid, "generation": stored.generation, "creationTimestamp": stored.created}
+        try:
+            body = self._body(entry)
+        except Exception as error:
+            failure = failure_of(error, "making the Reading")
+            body = {"error": {"reason": failure.reason, "message": failure.message}, "signals": []}
+        return kinds.READING.document(stored.key, **metadata, labels=dict(stored.labels)) | body
+
+    def _body(self, entry: Entry) -> Document:
         now, stored = time.monotonic(), entry.stored
         verdicts = self._catalog.verdicts(entry, now)
         granted, limit = limited(entry, verdicts)
-        metadata = {"uid": stored.uid, "generation": stored.generation, "creationTimestamp": stored.created}
         wish = max((verdict.wish for verdict in verdicts.values() if verdict.wish is not None), default=None)
         body = {
             "replicas": self._catalog.count(entry),
@@ -118,7 +127,7 @@ class Readings:
             "signals": [self._signal(entry, verdict, now) for verdict in verdicts.values()],
             "guards": [_guard(guard, result, now) for guard, result in guard_results(entry, now)] or None,
         }
-        return kinds.READING.document(stored.key, **metadata, labels=dict(stored.labels)) | _given(body)
+        return _given(body)
 
     async def detailed(self, entry: Entry) -> Document:
         """A Reading with the bulky parts, such as partitions."""
@@ -128,9 +137,10 @@ class Readings:
                 try:
                     async with asyncio.timeout(_INSPECT_TIMEOUT):
                         signal |= await probe.inspect()
-                except (WeirError, TimeoutError) as error:
-                    note = {"reason": "NoDetail", "message": str(error) or "the source took too long over the detail"}
-                    signal.setdefault("notes", []).append(note)
+                except Exception as error:
+                    late = isinstance(error, TimeoutError)
+                    message = _SLOW_DETAIL if late else failure_of(error, "reading the detail").message
+                    signal.setdefault("notes", []).append({"reason": "NoDetail", "message": message})
         return reading
 
     async def summaries(self, namespace: str) -> tuple[str, str]:
@@ -146,12 +156,19 @@ class Readings:
         encoded = {}
         async for key in paced(sorted(self._catalog.autoscalers)):
             if entry := self._catalog.autoscalers.get(key):
-                uid, summary = entry.stored.uid, summarize(entry, self._catalog.verdicts(entry, time.monotonic()))
+                uid, summary = entry.stored.uid, self._summary(entry)
                 known = self._encoded.get(key)
                 if known is None or known[:2] != (uid, summary):
                     known = uid, summary, encode({"uid": uid} | summary.to_json())
                 encoded[key] = known
         self._encoded = encoded
+
+    def _summary(self, entry: Entry) -> Summary:
+        try:
+            return summarize(entry, self._catalog.verdicts(entry, time.monotonic()))
+        except Exception as error:
+            failure = failure_of(error, "making the Reading")
+            return Summary(entry.stored.generation, reason=failure.reason, message=failure.message)
 
     def unit(self, entry: Entry, name: str) -> str:
         for signal in entry.stored.spec.signals:

@@ -73,7 +73,7 @@ class Connections:
 
     def resolve_own(self, key: Key) -> Endpoint:
         """For a caller who has been authorized on the Connection itself, so no grant is asked for."""
-        return self._endpoint(key, self._spec(key))
+        return self._endpoint(key, self._spec(key, key.namespace))
 
     def _endpoint(self, key: Key, spec: ConnectionSpec) -> Endpoint:
         if key not in self._endpoints:
@@ -109,17 +109,26 @@ class Connections:
             ref = ConnectionRef(name=ref.name, kind="ClusterConnection")
         return self.resolve(namespace, ref, "kafka")
 
-    def _spec(self, key: Key) -> ConnectionSpec:
+    def _spec(self, key: Key, asker: str) -> ConnectionSpec:
         stored = self._local.items.get(key) if key.namespace else self._shared.items.get(key)
         if stored is None:
-            raise WaitingError("ConnectionNotFound", f"{_kind(key)} {key} does not exist; create it or mend the name")
+            raise WaitingError("ConnectionNotFound", f"{_kind(key)} {key} does not exist; {self._cure(key, asker)}")
         if isinstance(stored.parsed, str):
             raise WaitingError("InvalidConnection", f"{_kind(key)} {key} is invalid: {stored.parsed}")
         return stored.parsed
 
+    def _cure(self, missing: Key, asker: str) -> str:
+        """Offers only a ClusterConnection that the asking namespace may use."""
+        other = Key("" if missing.namespace else asker, missing.name)
+        stored = self._local.items.get(other) if other.namespace else self._shared.items.get(other)
+        spec = stored.parsed if stored else None
+        if stored and (other.namespace or (isinstance(spec, ClusterConnectionSpec) and self._grants(asker, spec))):
+            return f"did you mean the {_kind(other)} of that name? Then set kind: {_kind(other)}"
+        return "create it or mend the name"
+
     def _find(self, namespace: str, ref: ConnectionRef) -> tuple[Key, ConnectionSpec]:
         key = Key("" if ref.kind == "ClusterConnection" else namespace, ref.name)
-        spec = self._spec(key)
+        spec = self._spec(key, namespace)
         if isinstance(spec, ClusterConnectionSpec) and not self._grants(namespace, spec):
             raise WaitingError(
                 "ConnectionNotAllowed",

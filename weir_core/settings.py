@@ -83,7 +83,7 @@ class ServerSettings(BaseSettings):
                 for fault in error.errors()
                 for name in map(str, fault["loc"][:1])
             ]
-            raise InvalidError("InvalidSetting", "\n".join(faults)) from None
+            raise InvalidError("InvalidSetting", "; ".join(faults)) from None
 
     @property
     def address_policy(self) -> AddressPolicy:

@@ -1,0 +1,136 @@
+"""The catalog with no API server: documents are handed to its caches."""
+
+import json
+import time
+
+import pytest
+
+from metrics_adapter import binding, readings, verdicts
+from metrics_adapter.catalog import Catalog
+from metrics_adapter.exposition import metrics_page
+from metrics_adapter.probes import Probes
+from metrics_adapter.sources.base import Driver, Sample, Source
+from weir_core.kube.kinds import Key
+from weir_core.net.addresses import AddressPolicy
+
+SECRET = "canary"
+
+
+class Scripted(Source):
+    def __init__(self):
+        self.deliver = {}
+
+    def watch(self, query, interval, deliver):
+        if query.query == "unwatchable":
+            raise KeyError(SECRET)
+        self.deliver[query.query] = deliver
+        return lambda: None
+
+    async def close(self):
+        pass
+
+
+class World(Driver):
+    def __init__(self):
+        self.source, self.probes, self.version = Scripted(), Probes(AddressPolicy()), 0
+        self.probes.driver = lambda _: self
+        self.catalog = Catalog(None, self.probes, weir_namespace="weir", namespaces=())
+        self.readings = readings.Readings(self.catalog, self.probes)
+        self.store(self.catalog.connections._local, "prom", {"prometheus": {"url": "http://prom"}})
+
+    def open(self, endpoint):
+        return self.source
+
+    def store(self, cache, name, spec, namespace="shop"):
+        self.version += 1
+        metadata = {"name": name, "namespace": namespace, "uid": name, "generation": self.version}
+        metadata |= {"resourceVersion": str(self.version), "creationTimestamp": "2026-01-01T00:00:00Z"}
+        cache.remember({"metadata": metadata, "spec": spec})
+
+    async def autoscale(self, name, query="up", activation=0, reference=None, **spec):
+        signal = {"name": "load", "connectionRef": reference or {"name": "prom"}, "prometheus": {"query": query}}
+        signal |= {"target": {"averageValue": 10}, "activation": activation}
+        spec = {"scaleTargetRef": {"name": name}, "maxReplicas": 9, "signals": [signal]} | spec
+        self.store(self.catalog._autoscalers, name, spec)
+        await self.catalog._rebind_dirty()
+
+    def give(self, value):
+        for deliver in self.source.deliver.values():
+            deliver(Sample(value, time.monotonic()))
+
+    def summary(self, name):
+        return self.readings._summary(self.catalog.autoscalers[Key("shop", name)])
+
+
+@pytest.fixture
+async def world():
+    return World()
+
+
+async def test_any_number_of_thresholds_on_one_query_each_know_when_they_were_awake(world):
+    for activation in range(40):
+        await world.autoscale(f"app-{activation}", activation=activation)
+    world.give(30)
+    world.give(0)
+    assert [bool(world.summary(f"app-{n}").last_awake) for n in range(40)] == [True] * 30 + [False] * 10
+
+
+async def test_a_threshold_goes_with_its_last_user(world):
+    await world.autoscale("other", activation=1)
+    for activation in range(40):
+        await world.autoscale("app", activation=activation)
+    assert world.catalog.autoscalers[Key("shop", "app")].bound.bindings["load"].awake_at.keys() == {1, 39}
+
+
+def failing_for_odd(monkeypatch, owner, name):
+    """It raises for the Autoscaler whose maximum is 7."""
+    real = getattr(owner, name)
+
+    def broken(first, *rest, **named):
+        spec = first.stored.spec if hasattr(first, "stored") else getattr(first, "_spec", first)
+        if spec.max_replicas == 7:
+            raise KeyError(SECRET)
+        return real(first, *rest, **named)
+
+    monkeypatch.setattr(owner, name, broken)
+
+
+@pytest.mark.parametrize(
+    "places",
+    [
+        [],
+        [(binding, "inputs_of")],
+        [(verdicts.Judge, "verdicts")],
+        [(readings, "summarize"), (readings, "limited")],
+    ],
+    ids=["in its source", "in binding", "in judging", "in its Reading"],
+)
+async def test_an_unforeseen_exception_stays_with_its_object(world, monkeypatch, caplog, places):
+    for place in places:
+        failing_for_odd(monkeypatch, *place)
+    await world.autoscale("odd", "up" if places else "unwatchable", maxReplicas=7)
+    await world.autoscale("sound")
+    world.give(30)
+
+    listed = json.loads(f"[{(await world.readings.summaries(''))[0]}]")
+    odd, sound = (json.dumps(world.readings.reading(entry)) for entry in world.catalog.autoscalers.values())
+
+    assert (len(listed), world.summary("sound").wish, '"wish": 3' in sound) == (2, 3, True)
+    assert "failed with KeyError" in world.summary("odd").message
+    assert "failed with KeyError" in odd
+    assert b'autoscaler="sound"' in (await metrics_page(world.catalog, world.probes))[2]
+    assert SECRET not in odd + caplog.text
+
+
+async def test_a_connection_of_the_other_kind_is_offered_only_to_those_who_may_use_it(world):
+    connections, system = world.catalog.connections, {"prometheus": {"url": "http://prom"}}
+    connections._namespaces.remember({"metadata": {"name": "shop", "resourceVersion": "1"}})
+    world.store(connections._shared, "open", system | {"allow": [{"namespaceSelector": {}}]}, "")
+    world.store(connections._shared, "shut", system, "")
+    await world.autoscale("a", reference={"name": "open"})
+    await world.autoscale("b", reference={"name": "shut"})
+    await world.autoscale("c", reference={"name": "prom", "kind": "ClusterConnection"})
+
+    assert "did you mean the ClusterConnection of that name" in world.summary("a").message
+    assert "create it" in world.summary("b").message
+    assert "did you mean the Connection of that name" in world.summary("c").message
