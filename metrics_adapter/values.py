@@ -11,6 +11,7 @@ from metrics_adapter.probes import Probe
 from metrics_adapter.sources.base import Failure, Result, Series
 from metrics_adapter.status import StatusError
 from weir_core.errors import WeirError
+from weir_core.inputs import HpaTarget
 from weir_core.kube.kinds import Key
 from weir_core.selectors import Selector
 
@@ -53,7 +54,7 @@ class Lookup:
         return _selected(f"Metric {name}", self._catalog.metric_result(key, time.monotonic()), selector, _NO_LABELS)
 
     async def signal(self, key: Key, name: str, selector: Selector) -> Values:
-        """One item: what the HPA is to act on, or with a selector the sum of the series that match."""
+        """One item: what the HPA is to act on, or with a selector of series the sum of those that match."""
         self.require_synced()
         entry = self._catalog.autoscalers.get(key)
         if entry is None:
@@ -64,10 +65,14 @@ class Lookup:
         verdict = self._catalog.verdicts(entry, time.monotonic()).get(name)
         if verdict is None:
             raise NoSuchNameError(f"Autoscaler {key} has no signal named {name!r}")
-        if selector.requirements or isinstance(verdict.result, Failure):
+        target = _hpa_target(selector)
+        if (selector.requirements and not target) or isinstance(verdict.result, Failure):
             matched = _selected(f"signal {name}", verdict.result, selector, _NO_LABELS)
             return Values([Series(_NO_LABELS, sum(part.value for part in matched.series))], matched.time)
-        return Values([Series(_NO_LABELS, verdict.served)], verdict.result.time)
+        served = entry.bound.judge.served_to(target, verdict) if target else verdict.served
+        if served is None:
+            raise StatusError(503, f"signal {name} has another kind of target now, and the HPA has not been updated")
+        return Values([Series(_NO_LABELS, served)], verdict.result.time)
 
     def require_synced(self) -> None:
         if not self._catalog.synced:
@@ -84,6 +89,16 @@ class Lookup:
         await probe.first_result()
         labels = {term.key: term.values[0] for term in selector.requirements if term.key != "topic"}
         return _selected(subject, probe.result(time.monotonic()), selector, labels)
+
+
+def _hpa_target(selector: Selector) -> HpaTarget | None:
+    match selector.requirements:
+        case (term,) if len(term.values) == 1:
+            try:
+                return HpaTarget.from_label(term.key, term.values[0])
+            except ValueError as error:
+                raise StatusError(400, f"the selector's {term.key}: {error}") from None
+    return None
 
 
 async def _first_results(bindings: Iterable[Binding | None]) -> None:

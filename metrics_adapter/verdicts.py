@@ -10,7 +10,7 @@ from typing import Protocol
 from metrics_adapter.probes import is_awake, vet
 from metrics_adapter.sizing.goal import Sizing
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
-from weir_core.inputs import Input, inputs_of, only_kafka
+from weir_core.inputs import HpaTarget, Input, inputs_of, only_kafka
 from weir_core.quantity import LARGEST_VALUE
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
 from weir_core.resources.shares import part_of_count, part_of_value
@@ -23,6 +23,7 @@ SINK_LAG = "sink_lag"
 # Older HPA controllers wrap a wish past int32 around, and then scale down to the minimum.
 _LARGEST_WISH = 1_000_000_000
 _NO_SHARES: Mapping[str, Fraction] = MappingProxyType({})
+_UNSCALED: Mapping[str, float] = MappingProxyType({})
 _NO_COUNT = Failure(WARMING, "the target's count is not known yet")
 _NO_COMMIT = Failure(WARMING, "the sink has not committed since Weir began to watch it")
 _NO_RATE = Failure(WARMING, "the arrival rate, or the target's count, is not known yet")
@@ -58,7 +59,7 @@ class Sizes(Protocol):
 class Judge:
     """Made once for each spec."""
 
-    __slots__ = ("_formula", "_inputs", "_only_kafka", "_shares", "_sink", "_spec")
+    __slots__ = ("_formula", "_inputs", "_only_kafka", "_scales", "_shares", "_sink", "_spec")
 
     def __init__(self, spec: AutoscalerSpec, *, sink: bool = False) -> None:
         self._spec = spec
@@ -67,6 +68,14 @@ class Judge:
         self._formula = spec.compiled_formula
         self._only_kafka = only_kafka(spec)
         self._shares = _shares_of(spec)
+        targets = {source.name: source.served_against(proxied=spec.proxied) for source in self._inputs}
+        scales = {name: float(own.in_thousandths().number / own.number) for name, own in targets.items()}
+        self._scales = {name: scale for name, scale in scales.items() if scale != 1} or _UNSCALED
+
+    @property
+    def names(self) -> list[str]:
+        """Those that `verdicts` has."""
+        return list(dict.fromkeys(each.name for each in (*self._spec.signals, *self._inputs)))
 
     def verdicts(
         self,
@@ -106,6 +115,14 @@ class Judge:
         """The limit that can be the HPA's maximum, since it holds back no other input."""
         limits = [verdicts[s.name].partition_limit or 0 for s in self._spec.signals] if self._only_kafka else []
         return max(limits) if limits and all(limits) else None
+
+    def served_to(self, target: HpaTarget, verdict: Verdict) -> float | None:
+        """What makes an HPA with this target ask for the verdict's wish. None if no value does."""
+        source = next((source for source in self._inputs if source.name == verdict.name), None)
+        own = source and source.served_against(proxied=self._spec.proxied)
+        if not own or own.per_replica != target.per_replica:
+            return None
+        return min(verdict.served * float(target.number / own.number), LARGEST_VALUE)
 
     def _of_signal(self, signal: Signal, result: Result, sizes: Sizes | None) -> Verdict:
         verdict = Verdict(signal.name, result, is_awake(result, float(signal.activation)))
@@ -163,11 +180,12 @@ class Judge:
             if self._spec.proxied:
                 verdict.served, unit = verdict.served / unit, 1.0
         verdict.served = min(verdict.served, _LARGEST_WISH * unit, LARGEST_VALUE)
-        verdict.wish = math.ceil(round(round(verdict.served, 3) / unit, 9))
+        scale = self._scales.get(source.name, 1.0)  # the HPA gets the value times this, in thousandths
+        verdict.wish = math.ceil(round(round(verdict.served * scale, 3) / (unit * scale), 9))
         limit = verdict.partition_limit
         # A sizer passes the partitions only as far as it must to clear the HPA's tolerance.
         if limit and verdict.wish > limit and limit != shared_limit and not verdict.sizing:
-            verdict.served, verdict.capped = math.floor(limit * unit * 1000) / 1000, True
+            verdict.served, verdict.capped = math.floor(limit * unit * scale * 1000) / 1000 / scale, True
 
 
 def _shares_of(spec: AutoscalerSpec) -> Mapping[str, Fraction]:

@@ -3,10 +3,45 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+from weir_core.quantity import format_quantity, parse_quantity
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
 from weir_core.resources.native import NativeMetric
 from weir_core.resources.signal import Signal
 from weir_core.resources.targets import Threshold
+
+_THOUSANDTH = Decimal("0.001")
+_TARGET_LABELS = {True: "weir.dev/average-value", False: "weir.dev/value"}
+
+
+class HpaTarget(NamedTuple):
+    """What an HPA divides a value by. It repeats this in its metric's selector, so the adapter knows it too.
+
+    The adapter learns of an edit before the HPA does, or long before while no controller runs. It then serves the value
+    in proportion to the target that the HPA still has.
+    """
+
+    per_replica: bool
+    number: Decimal
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {_TARGET_LABELS[self.per_replica]: format_quantity(self.number)}
+
+    @classmethod
+    def from_label(cls, key: str, value: str) -> "HpaTarget | None":
+        """None for any other label. Raises ValueError."""
+        if key not in _TARGET_LABELS.values():
+            return None
+        if (number := parse_quantity(value)) <= 0:
+            raise ValueError("a target must be above 0")
+        return cls(key == _TARGET_LABELS[True], number)
+
+    def in_thousandths(self) -> "HpaTarget":
+        """The HPA keeps only thousandths, so a target that they are too coarse for is multiplied by a thousand."""
+        number = self.number
+        while number < 10 * _THOUSANDTH or (number < 1 and number % _THOUSANDTH):
+            number *= 1000
+        return self._replace(number=round(number, 3))
 
 
 class Input(NamedTuple):
@@ -22,6 +57,12 @@ class Input(NamedTuple):
     """A native metric, which the adapter measures only for a proxy."""
     forecast_of: Signal | None = None
     """The signal whose forecast this is. It is served as a count, and as 0 while there is none."""
+
+    def served_against(self, *, proxied: bool) -> HpaTarget:
+        """The target that gives the wish from the served value."""
+        if proxied and not self.per_replica:
+            return HpaTarget(True, Decimal(1))
+        return HpaTarget(self.per_replica, self.target)
 
 
 def inputs_of(spec: AutoscalerSpec) -> tuple[Input, ...]:

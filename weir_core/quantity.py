@@ -40,3 +40,8 @@ def format_quantity(value: float | Decimal) -> str:
         return str(int(value))
     thousandths = round(value * 1000)
     return f"{thousandths}m" if thousandths % 1000 else str(thousandths // 1000)
+
+
+def exact_quantity(value: Decimal) -> str:
+    """Like `format_quantity`, but a value between two thousandths keeps its digits."""
+    return f"{value.normalize():f}" if value * 1000 % 1 else format_quantity(value)

@@ -1,7 +1,6 @@
 """The HPA that an Autoscaler should have."""
 
 import json
-from decimal import Decimal
 from typing import Any
 
 from controller.decide.behavior import hpa_behavior
@@ -68,19 +67,18 @@ def desired_hpa(autoscaler: Stored[AutoscalerSpec], name: str, plan: Plan, metri
 def _metric(autoscaler: Stored[AutoscalerSpec], source: Input, metrics_api: str) -> Document:
     if source.native and source.per_replica:
         return source.native.to_json()
-    if source.per_replica or autoscaler.spec.proxied:
-        average = source.target if source.per_replica else Decimal(1)
-        target = {"type": "AverageValue", "averageValue": format_quantity(average)}
+    written = source.served_against(proxied=autoscaler.spec.proxied).in_thousandths()
+    number, selector = format_quantity(written.number), {"matchLabels": written.labels}
+    if written.per_replica:
+        target = {"type": "AverageValue", "averageValue": number}
     else:
-        target = {"type": "Value", "value": format_quantity(source.target)}
+        target = {"type": "Value", "value": number}
     if metrics_api == "external":
-        named = {"name": f"{autoscaler.key.name}.{source.name}"}
+        named = {"name": f"{autoscaler.key.name}.{source.name}", "selector": selector}
         return {"type": "External", "external": {"metric": named, "target": target}}
     described = {"apiVersion": kinds.AUTOSCALER.api_version, "kind": "Autoscaler", "name": autoscaler.key.name}
-    return {
-        "type": "Object",
-        "object": {"describedObject": described, "metric": {"name": source.name}, "target": target},
-    }
+    named = {"name": source.name, "selector": selector}
+    return {"type": "Object", "object": {"describedObject": described, "metric": named, "target": target}}
 
 
 def canonical(spec: Document) -> str:

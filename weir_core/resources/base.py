@@ -22,7 +22,7 @@ from pydantic.alias_generators import to_camel
 
 from weir_core.duration import DURATION_PATTERN, format_time, parse_duration, parse_time
 from weir_core.errors import InvalidError
-from weir_core.quantity import LARGEST_VALUE, SUFFIX_PATTERN, format_quantity, parse_quantity
+from weir_core.quantity import LARGEST_VALUE, SUFFIX_PATTERN, exact_quantity, parse_quantity
 
 __all__ = [
     "GROUP",
@@ -228,13 +228,13 @@ def _duration(value: object) -> float:
 Quantity = Annotated[
     Decimal,
     BeforeValidator(_quantity),
-    PlainSerializer(format_quantity),
+    PlainSerializer(exact_quantity),
     _quantity_schema(r"[0-9]+\.?[0-9]*|\.[0-9]+"),
 ]
 PositiveQuantity = Annotated[
     Decimal,
     BeforeValidator(_positive_quantity),
-    PlainSerializer(format_quantity),
+    PlainSerializer(exact_quantity),
     _quantity_schema(r"0*[1-9][0-9]*\.?[0-9]*|0*\.0*[1-9][0-9]*", exclusiveMinimum=True),
 ]
 Duration = Annotated[

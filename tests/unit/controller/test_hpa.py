@@ -31,7 +31,9 @@ def hpa(api="external", **fields):
 
 def external(name, **target):
     kind = "Value" if "value" in target else "AverageValue"
-    return {"type": "External", "external": {"metric": {"name": name}, "target": {"type": kind} | target}}
+    label = "weir.dev/value" if "value" in target else "weir.dev/average-value"
+    metric = {"name": name, "selector": {"matchLabels": {label: next(iter(target.values()))}}}
+    return {"type": "External", "external": {"metric": metric, "target": {"type": kind} | target}}
 
 
 def test_an_autoscaler_becomes_an_owned_hpa_with_one_external_metric_a_signal():
@@ -50,8 +52,9 @@ def test_an_autoscaler_becomes_an_owned_hpa_with_one_external_metric_a_signal():
 def test_with_the_custom_api_a_signal_is_an_object_metric_of_the_autoscaler():
     described = {"apiVersion": "weir.dev/v1alpha1", "kind": "Autoscaler", "name": "orders"}
     target = {"type": "AverageValue", "averageValue": "100"}
+    metric = {"name": "lag", "selector": {"matchLabels": {"weir.dev/average-value": "100"}}}
     assert hpa("custom")["spec"]["metrics"] == [
-        {"type": "Object", "object": {"describedObject": described, "metric": {"name": "lag"}, "target": target}}
+        {"type": "Object", "object": {"describedObject": described, "metric": metric, "target": target}}
     ]
 
 
