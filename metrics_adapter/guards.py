@@ -18,4 +18,6 @@ def guard_results(entry: Entry, now: float) -> Iterator[tuple[Guard, Result]]:
 def guard_state(guard: Guard, result: Result) -> str:
     if isinstance(result, Failure):
         return result.reason
+    if result.at_least and not (guard.limit.max is not None and result.value > guard.limit.max):
+        return "AtLeast"
     return BREACHED if guard.limit.breached_by(result.value) else WITHIN_LIMIT

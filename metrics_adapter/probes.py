@@ -58,7 +58,7 @@ def _log_once(doing: str, kind: str, stack: str) -> None:
 def is_awake(result: Result, activation: float) -> bool:
     if isinstance(result, Failure):
         return result.awake
-    return result.awake or result.value > activation or (result.flowing and not activation)
+    return result.awake or result.unfinished > activation or (result.flowing and not activation)
 
 
 class Probe:

@@ -8,7 +8,7 @@ from typing import Any
 
 from metrics_adapter.catalog import Catalog, Entry
 from metrics_adapter.guards import guard_results, guard_state
-from metrics_adapter.jobs import combined_wish
+from metrics_adapter.jobs import combined_wish, hidden_wish
 from metrics_adapter.probes import Probe, Probes, failure_of
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from metrics_adapter.status import encode
@@ -51,6 +51,8 @@ def _stop(verdicts: Mapping[str, Verdict]) -> Sequence[str]:
     for name, verdict in verdicts.items():
         if verdict.sizing and verdict.sizing.limit:
             return verdict.sizing.limit, f"signal {name}: {verdict.sizing.message}"
+        if verdict.kept_awake:
+            return verdict.kept_awake.reason, f"signal {name}: {verdict.kept_awake.message}"
     return ()
 
 
@@ -68,7 +70,8 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
     if entry.combine:
         wish = combined_wish(entry.stored.spec, entry.combine, verdicts)
         sampled = _oldest_sample(verdicts) if wish else 0
-        return Summary(entry.stored.generation, awake, reason=reason, message=message, wish=wish, sampled=sampled)
+        summary = Summary(entry.stored.generation, awake, reason=reason, message=message, wish=wish, sampled=sampled)
+        return summary._replace(hidden_wish=hidden_wish(entry.stored.spec, entry.combine, verdicts))
     last_awake = 0.0
     formula = entry.stored.spec.compiled_formula
     for signal in () if awake else entry.stored.spec.signals:
@@ -81,8 +84,6 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
     if entry.bound.guards:
         results = guard_results(entry, time.monotonic())
         summary = summary._replace(guards=tuple((guard.name, guard_state(guard, result)) for guard, result in results))
-    if not entry.sized:
-        return summary
     proposals = tuple(filter(None, (signal.proposal() for signal in entry.sized.values())))
     return summary._replace(stop=_stop(verdicts), learned=proposals)
 
@@ -209,6 +210,9 @@ def _measured(verdict: Verdict, sample: Sample, now: float) -> Document:
         "served": plain(verdict.served),
         "wish": verdict.wish,
         "partitionLimit": verdict.partition_limit,
+        "inFlight": plain(sample.in_flight) if sample.in_flight else None,
+        "hidesInFlight": sample.hides_in_flight or None,
+        "atLeast": sample.at_least or None,
         "notes": [note._asdict() for note in notes] or None,
         **{name: plain(value) for name, value in details.items()},
     }

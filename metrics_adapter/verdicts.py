@@ -31,6 +31,11 @@ _NO_THROUGHPUT = Note(
     "ThroughputUnknown",
     "the forecast waits until a backlog has shown one replica's throughput; or set replicaThroughput",
 )
+_IN_FLIGHT_UNKNOWN = Note(
+    "InFlightUnknown",
+    "the target does not idle, because AMQP does not show unacknowledged messages; "
+    "give the Connection the management API's URL, or set measure: Ready if a worker may be stopped mid-message",
+)
 
 
 @dataclass(slots=True)
@@ -46,6 +51,8 @@ class Verdict:
     capped: bool = False
     """`served` was cut down to `partition_limit`."""
     sizing: Sizing | None = None
+    kept_awake: Note | None = None
+    """Why it is awake although it shows no work."""
 
 
 class Sizes(Protocol):
@@ -91,6 +98,10 @@ class Judge:
         }
         if self._formula:
             verdicts[FORMULA] = self._of_formula(verdicts)
+        if count and not any(verdict.awake for verdict in verdicts.values()):
+            for verdict in verdicts.values():
+                if isinstance(verdict.result, Sample) and verdict.result.in_flight is None and _may_idle(self._spec):
+                    verdict.awake, verdict.kept_awake = True, _IN_FLIGHT_UNKNOWN
         shared_limit = self.partition_limit(verdicts)
         for source in self._inputs:
             if signal := source.forecast_of:
@@ -158,8 +169,9 @@ class Judge:
             result = Failure(failure.reason, f"its signal {name} is unknown: {failure.message}", must_run)
         else:
             value = self._formula.evaluate({part.name: part.served for part in parts})
-            flowing = any(sample.flowing for sample in samples)
-            result = vet(Sample(value, min(sample.time for sample in samples), awake=must_run, flowing=flowing))
+            flowing = any(sample.flowing or sample.unfinished > sample.value for sample in samples)
+            oldest, at_least = min(sample.time for sample in samples), any(sample.at_least for sample in samples)
+            result = vet(Sample(value, oldest, awake=must_run, flowing=flowing, at_least=at_least))
         for part in parts:
             part.awake = False
         awake = is_awake(result, float(self._spec.formula.activation))
@@ -179,6 +191,8 @@ class Judge:
             unit /= max(count, 1)
             if self._spec.proxied:
                 verdict.served, unit = verdict.served / unit, 1.0
+        if count and isinstance(verdict.result, Sample) and verdict.result.at_least:
+            verdict.served = max(verdict.served, count * unit)
         verdict.served = min(verdict.served, _LARGEST_WISH * unit, LARGEST_VALUE)
         scale = self._scales.get(source.name, 1.0)  # the HPA gets the value times this, in thousandths
         verdict.wish = math.ceil(round(round(verdict.served * scale, 3) / (unit * scale), 9))
@@ -186,6 +200,10 @@ class Judge:
         # A sizer passes the partitions only as far as it must to clear the HPA's tolerance.
         if limit and verdict.wish > limit and limit != shared_limit and not verdict.sizing:
             verdict.served, verdict.capped = math.floor(limit * unit * scale * 1000) / 1000 / scale, True
+
+
+def _may_idle(spec: AutoscalerSpec) -> bool:
+    return spec.idle is not None or 0 in (spec.min_replicas, *(each.min_replicas for each in spec.schedules))
 
 
 def _shares_of(spec: AutoscalerSpec) -> Mapping[str, Fraction]:

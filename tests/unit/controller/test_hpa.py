@@ -119,7 +119,7 @@ def test_workers_leave_one_at_a_time_and_slower_than_connect_rebalances():
 
 def with_metric(selector=None, average="2000"):
     metric = external("queue", averageValue=average)
-    metric["external"]["metric"] |= {} if selector is None else {"selector": selector}
+    metric["external"]["metric"] = {"name": "queue"} | ({} if selector is None else {"selector": selector})
     return {"minReplicas": 1, "maxReplicas": 3, "metrics": [CPU, metric]}
 
 
