@@ -1,7 +1,6 @@
 """Prometheus range queries. A failure is a WeirError that holds no part of the reply but what the parser says."""
 
 import asyncio
-import json
 import math
 import re
 from collections.abc import AsyncIterator, Iterable, Mapping
@@ -98,15 +97,6 @@ def parse_range(document: Any) -> list[RangeSeries]:
         return [_series(item) for item in result or ()]
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError):
         raise TransientError("BadResponse", "the answer is not that of Prometheus' range query API") from None
-
-
-def parse_saved(text: str | bytes) -> list[RangeSeries]:
-    """The series in a reply that was saved to a file. Bytes may be UTF-8, UTF-16 or UTF-32."""
-    try:
-        document = json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text, parse_int=float)
-    except (ValueError, RecursionError):
-        raise TransientError("BadResponse", "the saved reply is not valid JSON") from None
-    return parse_range(document)
 
 
 def _series(item: Any) -> RangeSeries:

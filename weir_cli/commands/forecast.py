@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 import time
 from importlib.util import find_spec
 from pathlib import Path
@@ -44,6 +43,9 @@ def forecast(
     horizon: Annotated[str | None, _file("How far to predict.", "6h")] = None,
     step: Annotated[str | None, _file("The time between two points.", "5m, or the trace's own if longer")] = None,
     column: Annotated[str | None, _file("The values' header or number.")] = None,
+    add: Annotated[
+        bool, typer.Option("--sum", help="Add up all columns of numbers.", rich_help_panel="For a trace")
+    ] = False,
     decimal: Annotated[str | None, _file("The values' decimal mark, . or ,")] = None,
     output: Annotated[Output, typer.Option("--output", "-o", help="The format.")] = Output.TABLE,
 ) -> None:
@@ -52,10 +54,12 @@ def forecast(
         raise typer.BadParameter("give either a TRACE or --autoscaler")
     fields = {"history": history, "horizon": horizon, "step": step}
     place = {"signal": signal, "namespace": namespace, "dry-run": dry_run, "context": context, "kubeconfig": kubeconfig}
-    foreign = place if autoscaler is None else fields | {"column": column, "decimal": decimal}
+    foreign = place if autoscaler is None else fields | {"column": column, "decimal": decimal, "sum": add}
     if stray := next((name for name, value in foreign.items() if value), None):
         other = "a TRACE" if autoscaler is None else "--autoscaler; a signal's settings are in its forecast field"
         raise typer.BadParameter(f"--{stray} does not go with {other}")
+    if add and column:
+        raise typer.BadParameter("--column does not go with --sum")
     if decimal not in (None, ".", ","):
         raise typer.BadParameter("--decimal must be . or ,")
     if autoscaler == "":
@@ -65,7 +69,7 @@ def forecast(
             raise InvalidError("ExtraMissing", _NO_EXTRA)
         if trace is not None:
             given = {name: text for name, text in fields.items() if text is not None}
-            outcome = _of_trace(trace, column, decimal, given)
+            outcome = _of_trace(trace, column, decimal, add, given)
         else:
             assert autoscaler is not None
             outcome = asyncio.run(_of_signal(kubeconfig, context, namespace, autoscaler, signal, dry_run))
@@ -77,14 +81,10 @@ def forecast(
     typer.echo(json.dumps(to_json(outcome), indent=2) if output is Output.JSON else to_text(outcome))
 
 
-def _of_trace(name: str, column: str | None, decimal: str | None, given: dict[str, str]) -> "Outcome":
-    from weir_cli.simulate.reading import read_trace
+def _of_trace(name: str, column: str | None, decimal: str | None, add: bool, given: dict[str, str]) -> "Outcome":
+    from weir_cli.simulate.reading import read_file
 
-    try:
-        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
-            trace = read_trace(file, column, decimal)
-    except OSError as error:
-        raise InvalidError("InvalidTrace", f"cannot read {name}: {error.strerror}") from None
+    trace = read_file(name, column, decimal, add=add)
     for note in trace.notes:
         if not note.startswith("Gaps were bridged"):  # a forecast fills them from the seasons instead
             typer.echo(f"Note: {note}", err=True)

@@ -50,10 +50,10 @@ def _positive(text: str) -> float:
 
 
 def _moment(text: str) -> float:
-    from weir_cli.simulate.cells import Cell, read_times
+    from weir_cli.simulate.cells import read_times
 
     try:
-        return read_times([Cell(1, text)], [])[0]
+        return read_times({1: text}, [])[0]
     except InvalidError:
         raise typer.BadParameter("write it like 2024-07-01T12:00:00Z, or in Unix seconds") from None
 
@@ -100,6 +100,9 @@ def simulate(
     per: Annotated[float | None, _traffic("A value counts the records in this long.", "1s", parser=_period)] = None,
     days: Annotated[float | None, _traffic("How much to replay, from the start.", "7", parser=_positive)] = None,
     column: Annotated[str | None, _traffic("The values' header, or their column's number.")] = None,
+    add: Annotated[
+        bool, typer.Option("--sum", help="Add up all columns of numbers.", rich_help_panel="The trace")
+    ] = False,
     decimal: Annotated[str | None, _traffic("The values' decimal mark.", metavar=".|,")] = None,
     prometheus: Annotated[str | None, _traffic("Ask this Prometheus for TRACE.", metavar="URL")] = None,
     header: Annotated[
@@ -135,7 +138,8 @@ def simulate(
     }
     _refuse(benchmark, "--benchmark, which has its own settings", **group, per=per, days=days)
     _refuse(prometheus is None, "a file; it needs --prometheus", header=header, start=start, end=end, step=step)
-    _refuse(prometheus is not None, "--prometheus", column=column, decimal=decimal)
+    _refuse(prometheus is not None, "--prometheus", column=column, decimal=decimal, sum=add or None)
+    _refuse(add, "--sum", column=column)
     _refuse(no_report, "--no-report", report=report)
     _require(decimal in (None, ".", ","), "--decimal must be . or ,")
     _require((days or 0) <= _MOST_DAYS, f"--days can be at most {_MOST_DAYS}")
@@ -147,11 +151,12 @@ def simulate(
     from rich.console import Console
 
     from weir_cli.simulate.comparison import compare
+    from weir_cli.simulate.reading import read_file
     from weir_cli.simulate.report import render
 
     try:
         if prometheus is None:
-            found = _read(trace, column, decimal)
+            found = read_file(trace, column, decimal, add=add)
         else:
             end = time.time() // 60 * 60 if end is None else end
             start = end - seconds if start is None else start
@@ -180,25 +185,15 @@ def _refuse(applies: bool, what: str, **flags: object) -> None:
         _require(not applies or value is None, f"--{name.replace('_', '-')} does not go with {what}")
 
 
-def _read(name: str, column: str | None, decimal: str | None) -> "Trace":
-    from weir_cli.simulate.reading import read_trace
-
-    if name == "-":
-        return read_trace(sys.stdin.buffer, column, decimal)
-    try:
-        with Path(name).open("rb") as file:
-            return read_trace(file, column, decimal)
-    except OSError as error:
-        raise InvalidError("InvalidTrace", f"cannot read {name}: {error.strerror}") from None
-
-
 def _headers(given: list[str]) -> dict[str, str]:
     lines: list[str] = []
     for entry in given:
         try:
-            lines += Path(entry[1:]).read_text("utf-8-sig", "replace").splitlines() if entry[:1] == "@" else [entry]
+            lines += Path(entry[1:]).read_text("utf-8-sig").splitlines() if entry[:1] == "@" else [entry]
         except OSError as error:
             raise typer.BadParameter(f"--header: cannot read {entry[1:]}: {error.strerror}") from None
+        except UnicodeDecodeError:
+            raise typer.BadParameter(f"--header: {entry[1:]} is not UTF-8 text") from None
     parts = [line.partition(":") for line in lines if line.strip()]
     _require(all(colon for _, colon, _ in parts), "--header must be like 'NAME: VALUE'")
     return {name.strip(): value.strip() for name, _, value in parts}
@@ -207,7 +202,7 @@ def _headers(given: list[str]) -> dict[str, str]:
 def _ask(url: str, query: str, headers: dict[str, str], start: float, end: float, step: float | None) -> "Trace":
     import asyncio
 
-    from weir_cli.simulate.reading import from_series
+    from weir_cli.simulate.traces import from_series
     from weir_core.ranges import Span, query_url
 
     return from_series(asyncio.run(query_url(url, query, Span(start, end, step or 60), headers=headers)))

@@ -1,153 +1,135 @@
-"""Columns of times and of numbers, as spreadsheets and dashboards write them.
-
-What one cell leaves open (07/01/2024, 1,234) is settled by the whole column.
-"""
+"""Columns of times and of numbers. What one cell leaves open (07/01/2024, 1,234) is settled by the whole column."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
-
-from dateutil import parser
+from functools import lru_cache
+from typing import Any
 
 from weir_core.errors import InvalidError
 
 MAX_VALUE = 1e15
 
-_LONGEST_CELL = 64
+Column = Mapping[int, str]
+"""Cells by their line."""
+
 _MISSING = {"", "-", "null", "none", "nan", "undefined", "n/a", "na", "#n/a"}
-_DIGITS = r"[-+]?(?:[0-9][0-9.,' \u00a0\u202f\u2019]*?|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
-_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "Mil": 1e6, "G": 1e9, "Bil": 1e9}
+_MULTIPLES = {"k": 1e3, "K": 1e3, "M": 1e6, "Mil": 1e6, "G": 1e9, "Bil": 1e9, None: 1.0}
+_PER_SECOND = re.compile(r"((req|ops?|msg|rec|records|events|rows|c|rd|wr)/s|ops|[rwmce]ps)?")
 # Grafana's "formatted data" has a multiple and a unit: 1.20K req/s
-_NUMBER = re.compile(rf"({_DIGITS})\s*({'|'.join(_MULTIPLES)})?\s*(?:[a-z]+/s|ops|[rwm]ps)?")
-_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:([.,])[0-9]{2,3}(?=\1))*[.,][0-9]{3}")
-_SPACERS = str.maketrans("", "", "' \u00a0\u202f\u2019")
-_COMPACT = re.compile(r"(19|20)[0-9]{6}([0-9]{4}|[0-9]{6})?")
-_YEAR_FIRST = re.compile(r"[0-9]{4}\D")
+_NUMBERS = {
+    mark: re.compile(
+        rf"([-+]?(?=[{mark}]?\d)(?:\d*|[1-9]\d{{0,2}}(?:[{other}]\d{{2,3}})*[{other}]\d{{3}})(?:[{mark}]\d*)?"
+        r"(?:[eE][-+]?\d+)?)\s?(k|K|Mil|M|G|Bil)?\s?([^\W\d][^\d\s]*|%|)"
+    )
+    for mark, other in ((".", r",'\s"), (",", r".'\s"))
+}
+_MOMENT = re.compile(
+    r"((?:\d+[-/. ]\w+|[a-z]+ \d+)[-/., ]+\d+)(?:[T, ]+(\d\d?):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?\s?([AP]M)?"
+    r" ?(?:Z|UTC|GMT)?(?:([-+])(\d\d?):?(\d\d)?)?(?: UTC)?)?",
+    re.IGNORECASE,
+)
+_DAYS = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%d %b %y")
+_ORDERS = {"month": ("%m %d %Y", "%m %d %y"), "day": ("%d %m %Y", "%d %m %y")}
 _SPREADSHEET_DAYS = 25569  # from 1899-12-30 to 1970
-_LAST_TIME = 253402300799
-
-
-class Cell(NamedTuple):
-    line: int
-    text: str
-
-    def error(self, cause: str) -> InvalidError:
-        return InvalidError("InvalidTrace", f"line {self.line}: {self.text[:40]!r} {cause}")
+_NO_TIME = "is not a time like 2024-07-01T12:00:00Z, 7/1/2024 2:00 PM +02:00 or Unix seconds; write all rows one way"
 
 
 def is_number(text: str) -> bool:
-    return len(text) <= _LONGEST_CELL and _NUMBER.fullmatch(text) is not None and not _is_dotted_date(text)
+    return any(pattern.fullmatch(text[:64]) for pattern in _NUMBERS.values())
 
 
 def is_date(text: str) -> bool:
-    return not is_number(text) and _date(text, False) is not None
+    return _MOMENT.match(text[:64]) is not None and not is_number(text)
 
 
-def _is_dotted_date(text: str) -> bool:
-    return re.fullmatch(r"[0-9]{1,2}\.[0-9]{1,2}\.([0-9]{2}){1,2}|[0-9]{4}\.[0-9]{1,2}\.[0-9]{1,2}", text) is not None
-
-
-def read_values(cells: Sequence[Cell], delimiter: str, decimal: str | None, notes: list[str]) -> list[float | None]:
-    """None is a cell with no value."""
-    found: list[tuple[Cell, str, float] | None] = []
-    for cell in cells:
-        if cell.text.lower() in _MISSING:
-            found.append(None)
-        elif match := len(cell.text) <= _LONGEST_CELL and _NUMBER.fullmatch(cell.text):
-            found.append((cell, match[1].translate(_SPACERS), _MULTIPLES.get(match[2], 1.0)))
+def _readings(column: Column, read: Callable[[str, str], Any], ways: tuple[str, ...]) -> dict[str, list[Any]]:
+    """The column in each way that fits every cell. If none does, the fault of the way that got furthest is raised."""
+    found, faults = {}, []
+    for way in ways:
+        values = []
+        for line, text in column.items():
+            try:
+                values.append(read(text if len(text) <= 64 else "?", way))
+            except ValueError as error:
+                faults.append((line, f"line {line}: {text[:40]!r} {error}"))
+                break
         else:
-            raise cell.error("is not a number")
-    mark = decimal or _decimal_mark([each[:2] for each in found if each], delimiter, notes)
-    return [each and _value(*each, mark) for each in found]
+            found[way] = values
+    if not found:
+        raise InvalidError("InvalidTrace", max(faults, key=lambda fault: fault[0])[1])
+    return found
 
 
-def _decimal_mark(numbers: list[tuple[Cell, str]], delimiter: str, notes: list[str]) -> str:
-    open_case = None
-    for cell, digits in numbers:
-        if marks := re.findall("[.,]", digits):
-            if not _GROUPED.fullmatch(digits):
-                return str(marks[-1])
-            if len(marks) > 1:
-                return "." if marks[0] == "," else ","
-            open_case = open_case or cell
-    if open_case and delimiter != ",":
-        raise open_case.error("may have decimals or thousands; give --decimal . or --decimal ,")
-    if open_case and "," in open_case.text:
-        notes.append(f"The comma in {open_case.text} was read as marking thousands; else give --decimal ,")
-    return "."
+def read_values(column: Column, delimiter: str, decimal: str | None, notes: list[str]) -> list[float]:
+    """NaN is a cell with no value."""
+    commas = [text for text in column.values() if "," in text]
+    found = _readings(column, _value, (decimal,) if decimal else (".", ",") if commas or delimiter != "," else (".",))
+    first, *others = found.values()
+    for line, one, other in zip(column, first, *others, strict=True) if others else ():
+        if one < other or one > other:
+            if delimiter != ",":
+                cause = "may have decimals or thousands; give --decimal . or --decimal ,"
+                raise InvalidError("InvalidTrace", f"line {line}: {column[line]!r} {cause}")
+            notes.append(f"The comma in {commas[0]} was read as marking thousands; else give --decimal ,")
+            break
+    return first
 
 
-def _value(cell: Cell, digits: str, multiple: float, mark: str) -> float:
-    other = "," if mark == "." else "."
-    whole, point, rest = digits.partition(mark)
-    try:
-        if other in whole and not _GROUPED.fullmatch(whole):
-            raise ValueError
-        value = float(whole.replace(other, "") + ("." if point else "") + rest) * multiple
-    except ValueError:
-        raise cell.error(f"is not a number with {mark!r} before its decimals, as in the other rows") from None
+def _value(text: str, mark: str) -> float:
+    if text.lower() in _MISSING:
+        return float("nan")
+    if not (match := _NUMBERS[mark].fullmatch(text)):
+        raise ValueError("is not a number" + f" with {mark!r} before its decimals, like the others" * is_number(text))
+    if not _PER_SECOND.fullmatch(match[3]):
+        cure = "export plain numbers, and for counts of a minute give weir simulate --per 1m"
+        raise ValueError(f"has the unit {match[3]!r}, which is not records a second; {cure}")
+    value = float(re.sub(rf"[^-+\deE{mark}]", "", match[1]).replace(",", ".")) * _MULTIPLES[match[2]]
     if not 0 <= value <= MAX_VALUE:
-        raise cell.error("is negative, which traffic cannot be" if value < 0 else f"is over {MAX_VALUE:g}, the limit")
+        raise ValueError("is negative, which traffic cannot be" if value < 0 else f"is over {MAX_VALUE:g}, the limit")
     return value
 
 
-def read_times(cells: Sequence[Cell], notes: list[str]) -> list[float]:
-    """Unix seconds. A time with no zone is taken as UTC."""
-    if is_number(cells[0].text) and not all(_COMPACT.fullmatch(cell.text) for cell in cells):
-        return _counted_times(cells, notes)
-    open_order = any(not _YEAR_FIRST.match(cell.text) and not cell.text.isdigit() for cell in cells)
-    orders = (False, True) if open_order else (False,)
-    readings = [_each(cells, partial(_date, day_first=order), "is not a time") for order in orders]
+def read_times(column: Column, notes: list[str]) -> list[float]:
+    """Unix seconds. A time with no offset is taken as UTC."""
+    first = next(iter(column.values()))
+    if is_number(first):
+        counts: list[float] = _readings(column, _count, ("",))[""]
+        if _SPREADSHEET_DAYS < min(counts) <= max(counts) < 80000 and len(set(counts)) > len(set(map(int, counts))):
+            notes.append(f"Times like {first} were read as a spreadsheet's days.")
+            return [float(round((days - _SPREADSHEET_DAYS) * 86400)) for days in counts]
+        return counts
+    found = _readings(column, _moment, ("month",) if first[:4].isdigit() else tuple(_ORDERS))
     # The wrong order makes months of days, which stretches the trace.
-    times = min(readings, key=lambda reading: max(reading) - min(reading))
-    if readings[0] != readings[-1]:
-        order = "month" if times is readings[0] else "day"
-        notes.append(f"Dates like {cells[0].text} were read with the {order} first.")
-    return times
+    order = min(found, key=lambda way: max(found[way]) - min(found[way]))
+    if any(other != found[order] for other in found.values()):
+        notes.append(f"Dates like {first} were read with the {order} first.")
+    return found[order]
 
 
-def _each(cells: Sequence[Cell], read: Callable[[str], float | None], cause: str) -> list[float]:
-    times = []
-    for cell in cells:
-        if (time := read(cell.text)) is None:
-            raise cell.error(f"{cause}; write it like 2024-07-01T12:00:00Z, or in Unix seconds")
-        times.append(time)
-    return times
+def _count(text: str, _: str) -> float:
+    """Seconds from the start, or a Unix time of 2001 to 2096 in seconds, or milli-, micro- or nanoseconds."""
+    with suppress(ValueError, StopIteration):
+        count = float(text.replace(",", "."))
+        return count if 0 <= count < 1e7 else next(count / u for u in (1, 1e3, 1e6, 1e9) if 1e9 <= count / u < 4e9)
+    raise ValueError(_NO_TIME)
 
 
-def _counted_times(cells: Sequence[Cell], notes: list[str]) -> list[float]:
-    def count(text: str) -> float | None:
+def _moment(text: str, order: str) -> float:
+    if not (match := _MOMENT.fullmatch(text)) or int(match[2] or 0) > (12 if match[5] else 24):
+        raise ValueError(_NO_TIME)
+    day, hours, minutes, seconds, half, sign, zone_hours, zone_minutes = match.groups("0")
+    hour = int(hours) % 12 + 12 * (half.upper() == "PM") if match[5] else int(hours)
+    offset = (int(zone_hours) * 60 + int(zone_minutes)) * (-60 if sign == "-" else 60)
+    return _midnight(day, order) + hour * 3600 + int(minutes) * 60 + float(seconds) - offset
+
+
+@lru_cache(maxsize=4096)
+def _midnight(day: str, order: str) -> float:
+    for form in (*_ORDERS[order], *_DAYS):
         with suppress(ValueError):
-            number = float(text.replace(",", "" if _GROUPED.fullmatch(text) else ".").translate(_SPACERS))
-            return number if 0 <= number < 1e20 else None
-        return None
-
-    counts = _each(cells, count, "is not a time like those above it")
-    in_days = min(counts) > _SPREADSHEET_DAYS and max(counts) < 80000
-    if in_days and any(0 < abs(later - earlier) < 1 for earlier, later in pairwise(counts)):
-        notes.append(f"Times like {cells[0].text} were read as a spreadsheet's days.")
-        return [float(round((days - _SPREADSHEET_DAYS) * 86400)) for days in counts]
-    # Seconds pass 1e11 in the year 5138, and milliseconds did in 1973; so on for micro- and nanoseconds.
-    return [number / next(unit for unit in (1, 1e3, 1e6, 1e9) if number < 1e11 * unit) for number in counts]
-
-
-def _date(text: str, day_first: bool) -> float | None:
-    if len(text) > _LONGEST_CELL or (text.isdigit() and not _COMPACT.fullmatch(text)):
-        return None
-    try:
-        try:
-            if text.isdigit():
-                raise ValueError  # fromisoformat takes the ninth digit for a separator
-            found = datetime.fromisoformat(text)
-        except ValueError:
-            no_year = datetime(4, 1, 1)  # noqa: DTZ001
-            day_first = day_first and not _YEAR_FIRST.match(text)
-            found = parser.parse(text, default=no_year, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0)
-        time = (found if found.tzinfo else found.replace(tzinfo=UTC)).timestamp()
-    except (ArithmeticError, ValueError):
-        return None
-    return time if 0 <= time <= _LAST_TIME else None
+            date = datetime.strptime(re.sub(r"[-/., ]+", " ", day), form).replace(tzinfo=UTC)
+            if date.year >= 1970:
+                return date.timestamp()
+    raise ValueError(_NO_TIME)

@@ -1,11 +1,17 @@
-"""A trace of traffic, and the arrival rate that it gives for each step of a simulation."""
+"""A trace of traffic as the sum of its series, and the arrival rate that it gives for each step of a simulation."""
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
 
+from weir_cli.simulate.cells import MAX_VALUE
 from weir_cli.simulate.engine import Settings
+from weir_core.duration import format_duration, format_time
 from weir_core.errors import InvalidError
+from weir_core.ranges import RangeSeries, total
 
 BENCHMARK_SECONDS = 7 * 86400
 PEAK_REPLICAS = 16
@@ -27,6 +33,52 @@ class Trace:
         return self.times[-1] - self.times[0]
 
 
+def invalid(message: str) -> InvalidError:
+    return InvalidError("InvalidTrace", message)
+
+
+def from_series(series: list[RangeSeries], notes: Sequence[str] = (), apart: str = "") -> Trace:
+    """The sum of the series, with a note of what was odd about them. `apart` says what tells them apart."""
+    if not series:
+        raise invalid("the trace has no series; check the query and its range")
+    known, missing, repeated = [], 0, 0
+    for labels, points in series:
+        values: dict[float, float] = {}
+        for time, value in points:
+            if math.isnan(value):
+                missing += 1
+            elif not (0 <= value <= MAX_VALUE and 0 <= time < 253402300800):
+                raise invalid(f"the sample at {time:.0f} is {value:g}; traffic is from 0 to {MAX_VALUE:g}, since 1970")
+            elif time not in values:
+                values[time] = value
+            elif values[time] == value:
+                repeated += 1
+            else:
+                cure = "sum the series into one, and export times in UTC, with their seconds"
+                raise invalid(f"there are several values at {format_time(time)}; {cure}")
+        known.append(RangeSeries(labels, sorted(values.items())))
+    if len(summed := total(known)) < 2:
+        raise invalid(f"the trace needs values at two times or more, and has {len(summed)}")
+    times, sums = [time for time, _ in summed], [value for _, value in summed]
+    spaces = [later - earlier for earlier, later in pairwise(times)]
+    own = sorted(later[0] - earlier[0] for each in known for earlier, later in pairwise(each.points))
+    if own and min(spaces) < 0.9 * own[0] and own[len(own) * 3 // 4] < 1.2 * own[0]:
+        cure = "export their sum(), or a range query with a step"
+        raise invalid(f"the {len(series):,} series{apart} were sampled at different times, so cannot be added; {cure}")
+    usual = median(spaces)
+    gaps = [space for space in spaces if space > 3 * usual]
+    remarks = {
+        f"The {len(series):,} series{apart} were summed.": sum(len(each.points) for each in known) > len(times),
+        f"Samples with no value were left out: {missing:,}.": missing,
+        f"Rows that repeat another were counted once: {repeated:,}.": repeated,
+        f"Gaps were bridged with straight lines: {len(gaps):,}, the longest {format_duration(max(spaces))}.": gaps,
+        "The values never fall. If they are a counter's, give its rate instead.": (
+            len(sums) > 20 and sums[0] < sums[-1] and sums == sorted(sums)
+        ),
+    }
+    return Trace(times, sums, (*dict.fromkeys(notes), *(remark for remark, holds in remarks.items() if holds)))
+
+
 def interpolate(trace: Trace, step: float, seconds: float) -> list[float]:
     """The value in the middle of each step of the first `seconds`, on straight lines between the samples."""
     times, values = trace.times, trace.values
@@ -37,7 +89,7 @@ def interpolate(trace: Trace, step: float, seconds: float) -> list[float]:
         part = (at - times[after - 1]) / (times[after] - times[after - 1])
         rates.append(values[after - 1] + part * (values[after] - values[after - 1]))
     if not rates:
-        raise InvalidError("InvalidTrace", f"the trace covers {trace.seconds:g} s, less than one step of {step:g} s")
+        raise invalid(f"the trace covers {trace.seconds:g} s, less than one step of {step:g} s")
     return rates
 
 
@@ -45,7 +97,7 @@ def peak(rates: list[float]) -> float:
     """The 99th percentile, or the highest rate where that is 0."""
     found = sorted(rates)[math.ceil(0.99 * len(rates)) - 1] or max(rates)
     if found < 1e-9:
-        raise InvalidError("InvalidTrace", "the trace has no traffic: its values are 0, or next to it")
+        raise invalid("the trace has no traffic: its values are 0, or next to it")
     return found
 
 

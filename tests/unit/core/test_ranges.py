@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from weir_core.errors import InvalidError, WeirError
 from weir_core.net.http import Reply
-from weir_core.ranges import Span, ask, parse_range, parse_saved, total
+from weir_core.ranges import Span, ask, parse_range, total
 
 
 def reply(*result, kind="matrix", **more):
@@ -17,10 +17,9 @@ def series(*values, **labels):
     return {"metric": labels, "values": list(values)}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_saved_reply_is_read_and_its_gaps_stay(encoding):
+def test_a_reply_is_read_and_its_gaps_stay():
     saved = reply(series([10, "1"], [40, "2"], pod="a"), series([10, "4"], pod="b"), warnings=["PromQL info: a hint"])
-    found = parse_saved(json.dumps(saved).encode(encoding))
+    found = parse_range(saved)
     assert [one.labels for one in found] == [{"pod": "a"}, {"pod": "b"}]
     assert total(found) == [(10, 5), (40, 2)]
 
