@@ -6,13 +6,15 @@ import math
 from metrics_adapter.sources.keda import Json
 from weir_cli.importing.connections import Use
 from weir_cli.importing.environment import Context, Environment
-from weir_cli.importing.fields import Field, Item, Report
+from weir_cli.importing.fields import Field, Item, Report, pruned
 from weir_cli.importing.output import carried, resource
 from weir_cli.importing.scaled_objects import is_on
 from weir_cli.importing.triggers import Converted, convert_triggers
+from weir_core.errors import InvalidError
 from weir_core.kube import kinds
 from weir_core.resources.crds import LONG_JOB_SCALER_NAME
 from weir_core.resources.job_scaler import JobScalerSpec
+from weir_core.resources.signal import Signal
 
 _HISTORY = ("successfulJobsHistoryLimit", "failedJobsHistoryLimit")
 _SPEC = (
@@ -57,7 +59,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
         "maxReplicas": most,
         "signals": [each.signal for each in triggers],
         "combine": _combine(strategy["multipleScalersCalculation"], triggers, report),
-        "workInFlight": "Hidden" if _hides_work(strategy, report) else None,
+        "workInFlight": _work_in_flight(strategy, triggers, report),
         "rollout": _rollout(spec, report),
         **{key: spec[key].integer(100) for key in _HISTORY},
         "jobTemplate": template,
@@ -102,13 +104,31 @@ def _combine(way: Field, triggers: list[Converted], report: Report) -> str | Non
     return None if combine == "Max" else combine
 
 
+def _work_in_flight(strategy: Field, triggers: list[Converted], report: Report) -> str | None:
+    """A queue knows whether it counts work in flight. Of any other source, the strategy is all that tells."""
+    if not _hides_work(strategy, report):
+        return None
+    if not all(_reads_a_queue(each.signal) for each in triggers):
+        return "Hidden"
+    message = "dropped: Weir knows whether this source counts work in flight; if a worker acknowledges or commits"
+    report.note(strategy["strategy"], f"{message} its item before it begins, set workInFlight: Hidden")
+    return None
+
+
+def _reads_a_queue(signal: Json) -> bool:
+    try:
+        return Signal.parse(pruned(signal | {"connectionRef": None})).reads_a_queue
+    except InvalidError:  # the whole JobScaler is checked later
+        return False
+
+
 def _hides_work(strategy: Field, report: Report) -> bool:
     name = strategy["strategy"]
     if name.text("default") not in ("default", "custom", "accurate", "eager"):
         name.refuse("must be one of default, custom, accurate, eager")
     hidden = _custom(strategy, report) if name.text() == "custom" else name.text() in ("accurate", "eager")
     if name.text() == "eager":
-        report.lose(name, "it is now workInFlight: Hidden, which starts no second Job for work that has a pending one")
+        report.lose(name, "Weir starts no second Job for work that has a pending one")
     for key in (_DEDUCTION, _PERCENTAGE):
         if strategy[key] and name.text() != "custom":
             report.note(strategy[key], "dropped: only the strategy custom reads it")

@@ -74,6 +74,7 @@ def explain_jobs(scaler: Document, reading: Document | str) -> Document:
     spec, status = scaler.get("spec") or {}, scaler.get("status") or {}
     live = reading if isinstance(reading, dict) else {}
     bounds = {"min": spec.get("minReplicas", 0), "max": spec.get("maxReplicas", 0)}
+    hidden = any(signal.get("hidesInFlight") for signal in live.get("signals") or ())
     return explain(scaler, reading, None, ()) | {
         "name": READING_PREFIX + scaler["metadata"]["name"],
         "target": "Jobs",
@@ -83,15 +84,16 @@ def explain_jobs(scaler: Document, reading: Document | str) -> Document:
         "jobs": {
             "pending": status.get("pending"),
             "combine": spec.get("combine", "Max"),
-            "workInFlight": spec.get("workInFlight", "Counted"),
+            "workInFlight": spec.get("workInFlight", "Hidden" if hidden else "Counted"),
         },
     }
 
 
 def _signal(signal: Document, target: Document | None) -> Document:
     kept = ("name", "value", "served", "unit", "ageSeconds", "wish", "awake", "partitionLimit", "error", "notes")
+    counted = {key: signal[key] for key in ("atLeast", "inFlight") if key in signal}
     sizing = {key: signal[key] for key in _SIZING if key in signal and "maxDelay" in (target or ())}
-    return {key: signal.get(key) for key in kept} | {"target": _target(target)} | sizing
+    return {key: signal.get(key) for key in kept} | {"target": _target(target)} | counted | sizing
 
 
 def _target(target: Document | None) -> Document | None:

@@ -59,7 +59,8 @@ def _number(value: float | None) -> str:
 
 
 def _value(signal: Document) -> str:
-    return "unknown" if signal["error"] else f"{_number(signal['value'])} {signal['unit'] or ''}".strip()
+    least = "at least " if signal.get("atLeast") else ""
+    return "unknown" if signal["error"] else f"{least}{_number(signal['value'])} {signal['unit'] or ''}".strip()
 
 
 def _target(signal: Document) -> str:

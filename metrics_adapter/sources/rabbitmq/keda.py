@@ -45,6 +45,9 @@ def map_trigger(trigger: Trigger) -> Mapped:
     else:
         trigger.drop("operation", why="there is only one queue")
     query["measure"] = measure if measure != "Length" else "Ready" if ready else None
+    if query["measure"] is None and protocol != "http" and not scheme.startswith("http"):
+        note = "by AMQP, which hides unacknowledged messages, it never idles; use the management API, or measure: Ready"
+        trigger.remarks.append(Remark(None, note, False))
     activation = trigger.number("activationValue")
     if measure == "PublishRate" and activation:
         note = "any message in the queue keeps the signal awake, not only more than activationValue of them"

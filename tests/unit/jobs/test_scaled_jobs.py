@@ -59,6 +59,17 @@ def test_each_strategy_is_carried_over_or_reported(strategy, in_flight, lost):
     assert (f"{lost}: not carried over" in report) == bool(lost)
 
 
+NATS = {"natsServerMonitoringEndpoint": "nats:8222", "account": "$G", "stream": "s", "consumer": "c"}
+
+
+@pytest.mark.parametrize(
+    ("kind", "metadata"), [("nats-jetstream", NATS), ("kafka", {"bootstrapServers": "k:9092", "consumerGroup": "g"})]
+)
+def test_a_queue_is_not_said_to_hide_work_whatever_the_strategy(kind, metadata):
+    code, (_, found), _ = imported({"type": kind, "metadata": metadata}, scalingStrategy={"strategy": "accurate"})
+    assert (code, found["spec"].get("workInFlight")) == (0, None)
+
+
 @pytest.mark.parametrize(
     ("way", "combine", "code"), [("max", None, 1), ("min", "Min", 1), ("sum", "Sum", 0), ("avg", "Average", 0)]
 )
