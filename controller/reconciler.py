@@ -158,7 +158,9 @@ class Reconciler:
         except WeirError as error:
             self._refuse(error, memory, outcome)
             self._gatekeeper.set_stalled(stored.key, True)
-        outcome.findings["SignalsHealthy"] = conditions.signals_healthy(news)
+        outcome.findings["SignalsHealthy"] = conditions.signals_healthy(
+            news, outcome.status.get("timers", status.timers)
+        )
         await self._write_status(autoscaler, status, outcome, known=news.fresh or bool(news.summary.generation))
         memory.unsaved = {}
         return max(0.02, outcome.recheck_at - time.time())

@@ -34,6 +34,8 @@ class Summary(NamedTuple):
     """Entries that this adapter proposes for `status.learned`."""
     sampled: int = 0
     """While a JobScaler wishes for Jobs, when its oldest sample was taken, in seconds since the epoch."""
+    empty: Sequence[str] = ()
+    """While no signal is awake, those whose 0 is only what `onEmpty: Zero` makes of no data."""
     guards: Sequence[Sequence[str]] = ()
     """Each guard's name and state: WithinLimit, Breached, or the reason why it is unknown."""
     hidden_wish: int = 0

@@ -69,6 +69,11 @@ def scale_down_window(spec: AutoscalerSpec) -> int:
     return int(chosen_behavior(spec).get("scaleDown", {}).get("stabilizationWindowSeconds", _DEFAULT_WINDOW))
 
 
+def rules_to_idle(spec: AutoscalerSpec) -> Document:
+    """The scale-down rules that the way to the idle count obeys."""
+    return {} if spec.idle and spec.idle.ignore_behavior else chosen_behavior(spec).get("scaleDown", {})
+
+
 def next_step_down(rules: Document, current: int, since_last_change: float) -> int:
     """The lowest count that scale-down `rules` allow now."""
     if rules.get("selectPolicy") == "Disabled":

@@ -7,8 +7,10 @@ from controller.decide.plan import Plan
 from controller.decide.situation import PAUSED, PAUSED_REPLICAS, Cause, Situation
 from weir_core.duration import format_duration
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.resources.status import Condition
+from weir_core.resources.status import Condition, Timers
 from weir_core.summary import WARMING
+
+_VANISHED = "SignalVanished"
 
 
 class Finding(NamedTuple):
@@ -40,11 +42,22 @@ def ready(situation: Situation, hpa_name: str) -> Finding:
     return Finding("True", "HPAInPlace", f"HPA {hpa_name} scales the target")
 
 
-def signals_healthy(news: News) -> Finding:
+def signals_healthy(news: News, timers: Timers | None = None) -> Finding:
     reason, message = news.summary.reason, news.summary.message
+    if not reason and (vanished := _vanished(news, timers)):
+        return Finding(
+            "False",
+            _VANISHED,
+            f"signal {vanished} had data until the last pod was removed and has none now, so it may never wake the "
+            "workload; measure the demand outside the pods, or keep a replica with minReplicas: 1 and no idle",
+        )
     if not reason:
         return Finding("True", "AllKnown", "every signal has a value")
     return Finding("Unknown" if reason == WARMING else "False", reason, message)
+
+
+def _vanished(news: News, timers: Timers | None) -> str:
+    return next((name for name in (timers and timers.had_data) or () if name in news.summary.empty), "")
 
 
 def active(situation: Situation, plan: Plan) -> Finding:
@@ -57,9 +70,11 @@ def active(situation: Situation, plan: Plan) -> Finding:
         return Finding("True", "Fallback", "a signal is unknown, and the fallback is in force")
     if situation.news.summary.reason:
         return Finding("Unknown", "SignalUnknown", "no signal is awake, but one is unknown; see SignalsHealthy")
+    if vanished := _vanished(situation.news, plan.timers):
+        return Finding("Unknown", _VANISHED, f"signal {vanished} went with the pods; see SignalsHealthy")
     if plan.timers.idle:
         return Finding("False", "Idle", "no signal is awake, and the target is idle")
-    if not spec.signals:
+    if not spec.signals and not (plan.timers.quiet_since and (spec.idle or not spec.min_replicas)):
         return Finding("True", "NoSignals", "there is no signal that could let the target rest")
     soon = f"; the target idles after {format_duration(spec.idle.after)} of that" if spec.idle else ""
     return Finding("False", "Quiet", f"no signal is awake{soon}")
@@ -84,11 +99,14 @@ def _paused(situation: Situation) -> Cause | None:
 def _by_floor(situation: Situation, plan: Plan) -> Cause | None:
     count, reason = plan.floor
     wish = situation.news.summary.wish
-    if plan.timers.fallback and situation.spec.fallback and count:
-        floor = min(situation.spec.fallback.replicas, plan.ceiling.replicas)
+    if plan.timers.fallback and count:
+        spec = situation.spec
+        floor = min(spec.fallback.replicas if spec.fallback else max(1, spec.min_replicas), count)
         return Cause("Fallback", f"a signal is unknown, so the floor is at least {floor}; see SignalsHealthy")
     if reason == "OutageHold":
         return Cause(reason, f"the floor is {count} until one scale-down window after every signal is known again")
+    if reason == "ScheduleEnded" and (wish or 0) < count:
+        return Cause(reason, f"the floor is {count} until one scale-down window after the end of its schedule")
     if plan.timers.handover_until and wish is not None and wish < situation.count.current > count:
         return Cause("Handover", "the count does not fall for one scale-down window after an adoption or a pause")
     if reason == "Schedule" and plan.windows[0] and wish is not None and wish < count:

@@ -4,11 +4,12 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from controller.decide.behavior import chosen_behavior, next_step_down
+from controller.decide.behavior import chosen_behavior, next_step_down, rules_to_idle
 from controller.decide.news import GRACE
 from controller.decide.schedules import Scheduled, scheduled
 from controller.decide.situation import Situation
 from controller.decide.timers import Clock, advance
+from weir_core.kube.kinds import Document
 from weir_core.resources.policies import Idle
 from weir_core.resources.status import Timers
 
@@ -44,8 +45,8 @@ def decide(situation: Situation, now: float) -> Plan:
     if situation.news.silent_since is not None:
         clock.reached(situation.news.silent_since + GRACE)
     idle = spec.idle or (_TO_ZERO if windows.floor == 0 and (spec.min_replicas == 0 or windows.floor_window) else None)
-    timers, awake = advance(situation, idle, windows.floor, clock)
-    floor, ceiling = working = _working_bounds(situation, windows, timers)
+    timers, awake = advance(situation, idle, windows, clock)
+    floor, ceiling = working = _working_bounds(situation, windows, timers, clock)
     frozen: tuple[str, ...] = ("scaleDown",) if timers.handover_until else ()
     if pinned := _pinned(situation):
         floor, ceiling, frozen = pinned, pinned, ()
@@ -53,7 +54,7 @@ def decide(situation: Situation, now: float) -> Plan:
         # Not pinned, so that whoever paused it can scale by hand.
         floor, ceiling = Bound(min(1, current), "Paused"), Bound(max(spec.max_replicas, current), "Paused")
         frozen = ("scaleUp", "scaleDown")
-    elif idle and timers.idle and ceiling.replicas and not (windows.floor_window and windows.floor):
+    elif idle and timers.idle and ceiling.replicas:
         floor, ceiling = _idle_bounds(situation, timers, min(idle.replicas, ceiling.replicas), working, clock)
     low, high = (floor, ceiling) if ceiling.replicas else working
     replicas = min(max(current, floor.replicas), ceiling.replicas)
@@ -79,10 +80,14 @@ def recommended(situation: Situation, plan: Plan) -> int:
     return min(max(wish, plan.floor.replicas), plan.ceiling.replicas)
 
 
-def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers) -> tuple[Bound, Bound]:
-    spec = situation.spec
+def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers, clock: Clock) -> tuple[Bound, Bound]:
+    spec, current = situation.spec, situation.count.current
     ceiling = Bound(windows.ceiling, "Schedule" if windows.ceiling_window else "MaxReplicas")
     floor = Bound(max(1, windows.floor), "Schedule" if windows.floor_window else "MinReplicas")
+    if (
+        ended := min(current, max((each.replicas for each in timers.schedule_floors or ()), default=0))
+    ) > floor.replicas:
+        floor = Bound(ended, "ScheduleEnded")
     if timers.fallback and spec.fallback and spec.fallback.replicas >= floor.replicas:
         floor = Bound(spec.fallback.replicas, "Fallback")
     if timers.hold_replicas and timers.hold_replicas > floor.replicas:
@@ -92,8 +97,12 @@ def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers) ->
     floor = floor._replace(replicas=min(floor.replicas, ceiling.replicas))
     if timers.partition_limit and max(timers.partition_limit, floor.replicas) < ceiling.replicas:
         ceiling = Bound(max(timers.partition_limit, floor.replicas), "PartitionLimit")
-    # With no metric the HPA would scale on CPU.
-    return (floor, ceiling) if spec.signals or spec.metrics or not ceiling.replicas else (floor, floor)
+    if spec.signals or spec.metrics or not ceiling.replicas:
+        return floor, ceiling
+    # With no metric the HPA would scale on CPU, so its bounds are equal, and it obeys those whatever `behavior` says.
+    step = _step_down(situation, chosen_behavior(spec).get("scaleDown", {}), floor.replicas, clock)
+    floor = floor._replace(replicas=min(step, ceiling.replicas))
+    return floor, floor
 
 
 def _pinned(situation: Situation) -> Bound | None:
@@ -115,10 +124,16 @@ def _idle_bounds(
     floor, ceiling = working
     if current > idle and (news.summary.reason or not news.fresh or timers.hold_replicas or timers.handover_until):
         return floor if floor.replicas <= current else Bound(current, "Idle"), ceiling
-    rules = chosen_behavior(situation.spec).get("scaleDown", {})
-    if current > idle and situation.last_change < math.inf:
+    pinned = Bound(min(_step_down(situation, rules_to_idle(situation.spec), idle, clock), ceiling.replicas), "Idle")
+    return pinned, pinned
+
+
+def _step_down(situation: Situation, rules: Document, goal: int, clock: Clock) -> int:
+    """The count nearest to `goal` that scale-down `rules` allow now."""
+    current = situation.count.current
+    if current <= goal:
+        return goal
+    if situation.last_change < math.inf:
         for policy in rules.get("policies") or ():
             clock.reached(situation.last_change + policy["periodSeconds"])
-    step = next_step_down(rules, current, clock.now - situation.last_change)
-    pinned = Bound(min(max(idle, step), ceiling.replicas) if current > idle else idle, "Idle")
-    return pinned, pinned
+    return max(goal, next_step_down(rules, current, clock.now - situation.last_change))

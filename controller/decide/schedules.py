@@ -15,6 +15,10 @@ class Scheduled(NamedTuple):
     ceiling_window: str = ""
     changes_at: float = math.inf
 
+    @property
+    def keeps_awake(self) -> bool:
+        return bool(self.floor_window and self.floor)
+
 
 def scheduled(spec: AutoscalerSpec, now: float) -> Scheduled:
     """At equal priority all windows hold, so the highest floor and the lowest ceiling count."""

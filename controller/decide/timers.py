@@ -3,14 +3,16 @@
 import math
 from typing import Any
 
-from controller.decide.behavior import chosen_behavior, scale_down_window
+from controller.decide.behavior import rules_to_idle, scale_down_window
+from controller.decide.schedules import Scheduled
 from controller.decide.situation import Situation
 from weir_core.inputs import only_kafka
-from weir_core.resources.policies import Idle
-from weir_core.resources.status import Timers
+from weir_core.resources.policies import Fallback, Idle
+from weir_core.resources.status import ScheduleFloor, Timers
 from weir_core.summary import NOT_FAILING
 
 _HOLD_AFTER = 30
+_WAKE = Fallback()
 
 Changes = dict[str, Any]
 
@@ -28,22 +30,32 @@ class Clock:
         return moment <= self.now
 
 
-def advance(situation: Situation, idle: Idle | None, floor: int, clock: Clock) -> tuple[Timers, bool]:
-    """The new timers, and whether a signal counts as awake. `floor` is the spec's or a schedule's."""
+def advance(situation: Situation, idle: Idle | None, windows: Scheduled, clock: Clock) -> tuple[Timers, bool]:
+    """The new timers, and whether a signal counts as awake."""
     changes = _outage(situation, clock)
-    changes |= _hold(situation, changes, clock) | _partitions(situation, floor, clock)
+    changes |= _hold(situation, changes, clock) | _partitions(situation, windows.floor, clock)
+    changes["schedule_floors"] = _schedule_floors(situation, windows, clock)
     # A signal stays awake for a moment, so that bursts do not each cost two writes of the status.
     linger = max(2.0, min(10.0, idle.after / 5)) if idle else 10.0
     awake = situation.news.summary.awake or not clock.reached(situation.news.last_awake + linger)
-    if awake or changes["fallback"]:
+    if awake or changes["fallback"] or windows.keeps_awake:
         changes |= {"quiet_since": None, "idle": None}
     else:
         changes |= _quiet(situation, idle, linger, clock)
+    changes["had_data"] = _had_data(situation) if changes["idle"] else None
     return situation.timers.model_copy(update=changes), awake
 
 
+def _fallback(situation: Situation) -> Fallback | None:
+    """Without one in the spec, only an idle workload needs one: any other is at its floor already."""
+    given, timers = situation.spec.fallback, situation.timers
+    if given:
+        return given if given.replicas else None
+    return _WAKE if timers.idle or timers.fallback or not situation.count.current else None
+
+
 def _outage(situation: Situation, clock: Clock) -> Changes:
-    news, timers, fallback = situation.news, situation.timers, situation.spec.fallback
+    news, timers, fallback = situation.news, situation.timers, _fallback(situation)
     reason = news.summary.reason
     if not news.fresh and not news.summary.generation:  # nothing is known yet, as after a restart
         return {"unknown_since": timers.unknown_since, "fallback": timers.fallback if fallback else None}
@@ -95,6 +107,26 @@ def _partitions(situation: Situation, floor: int, clock: Clock) -> Changes:
     return {"partition_limit": limit, "fewer_partitions_since": since}
 
 
+def _schedule_floors(situation: Situation, windows: Scheduled, clock: Clock) -> tuple[ScheduleFloor, ...] | None:
+    """The HPA's window holds what the signals asked for and not its minimum, so it would not outlast a schedule."""
+    floors = [ScheduleFloor(replicas=windows.floor)] if windows.keeps_awake else []
+    window = scale_down_window(situation.spec)
+    for floor in situation.timers.schedule_floors or ():
+        until = floor.until or math.ceil(clock.now + window)
+        if window and floor.replicas > (windows.floor if windows.keeps_awake else 0) and not clock.reached(until):
+            floors.append(ScheduleFloor(replicas=floor.replicas, until=until))
+    return tuple(floors) or None
+
+
+def _had_data(situation: Situation) -> tuple[str, ...] | None:
+    """A query that is empty whenever there is no work is empty before the pods go. The pods' own is not."""
+    news = situation.news
+    if not situation.count.current or not news.fresh or news.summary.reason:
+        return situation.timers.had_data
+    lenient = (signal.name for signal in situation.spec.signals if getattr(signal.query, "on_empty", "") == "Zero")
+    return tuple(name for name in lenient if name not in news.summary.empty) or None
+
+
 def _quiet(situation: Situation, idle: Idle | None, linger: float, clock: Clock) -> Changes:
     news, timers = situation.news, situation.timers
     # A workload that is found at zero stays there until a signal wakes it.
@@ -103,12 +135,15 @@ def _quiet(situation: Situation, idle: Idle | None, linger: float, clock: Clock)
         return {"idle": resting or None}
     if news.summary.reason:
         return {"quiet_since": None, "idle": resting or None}
-    just_awake = clock.now - news.last_awake < linger + 2 and timers.unknown_since is None
+    just_closed = any(floor.until is None for floor in timers.schedule_floors or ())
+    just_awake = clock.now - news.last_awake < linger + 2 and timers.unknown_since is None and not just_closed
     since = timers.quiet_since or math.ceil(news.last_awake if just_awake else clock.now)
     if news.last_awake > since:  # it was awake while the controller was not looking
         since, resting = math.ceil(news.last_awake), bool(idle) and situation.count.current == 0
+    # With schedules alone there is nothing to wait for until one has closed.
+    timed = bool(situation.spec.signals or timers.quiet_since or just_closed)
     if idle and not resting:
-        window = chosen_behavior(situation.spec).get("scaleDown", {}).get("stabilizationWindowSeconds", 0)
-        waited = since + max(idle.after, window) if situation.spec.signals else 0
+        window = rules_to_idle(situation.spec).get("stabilizationWindowSeconds", 0)
+        waited = since + max(idle.after, window) if timed else 0
         resting = clock.reached(max(waited, situation.created + (idle.grace_period or 0)))
-    return {"quiet_since": since if situation.spec.signals else None, "idle": resting or None}
+    return {"quiet_since": since if timed else None, "idle": resting or None}

@@ -104,7 +104,7 @@ class AutoscalerSpec(Model):
     schedules: Annotated[tuple[Schedule, ...], Field(max_length=MAX_SCHEDULES, json_schema_extra=_BY_NAME)] = ()
     """Windows of time that set a floor, a ceiling or both."""
     fallback: Fallback | None = None
-    """A floor while a signal is unknown. It also wakes the workload from zero."""
+    """A floor while a signal is unknown. Without it, an idle workload is woken to its usual floor after a minute."""
     staging: Staging | None = None
     """Move a workload toward the HPA's count in steps, with a cutoff and guards."""
     mode: Literal["Auto", "Preview"] = "Auto"

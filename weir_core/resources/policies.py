@@ -11,7 +11,6 @@ from weir_core.resources.base import (
     Duration,
     Field,
     Model,
-    PositiveCount,
     Quantity,
     Rule,
 )
@@ -24,9 +23,11 @@ class Idle(Model):
     replicas: Count = 0
     """The count while idle."""
     after: Duration = Field(300.0, json_schema_extra={"default": "5m"})
-    """How long no signal must have been awake."""
+    """How long no signal must have been awake, and no schedule's floor in force."""
     grace_period: Duration | None = None
     """How long after its creation the Autoscaler leaves a running workload up, even if `after` has passed."""
+    ignore_behavior: bool = False
+    """Go to the idle count in one step once `after` has passed, whatever `behavior.scaleDown` says."""
 
 
 class Schedule(Model):
@@ -62,8 +63,8 @@ class Schedule(Model):
 
 
 class Fallback(Model):
-    replicas: PositiveCount
-    """The floor while a signal is unknown."""
+    replicas: Count = 1
+    """The floor while a signal is unknown, if the usual one is lower. 0 leaves an idle workload idle."""
     after: Duration = Field(60.0, json_schema_extra={"default": "1m"})
     """How long it must have been unknown."""
 

@@ -33,11 +33,22 @@ class Bounds(Model):
     """What sets the ceiling."""
 
 
+class ScheduleFloor(Model):
+    replicas: Count
+    """The floor that a schedule set."""
+    until: Time | None = None
+    """One scale-down window after it ended. Unset while it is in force."""
+
+
 class Timers(Model):
     quiet_since: Time | None = None
     """Since when no signal has been awake."""
     idle: bool | None = None
     """Whether `idle.after` has passed since."""
+    had_data: tuple[str, ...] | None = None
+    """While idle, the signals with `onEmpty: Zero` that had data when the last pods were removed."""
+    schedule_floors: tuple[ScheduleFloor, ...] | None = None
+    """The floors of schedules that are open, or closed less than one scale-down window ago."""
     unknown_since: Time | None = None
     """Since when a signal has had no value, Warming included."""
     failing_since: Time | None = None

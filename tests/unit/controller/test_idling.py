@@ -131,14 +131,14 @@ def test_an_unknown_signal_never_leads_to_zero(unknown, lost_at, restarts):
 
 @UNKNOWN
 def test_an_unknown_signal_stops_the_way_down(unknown):
-    world = World(10, QUIET, minReplicas=8, idle={}, behavior=scale_down(0, ("Pods", 4, 60)))
+    world = World(10, QUIET, minReplicas=8, idle={}, behavior=scale_down(0, ("Pods", 4, 60)), fallback={"replicas": 0})
     assert world.until(355).see(unknown).until(5000).moves == [(300, 6)]
 
 
 @UNKNOWN
 @pytest.mark.parametrize("idle", [0, 1])
-def test_an_unknown_signal_wakes_nothing_without_a_fallback(unknown, idle):
-    world = World(3, QUIET, minReplicas=3, idle={"replicas": idle}).until(400).see(unknown)
+def test_an_unknown_signal_wakes_nothing_with_a_fallback_of_zero(unknown, idle):
+    world = World(3, QUIET, minReplicas=3, idle={"replicas": idle}, fallback={"replicas": 0}).until(400).see(unknown)
     assert world.until(2000).see(QUIET).until(5000).moves == [(300, idle)]
 
 

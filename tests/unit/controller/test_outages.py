@@ -1,7 +1,7 @@
 import pytest
 
 from controller.decide.conditions import signals_healthy
-from tests.unit.controller.world import BUSY, DOWN, FAILING, QUIET, WARMING, World, scale_down
+from tests.unit.controller.world import BUSY, DOWN, FAILING, PROMETHEUS, QUIET, WARMING, World, scale_down
 from weir_core.summary import Summary
 
 FALLBACK = {"replicas": 4, "after": "60s"}
@@ -114,3 +114,37 @@ def test_the_end_of_a_fallback_causes_no_sudden_drop():
 )
 def test_signals_healthy_names_the_cause(summary, expected):
     assert signals_healthy(World(1, summary).until(60).news)[:2] == expected
+
+
+@pytest.mark.parametrize("cause", [FAILING, DOWN, None], ids=["source", "adapter", "no reading"])
+@pytest.mark.parametrize("idle", [0, 1])
+@pytest.mark.parametrize("restarts", [False, True])
+def test_with_no_fallback_an_unknown_signal_wakes_an_idle_workload_to_its_floor(cause, idle, restarts):
+    world = World(3, QUIET, minReplicas=3, idle={"replicas": idle, "after": "10s"}).until(100).see(cause).until(120)
+    world.restarts = restarts
+    assert world.until(140).until(200).until(5000).moves == [(10, idle), (160, 3)]
+    assert (world.limited.reason, world.active) == ("Fallback", ("True", "Fallback"))
+    assert world.see(QUIET).until(9000).replicas == idle
+
+
+@pytest.mark.parametrize(("fallback", "moves"), [({"replicas": 0}, []), ({"after": "5s"}, [(5, 2)])])
+def test_a_fallback_of_zero_opts_out_and_one_with_no_count_means_the_floor(fallback, moves):
+    assert World(0, FAILING, minReplicas=2, idle={}, fallback=fallback).until(5000).moves == moves
+
+
+EMPTY = QUIET._replace(empty=["requests"])
+EMPTY_IS_ZERO = PROMETHEUS | {"prometheus": {"query": "sum(busy)", "onEmpty": "Zero"}}
+
+
+@pytest.mark.parametrize(("with_pods", "reason"), [(QUIET, "SignalVanished"), (EMPTY, "AllKnown")])
+def test_a_signal_that_goes_with_the_pods_is_named_and_one_that_was_empty_before_is_not(with_pods, reason):
+    world = World(2, with_pods, minReplicas=0, signals=[EMPTY_IS_ZERO]).until(320).see(EMPTY).restart().until(900)
+    finding = signals_healthy(world.news, world.timers)
+    assert (world.replicas, finding.reason, "requests" in finding.message) == (0, reason, with_pods is QUIET)
+    assert world.active[1] == ("SignalVanished" if with_pods is QUIET else "Idle")
+    assert signals_healthy(world.see(QUIET).news, world.timers).reason == "AllKnown"
+
+
+def test_idling_can_ignore_behavior():
+    idle = {"after": "2m", "ignoreBehavior": True}
+    assert World(7, QUIET, idle=idle, behavior=scale_down(600, selectPolicy="Disabled")).until(999).moves == [(120, 0)]
