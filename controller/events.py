@@ -7,7 +7,6 @@ from typing import Any
 
 from weir_core.cache import TTLCache
 from weir_core.duration import format_time
-from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document
@@ -57,5 +56,5 @@ class Events:
             event = await self._queue.get()
             try:
                 await self._kube.create(kinds.EVENT.path(event["metadata"]["namespace"]), event)
-            except TransientError as error:
+            except Exception as error:  # no event is worth more than the ones after it
                 log.debug("dropped an event: %s", error)

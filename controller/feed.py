@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Sequence
 
 from weir_core.backoff import backoff_delay
-from weir_core.errors import TransientError
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import READING
 from weir_core.summary import Summary
@@ -39,7 +38,7 @@ class Feed:
             try:
                 await self._fetch()
                 self.asked, failures = started, 0
-            except TransientError as error:
+            except Exception as error:  # an answer that cannot be read is as good as none
                 failures += 1
                 log.log(logging.DEBUG if self.down else logging.WARNING, "listing Readings: %s", error)
             if self.down != bool(failures):

@@ -7,6 +7,7 @@ from weir_core.errors import WaitingError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key
+from weir_core.names import with_suffix
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
 
@@ -29,7 +30,7 @@ class Hpas:
         holders = self._caches.hpas_on(namespace, target)
         name = (spec.hpa and spec.hpa.name) or autoscaler.key.name
         if spec.mode == "Preview":
-            name = f"{autoscaler.key.name}-preview"
+            name = with_suffix(autoscaler.key.name, "-preview")
         elif spec.hpa and not spec.hpa.name and holders:
             ours = [key for key, hpa in holders.items() if hpa.owner.uid == autoscaler.uid]
             name = min(ours or holders).name if adopt else name

@@ -38,6 +38,7 @@ from weir_core.telemetry import Counter, Gauge, Histogram
 _RESYNC = 600.0
 _PASSING_FAILURES = 5
 """How many failed calls in a row go unreported."""
+_BROKEN = "the controller failed to handle this Autoscaler; see its log"
 _CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited", STAGING, CUTOFF_READY, FORECAST_SCHEDULED]
 _ALARMS = {("Ready", "False"), ("SignalsHealthy", "False"), (CUTOFF_READY, "False"), (FORECAST_SCHEDULED, "False")}
 _ALARMING_LIMITS = {"SecondWriter", "Fallback", "ConnectorFailed", "TaskFailed", "ConnectorConfigRejected"}
@@ -157,6 +158,10 @@ class Reconciler:
             outcome.findings["Ready"] = Finding("Unknown", "Starting", "the target is being read")
         except WeirError as error:
             self._refuse(error, memory, outcome)
+            self._gatekeeper.set_stalled(stored.key, True)
+        except Exception:  # its status must not stay green
+            log.exception("Autoscaler %s", stored.key)
+            self._refuse(TransientError("InternalError", _BROKEN), memory, outcome)
             self._gatekeeper.set_stalled(stored.key, True)
         outcome.findings["SignalsHealthy"] = conditions.signals_healthy(
             news, outcome.status.get("timers", status.timers)

@@ -12,6 +12,7 @@ from typing import Any
 from weir_core.duration import format_time
 from weir_core.errors import InvalidError
 from weir_core.kube.kinds import CONFIG_MAP, Document, Key
+from weir_core.names import with_suffix
 from weir_core.quantity import LARGEST_VALUE
 
 LABEL = "weir.dev/forecast"
@@ -59,8 +60,8 @@ class Withheld:
 
 
 def config_map_key(autoscaler: Key, signal: str) -> Key:
-    """Both names are DNS labels: short enough for this, and with no dot, so that no two pairs give one name."""
-    return Key(autoscaler.namespace, f"{autoscaler.name}.{signal}.forecast")
+    """A signal's name has no dot, so no two pairs give one name."""
+    return Key(autoscaler.namespace, with_suffix(autoscaler.name, f".{signal}.forecast"))
 
 
 def largest_ahead(prediction: Prediction | None, now: float, lead: float) -> float | None:

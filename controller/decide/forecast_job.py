@@ -48,7 +48,7 @@ def digest(*parts: object) -> str:
 def job_objects(autoscaler: Stored[AutoscalerSpec], signal: Signal, settings: ControllerSettings) -> JobObjects:
     namespace, name = autoscaler.key
     unique = digest(namespace, name, signal.name)
-    key = Key(namespace, f"{name}-{signal.name}"[:_NAME_START].rstrip("-") + f"-forecast-{unique[:10]}")
+    key = Key(namespace, f"{name}-{signal.name}"[:_NAME_START].rstrip(".-") + f"-forecast-{unique[:10]}")
     output, owners = forecasts.config_map_key(autoscaler.key, signal.name), [owner_reference(autoscaler)]
 
     def owned(kind: Kind, **body: object) -> Document:

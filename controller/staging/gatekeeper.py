@@ -78,7 +78,7 @@ class Gatekeeper:
         async with asyncio.TaskGroup() as group:
             group.create_task(self._pods.run())
             for _ in range(_WORKERS):
-                group.create_task(self._work())
+                group.create_task(self._queue.work(self._attempt))
 
     def _changed(self, key: Key, old: Pod | None, new: Pod | None) -> None:
         if old and old.cut:
@@ -89,18 +89,14 @@ class Gatekeeper:
             self._cut.setdefault(Key(key.namespace, new.cut_by), set()).add(key)
         self._queue.add(key)
 
-    async def _work(self) -> None:
-        while True:
-            key = await self._queue.get()
-            failures, again_in = self._failures.pop(key, 0), None
-            try:
-                if pod := self._pods.items.get(key):
-                    again_in = await self._tend(key.namespace, pod)
-            except TransientError as error:
-                log.log(logging.DEBUG if failures else logging.WARNING, "opening the gate of pod %s: %s", key, error)
-                self._failures[key], again_in = failures + 1, backoff_delay(failures + 1, longest=10)
-            self._queue.done(key, again_in)
-            await asyncio.sleep(0)
+    async def _attempt(self, key: Key) -> float | None:
+        failures, pod = self._failures.pop(key, 0), self._pods.items.get(key)
+        try:
+            return await self._tend(key.namespace, pod) if pod else None
+        except TransientError as error:
+            log.log(logging.DEBUG if failures else logging.WARNING, "opening the gate of pod %s: %s", key, error)
+            self._failures[key] = failures + 1
+            return backoff_delay(failures + 1, longest=10)
 
     async def _tend(self, namespace: str, pod: Pod) -> float | None:
         holder = Key(namespace, pod.cut_by)

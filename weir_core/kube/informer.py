@@ -11,6 +11,7 @@ from weir_core.errors import TransientError
 from weir_core.kube.client import ApiError, Kube, Params
 from weir_core.kube.kinds import Document, Key, Kind
 from weir_core.pacing import paced
+from weir_core.selectors import parse_selector
 
 T = TypeVar("T")
 
@@ -43,6 +44,7 @@ class Informer(Generic[T]):
         self._convert = convert
         self._on_change = on_change
         self._params = params or {}
+        self._selector = parse_selector(self._params.get("labelSelector", ""))
         self._scopes = sorted(set(namespaces)) if namespaces and kind.namespaced else [""]
         self._versions: dict[str, str] = {}
         self._written: dict[Key, int] = {}
@@ -56,7 +58,9 @@ class Informer(Generic[T]):
         """Take in the answer to our own write, so that the next reader does not act on what was there before."""
         key, item = Key.of(document), self._convert(document)
         version = _number(document["metadata"]["resourceVersion"])
-        if version > _number(self._versions.get(key.namespace) or self._versions.get("", "")):
+        # For one that has lost its label, the watch's last word is older than this answer.
+        selected = self._selector.matches(document["metadata"].get("labels") or {})
+        if selected and version > _number(self._versions.get(key.namespace) or self._versions.get("", "")):
             self._written[key] = version
             self._set(key, item)
         return item
@@ -80,6 +84,9 @@ class Informer(Generic[T]):
                 expired = isinstance(error, ApiError) and error.status in (410, 504)
                 must_list = must_list or expired
                 log.log(logging.INFO if expired else logging.WARNING, "watching %s: %s", self._kind.plural, error)
+            except Exception as error:  # its text may quote a Secret
+                must_list = True
+                log.error("watching %s failed with %s", self._kind.plural, type(error).__name__)
             failures = 0 if time.monotonic() - started > _HEALTHY_WATCH else failures + 1
             await asyncio.sleep(backoff_delay(failures, longest=5))
 
@@ -132,7 +139,10 @@ class Informer(Generic[T]):
             del self.items[key]
         else:
             self.items[key] = item
-        self._on_change(key, old, item)
+        try:
+            self._on_change(key, old, item)
+        except Exception:  # the other objects are still to be heard of
+            log.exception("taking in a change of %s %s", self._kind.name, key)
 
 
 def _number(version: str) -> int:

@@ -161,7 +161,7 @@ spec:
                         minimum: 0
                         type: integer
                       after:
-                        description: How long no signal must have been awake.
+                        description: How long no signal must have been awake, and no schedule's floor in force.
                         maxLength: 32
                         pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                         type: string
@@ -171,6 +171,10 @@ spec:
                         type: string
                         description: How long after its creation the Autoscaler leaves a running workload up, even if `after`
                           has passed.
+                      ignoreBehavior:
+                        description: Go to the idle count in one step once `after` has passed, whatever `behavior.scaleDown`
+                          says.
+                        type: boolean
                     type: object
                     description: The count after a while with no signal awake.
                   signals:
@@ -1576,19 +1580,19 @@ spec:
                   fallback:
                     properties:
                       replicas:
-                        description: The floor while a signal is unknown.
+                        description: The floor while a signal is unknown, if the usual one is lower. 0 leaves an idle workload
+                          idle.
                         maximum: 2147483647
-                        minimum: 1
+                        minimum: 0
                         type: integer
                       after:
                         description: How long it must have been unknown.
                         maxLength: 32
                         pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                         type: string
-                    required:
-                    - replicas
                     type: object
-                    description: A floor while a signal is unknown. It also wakes the workload from zero.
+                    description: A floor while a signal is unknown. Without it, an idle workload is woken to its usual floor
+                      after a minute.
                   staging:
                     properties:
                       scaleUp:

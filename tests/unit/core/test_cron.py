@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
+from cronsim import CronSim
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -117,6 +118,32 @@ def test_a_daily_window_follows_the_furthest_that_the_wall_clock_has_come(minute
 def test_a_bad_expression_is_refused_with_an_example(text):
     with pytest.raises(ValueError, match=r"is not a cron expression.*0 7 \* \* 1-5"):
         check_expression(text)
+
+
+@pytest.mark.parametrize("text", ["0 0 */31 * 1#2", "0 0 */31 * 5L", "0 0 */29 2 1#5", "0 0 0 */15 2 1#2"])
+def test_an_expression_whose_day_never_comes_is_refused(text):
+    with pytest.raises(ValueError, match="no date has both"):
+        check_expression(text)
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    """Grows with each match that is looked for."""
+    taken, step = [], CronSim.__next__
+    monkeypatch.setattr(CronSim, "__next__", lambda self: taken.append(None) or step(self))
+    return taken
+
+
+def test_a_rare_match_is_accepted_and_looked_for_once(steps):
+    leap_monday, now = check_expression("0 0 */28 2 1#5"), at("2026-06-01T12:00Z")
+    found = {window(leap_monday, "0 0 */28 2 2#5", "UTC", now + minute * 60) for minute in range(100)}
+    assert (found, len(steps)) == ({(True, at("2028-02-29T00:00Z"))}, 4)
+
+
+def test_the_repeated_hour_is_not_walked_second_by_second(steps):
+    now = at("2026-10-25T01:30Z")
+    assert window("*/2 * * * * *", "1-59/2 * * * * *", "Europe/Paris", now) == (True, now + 1)
+    assert len(steps) == 4
 
 
 @pytest.mark.parametrize("name", ["Paris", "Europe", "Europe/Atlantis", "../UTC", "/UTC", "+02:00", "a\0b"])
