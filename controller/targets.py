@@ -79,7 +79,7 @@ class Targets:
         self.stop_following(memory)
         if memory.scale is None:
             memory.scale = await self.workloads.read(autoscaler.key.namespace, spec.scale_target_ref)
-        replicas, selector, _ = memory.scale
+        replicas, selector = memory.scale.replicas, memory.scale.selector
         if spec.staged:  # its proxy's status takes a look at the pods
             return Found(replicas, Count(replicas), staged_purpose(spec))
         if spec.mode == "Auto":

@@ -86,11 +86,16 @@ def backlog(kafka):
 
 @pytest.fixture
 def tap(cluster, loop, cleanup):
-    requests, newest = Counter(), {}
+    requests, newest, refused = Counter(), {}, set()
     servers = [
         cleanup(
-            Server(loop, Tap(cluster.port(n, "TAPPED"), requests, newest), port=cluster.advertised_port(n, "TAPPED"))
+            Server(
+                loop,
+                Tap(cluster.port(n, "TAPPED"), requests, newest, refused),
+                port=cluster.advertised_port(n, "TAPPED"),
+            )
         )
         for n in cluster.brokers
     ]
-    return SimpleNamespace(at=endpoint(cluster.bootstrap("TAPPED")), requests=requests, newest=newest, servers=servers)
+    at = endpoint(cluster.bootstrap("TAPPED"))
+    return SimpleNamespace(at=at, requests=requests, newest=newest, refused=refused, servers=servers)

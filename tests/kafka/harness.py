@@ -10,7 +10,14 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import uvloop
-from confluent_kafka.admin import AclBinding, AclOperation, AclPermissionType, ResourcePatternType, ResourceType
+from confluent_kafka.admin import (
+    AclBinding,
+    AclBindingFilter,
+    AclOperation,
+    AclPermissionType,
+    ResourcePatternType,
+    ResourceType,
+)
 
 from metrics_adapter.sources.base import Failure, Sample
 from metrics_adapter.sources.kafka.driver import KafkaDriver
@@ -20,7 +27,7 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.connection import ConnectionSpec, values_in
 from weir_core.resources.queries import KafkaQuery
 
-USERS = {"reader": "reader-secret", "least": "least-secret"}
+USERS = {"reader": "reader-secret", "least": "least-secret", "partial": "partial-secret", "slow": "slow-secret"}
 LOOPBACK = AddressPolicy.parse(["127.0.0.0/8"])
 
 
@@ -49,6 +56,12 @@ def allow(kafka, user, *grants):
     ]
     for created in admin.create_acls(bindings).values():
         created.result(30)
+
+
+def revoke(kafka, user, topic):
+    admin, literal, allowed = kafka.admin(), ResourcePatternType.LITERAL, AclPermissionType.ALLOW
+    grants = AclBindingFilter(ResourceType.TOPIC, topic, literal, f"User:{user}", "*", AclOperation.ANY, allowed)
+    assert admin.delete_acls([grants])[grants].result(30)
 
 
 class Loop:
@@ -172,10 +185,13 @@ class Server:
 
 
 class Tap:
-    """Relays to a broker and counts requests by API key. `newest` hides the later versions of some APIs."""
+    """Relays to a broker and counts requests by API key. `newest` hides the later versions of some APIs.
 
-    def __init__(self, port, requests=None, newest=None):
-        self._port, self._newest = port, {} if newest is None else newest
+    A request whose key is in `refused` ends its connection.
+    """
+
+    def __init__(self, port, requests=None, newest=None, refused=()):
+        self._port, self._newest, self._refused = port, {} if newest is None else newest, refused
         self.requests = Counter() if requests is None else requests
 
     async def __call__(self, reader, writer):
@@ -185,6 +201,8 @@ class Tap:
                 request = await _frame(reader)
                 api = int.from_bytes(request[4:6])
                 self.requests[api] += 1
+                if api in self._refused:
+                    return
                 broker.write(request)
                 answer = await _frame(answers)
                 writer.write(self._older(answer) if api == 18 else answer)

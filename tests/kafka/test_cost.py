@@ -7,6 +7,7 @@ from tests.support.waiting import eventually
 
 FETCH, LIST_OFFSETS, METADATA, OFFSET_FETCH, FIND_COORDINATOR = 1, 2, 3, 9, 10
 DESCRIBE_GROUPS, API_VERSIONS, DESCRIBE_CONFIGS, CONSUMER_GROUP_DESCRIBE = 15, 18, 32, 69
+LIST_GROUPS, SHARE_GROUP_DESCRIBE, STREAMS_GROUP_DESCRIBE = 16, 77, 89
 
 
 def test_requests_grow_with_brokers_and_not_with_groups(weir, tap, backlog):
@@ -27,6 +28,7 @@ def test_requests_grow_with_brokers_and_not_with_groups(weir, tap, backlog):
     assert at_rest[FETCH] == at_rest[FIND_COORDINATOR] == 0
     assert max(server.connections for server in tap.servers) <= 2
     reads = {FETCH, LIST_OFFSETS, METADATA, OFFSET_FETCH, FIND_COORDINATOR, API_VERSIONS}
+    reads |= {LIST_GROUPS, SHARE_GROUP_DESCRIBE, STREAMS_GROUP_DESCRIBE}
     assert set(tap.requests) <= reads | {DESCRIBE_GROUPS, DESCRIBE_CONFIGS, CONSUMER_GROUP_DESCRIBE}
 
 

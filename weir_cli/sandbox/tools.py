@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 from weir_cli.sandbox import conda
@@ -47,9 +48,9 @@ def java_home() -> Path:
     return conda.environment("openjdk", JDK) / "lib" / "jvm"
 
 
-def kafka_jars() -> Path:
-    """The folder with Kafka, its tools and Connect."""
-    return cached("kafka", " ".join(JARS), _download_jars) / "libs"
+def kafka_jars(jars: Sequence[str] = JARS) -> Path:
+    """The folder with Kafka, its tools and Connect; or with other `jars`, and all that they need."""
+    return cached("kafka", " ".join(jars), functools.partial(_download_jars, jars)) / "libs"
 
 
 def sink_plugin() -> Path:
@@ -85,12 +86,12 @@ def _maven() -> Path:
     return conda.environment("maven", MAVEN) / "bin" / "mvn"
 
 
-def _pom() -> str:
+def _pom(jars: Sequence[str]) -> str:
     dependency = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>dev.weir</groupId><artifactId>sandbox</artifactId>"
         "<version>1</version><packaging>pom</packaging>"
-        f"<dependencies>{''.join(dependency.format(*jar.split(':')) for jar in JARS)}</dependencies></project>"
+        f"<dependencies>{''.join(dependency.format(*jar.split(':')) for jar in jars)}</dependencies></project>"
     )
 
 
@@ -105,8 +106,8 @@ def _maven_environment(folder: Path) -> dict[str, str]:
     return environment
 
 
-def _download_jars(folder: Path) -> None:
-    (folder / "pom.xml").write_text(_pom())
+def _download_jars(jars: Sequence[str], folder: Path) -> None:
+    (folder / "pom.xml").write_text(_pom(jars))
     repository, log = cache_directory() / "downloads" / "maven", folder / "maven.log"
     # -U: a failed download must not be remembered as a missing file.
     command = [str(_maven()), "-B", "-U", "-C", f"-Dmaven.repo.local={repository}", "-DoutputDirectory=libs"]

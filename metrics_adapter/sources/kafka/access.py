@@ -34,9 +34,16 @@ def parse_servers(text: str) -> tuple[Address, ...]:
 
 def plain_query(query: KafkaQuery) -> Query:
     topics = tuple(dict.fromkeys(query.topics)) if query.topics else None
-    earliest, stable = query.offset_reset_policy == "earliest", query.isolation_level == "read_committed"
-    metered = isinstance(query, MeteredQuery)
-    return Query(query.consumer_group or "", topics, query.topic_pattern, query.partitions, earliest, stable, metered)
+    return Query(
+        query.consumer_group or "",
+        topics,
+        query.topic_pattern,
+        query.partitions,
+        earliest=query.offset_reset_policy == "earliest",
+        latest=query.offset_reset_policy == "latest",
+        read_committed=query.isolation_level == "read_committed",
+        metered=isinstance(query, MeteredQuery),
+    )
 
 
 class Login:

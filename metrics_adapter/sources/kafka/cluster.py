@@ -41,7 +41,7 @@ class Topic:
         self.starts = [-1] * len(info.leaders)
         self.starts_read_at = self.settings_read_at = self.read_denied_until = -math.inf
         self.ends = [-1] * len(info.leaders)
-        self.transactional = self.compacted = False
+        self.transactional = self.compacted = self.scanned = False
         self.scans: tuple[dict[int, Scan], ...] = ({}, {})
         """For read_uncommitted and read_committed, by `lag.scan_key`."""
 
@@ -104,7 +104,7 @@ class Cluster:
         """Every topic that a pattern may match; the same object until that changes. Raises WeirError."""
         async with self._refreshing:
             if due(self._names_read_at, min(60.0, max(10.0, len(self._names) / 50)), now := time.monotonic()):
-                found = await self._metadata(None)
+                found = await self.metadata(None)
                 names = tuple(sorted(name for name, info in found.items() if not info.internal))
                 self._names, self._names_read_at = self._names if names == self._names else names, now
         return self._names
@@ -123,12 +123,13 @@ class Cluster:
                         continue
                 stale.append(name)
             if stale:
-                found = await self._metadata(stale)
+                found = await self.metadata(stale)
                 for name in stale:
                     self._learn(name, found.get(name) or protocol.TopicInfo(faults.UNKNOWN_TOPIC, None, False, []), now)
                 await self._read_settings([self.topics[name] for name in stale], now)
 
-    async def _metadata(self, names: list[str] | None) -> dict[str, protocol.TopicInfo]:
+    async def metadata(self, names: list[str] | None) -> dict[str, protocol.TopicInfo]:
+        """Also learns the brokers. Raises WeirError."""
         brokers, found = await self.ask_any(lambda link: link.ask(protocol.topic_metadata(names)))
         if len(brokers) > MAX_BROKERS or (names and sum(len(it.leaders) for it in found.values()) > MAX_PARTITIONS):
             limits = f"{MAX_BROKERS} brokers or {MAX_PARTITIONS} watched partitions"
@@ -153,12 +154,12 @@ class Cluster:
         call = protocol.compacted_topics([topic.name for topic in topics])
 
         async def ask(link: Link) -> set[str]:
-            return await link.ask(call) if call.offered(link.versions) or not link.versions else set()
+            return await link.ask(call, optional=True) if call.offered(link.versions) or not link.versions else set()
 
         try:
             compacted = await self.ask_any(ask)
         except WeirError:
-            return  # It decides only a note.
+            compacted = set()  # It decides only a note.
         for topic in topics:
             topic.settings_read_at = now
             topic.compacted = topic.compacted or topic.name in compacted

@@ -1,5 +1,6 @@
 """Consumer groups: where each is coordinated, what it has committed, and who is in it."""
 
+import itertools
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -18,6 +19,9 @@ _BATCH = 2500
 """Groups in one request, which keeps an answer well under the size limit."""
 _SOON = 3.0
 """The least time between two descriptions of a group that an answer hangs on."""
+_AFTER_FAILURE = 15.0
+_KINDS = (protocol.classic_groups, protocol.consumer_groups, protocol.streams_groups, protocol.share_groups)
+"""Each kind of group has a request of its own, and is "not found" by the others."""
 
 
 class Group:
@@ -25,12 +29,17 @@ class Group:
         "assignor",
         "commits_mark",
         "coordinator",
+        "describe_error",
         "described_at",
+        "exists",
         "failures",
         "fault",
+        "kind",
+        "last_subscription",
         "members",
-        "modern",
         "name",
+        "nearest",
+        "nearest_at",
         "retry_at",
         "subscription",
         "unsettled",
@@ -39,19 +48,27 @@ class Group:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.users = self.failures = 0
+        self.users = self.failures = self.describe_error = 0
         self.coordinator: Address | None = None
         self.fault: tuple[str, str] = ("", "")
         """Why there is no coordinator."""
-        self.retry_at = self.described_at = -math.inf
+        self.retry_at = self.described_at = self.nearest_at = -math.inf
+        self.exists: bool | None = None
+        self.nearest = ""
+        """While it does not exist, the most similar name of a group that does."""
         self.members: int | None = None
         self.subscription: tuple[str, ...] = ()
+        self.last_subscription: tuple[str, ...] = ()
+        """It outlasts the members, who commit nothing on a topic that has had no record."""
         self.assignor = ""
-        self.modern = False
-        """It speaks KIP-848."""
+        self.kind = _KINDS[0]
         self.unsettled = False
         """It has members, but showed no subscription: a rebalance was under way."""
         self.commits_mark = (0, 0)
+
+    @property
+    def is_share_group(self) -> bool:
+        return self.kind is protocol.share_groups
 
     def lose_coordinator(self, error: WeirError) -> None:
         self.coordinator, self.fault = None, (error.reason, error.message)
@@ -109,7 +126,12 @@ async def read_commits(
                 group.lose_coordinator(faults.group_fault(commits, group.name))
                 continue
             found[group.name], group.failures = commits, 0
-            if due(group.described_at, _SOON if _in_doubt(group, commits) else period, now):
+            if commits:
+                group.exists = True
+            if group.describe_error:
+                if now - group.described_at > _AFTER_FAILURE:
+                    stale.append(group)
+            elif due(group.described_at, _SOON if _in_doubt(group, commits) else period, now):
                 stale.append(group)
         for start in range(0, len(stale), _BATCH):
             await _describe(link, stale[start : start + _BATCH], found, now)
@@ -134,24 +156,38 @@ def _in_doubt(group: Group, commits: protocol.Commits) -> bool:
 
 
 async def _describe(link: Link, groups: Sequence[Group], commits: dict[str, protocol.Commits], now: float) -> None:
+    """Lag needs only commits and ends, so a failure here leaves the members unknown and nothing else."""
     found: dict[str, protocol.Membership] = {}
-    # Each kind of group is "not found" by the other kind's request, so the kind that it last was is tried first.
-    for first_try in (True, False):
-        for modern, make in ((False, protocol.classic_groups), (True, protocol.consumer_groups)):
-            asked = [it for it in groups if it.name not in found and (it.modern == modern) == first_try]
-            call = make([group.name for group in asked])
+    missing = protocol.Membership(faults.GROUP_NOT_FOUND)
+    try:
+        for as_before, kind in itertools.product((True, False), _KINDS):
+            asked = [it for it in groups if it.name not in found and (it.kind is kind) == as_before]
+            call = kind([group.name for group in asked])
             if asked and call.offered(link.versions):
-                answers = await link.ask(call)
+                answers = await link.ask(call, optional=True)
                 for group in asked:
-                    if (answer := answers.get(group.name)) and not answer.error:
-                        found[group.name], group.modern = answer, modern
+                    answer = answers.get(group.name, missing)
+                    # A cluster that has a kind of group turned off still lists its request.
+                    if answer.error not in (faults.GROUP_NOT_FOUND, faults.UNSUPPORTED_VERSION):
+                        found[group.name] = answer
+                        group.kind = kind if answer.error in (0, faults.TOPIC_DENIED) else group.kind
+    except WeirError:
+        missing = protocol.Membership(faults.UNKNOWN_ERROR)
     for group in groups:
-        answer, own = found.get(group.name), commits[group.name]
-        group.described_at, group.commits_mark = now, _mark(own)
-        # With commits, a group that neither request knows is of a third kind, and may well have members.
-        group.members = answer.members if answer else None if own else 0
-        group.unsettled = bool(answer and answer.members and not answer.topics)
-        if not group.unsettled:
-            group.subscription = tuple(sorted(answer.topics)) if answer else ()
-        if answer and answer.topics:
-            group.assignor = answer.assignor
+        group.described_at, group.commits_mark = now, _mark(commits[group.name])
+        _learn(group, found.get(group.name, missing), bool(commits[group.name]))
+
+
+def _learn(group: Group, answer: protocol.Membership, has_commits: bool) -> None:
+    absent = answer.error == faults.GROUP_NOT_FOUND
+    group.describe_error = 0 if absent else answer.error
+    group.exists = has_commits or (None if group.describe_error else not absent)
+    # With commits, a group that no request knows is of a newer kind, and may well have members.
+    group.members = None if group.describe_error or (absent and has_commits) else answer.members
+    group.unsettled = bool(answer.members and not answer.topics)
+    if absent:
+        group.kind = _KINDS[0]
+    if not group.unsettled and not group.describe_error:
+        group.subscription = tuple(sorted(answer.topics))
+    if answer.topics:
+        group.last_subscription, group.assignor = group.subscription, answer.assignor

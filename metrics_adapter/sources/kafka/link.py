@@ -25,6 +25,8 @@ MAX_RESPONSE_BYTES = 16 << 20
 _DECODE_IN_THREAD = 1 << 20
 """From this size on, decoding on the event loop would hold up other clusters."""
 _MAX_LOGIN_STEPS = 8
+_LONGEST_THROTTLE = 30.0
+_TOO_MANY_CONNECTS = "TooManyConnects"
 
 
 @dataclass(frozen=True)
@@ -45,35 +47,46 @@ class Link:
         self.versions: protocol.Versions = {}
         self.failures = 0
         self.used_at = time.monotonic()
+        self.throttle = 0.0
+        """The pause in seconds that the last answer asked for, because a quota was used up."""
         self._name = f"broker {address[0][:253]}:{address[1]}"
         self._dialing = dialing
         self._lock = asyncio.Lock()
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self._correlation = 0
         self._renew_at = math.inf
-        self._retry_at = 0.0
+        self._retry_at = self._answered_at = 0.0
         self._fault = ("", "")
 
     @property
     def busy(self) -> bool:
         return self._lock.locked()
 
-    async def ask(self, call: protocol.Call[T]) -> T:
-        """Raises WeirError: within `DEADLINE` of its turn, and at once while backing off from an earlier failure."""
+    async def ask(self, call: protocol.Call[T], optional: bool = False) -> T:
+        """Raises WeirError: within `DEADLINE` of its turn, and at once while backing off from an earlier failure.
+
+        The failure of an `optional` call is not held against the calls that follow. Its caller backs off instead.
+        """
         async with self._lock:
+            if self.throttle:
+                await asyncio.sleep(self._answered_at + self.throttle - time.monotonic())
             self.used_at = time.monotonic()
             if self.used_at < self._retry_at:
                 raise TransientError(*self._fault)
+            excused = False
             try:
                 async with asyncio.timeout(DEADLINE):
                     if not self._usable():
                         await self._connect()
+                    excused = optional
                     answer = await self._exchange(call)
             except (WeirError, OSError, EOFError, UnicodeError) as error:
                 self.close()
-                self.failures += 1
                 self._fault = self._explain(error)
-                self._retry_at = time.monotonic() + backoff_delay(self.failures, longest=5.0)
+                if not excused:
+                    self.failures += 1
+                    first, longest = (2.0, 30.0) if self._fault[0] == _TOO_MANY_CONNECTS else (0.2, 5.0)
+                    self._retry_at = time.monotonic() + backoff_delay(self.failures, first=first, longest=longest)
                 raise TransientError(*self._fault) from None
             except BaseException:
                 self.close()
@@ -108,7 +121,10 @@ class Link:
         if size > MAX_RESPONSE_BYTES:
             raise TransientError("ResponseTooLarge", f"{self._name} sent over {MAX_RESPONSE_BYTES >> 20} MiB at once")
         frame = correlation + await reader.readexactly(size - 4)
-        return await in_thread(call.decode, version, frame) if size > _DECODE_IN_THREAD else call.decode(version, frame)
+        large = size > _DECODE_IN_THREAD
+        answer, throttle = await in_thread(call.decode, version, frame) if large else call.decode(version, frame)
+        self.throttle, self._answered_at = min(throttle, _LONGEST_THROTTLE), time.monotonic()
+        return answer
 
     async def _connect(self) -> None:
         self.close()
@@ -146,6 +162,9 @@ class Link:
             login = await in_thread(protocol.mechanism, self._dialing.access, self.address[0], credentials)
             for _ in range(_MAX_LOGIN_STEPS):
                 code, token, life = await self._exchange(protocol.sasl_authenticate(login.auth_bytes()))
+                if code == faults.TOO_MANY_CONNECTS:
+                    cure = "if this lasts, slow other clients' reconnects, or use larger brokers"
+                    raise TransientError(_TOO_MANY_CONNECTS, f"{self._name} limits the rate of new connections; {cure}")
                 if code:
                     break
                 await in_thread(login.receive, token)

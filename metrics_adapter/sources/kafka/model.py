@@ -8,6 +8,9 @@ from metrics_adapter.sizing.flow import Flow
 
 Address = tuple[str, int]
 
+GROUP_NOT_FOUND, TOPIC_NOT_READ = "GroupNotFound", "TopicNotRead"
+"""The notes that are to be expected of a workload at zero, and are faults of one that runs."""
+
 Credentials = Callable[[], Awaitable[Mapping[str, str]]]
 """Gives the short-lived part of a login (an OAuth token, AWS keys) for each new connection. Raises WeirError."""
 
@@ -33,6 +36,8 @@ class Query(NamedTuple):
     earliest: bool = False
     read_committed: bool = False
     metered: bool = False
+    latest: bool = False
+    """The consumer is known to start at the end. With neither this nor `earliest`, the query does not say."""
 
 
 class Report(NamedTuple):

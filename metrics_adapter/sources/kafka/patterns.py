@@ -28,11 +28,15 @@ _CLASSES = {
 }
 """Java's named classes, as far as a topic's name can hold their characters."""
 _REFUSED_FOR = 60.0
+_CPU_SECONDS = 0.05
+_WIDE_ESCAPE = re.compile(r"\\(?:u(?!00)|U|N)")
 _TOKEN = re.compile(r"\\Q.*?(?:\\E|\Z)|\\[pP](?:\{\w+\}|\w)|\\k<\w+>|\\.|\(\?<(?![=!])|\[\^?|&&|.", re.DOTALL)
 
 
 def translate(pattern: str) -> str:
     """Rewrite what Python spells differently. Raises ValueError for what it would silently read otherwise."""
+    if not pattern.isascii() or _WIDE_ESCAPE.search(pattern):  # `re` compiles a range character by character.
+        raise ValueError("a topic's name has only ASCII characters")
     parts, in_class = [], False
     for token in _TOKEN.findall(pattern):
         if token.startswith(r"\Q"):
@@ -59,28 +63,28 @@ class TopicPattern:
     """Only for the main thread, where a signal can interrupt `re`."""
 
     def __init__(self, pattern: str) -> None:
-        """Raises InvalidError."""
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self._compiled = re.compile(translate(pattern), re.ASCII)
-        except (re.error, ValueError, OverflowError, RecursionError) as error:
-            raise InvalidError("InvalidPattern", f"topicPattern cannot be used ({error}); correct it") from None
-        self._refused_until = 0.0
+        self._pattern = pattern
+        self._refusal, self._refused_until = "", 0.0
 
     def matches(self, names: Iterable[str]) -> tuple[str, ...]:
-        """Raises InvalidError for a pattern that takes too long, and then for a while without trying."""
-        listed = list(names)
+        """Raises InvalidError for a pattern that is malformed or takes too long, then for a while without trying."""
         if time.monotonic() >= self._refused_until:
+            listed = list(names)
             try:
-                with _cpu_limit(0.05 + 2e-5 * len(listed)):
-                    return tuple(filter(self._compiled.fullmatch, listed))
+                with warnings.catch_warnings(action="ignore"), cpu_limit(_CPU_SECONDS + 2e-5 * len(listed)):
+                    return tuple(filter(re.compile(translate(self._pattern), re.ASCII).fullmatch, listed))
             except TimeoutError:
-                self._refused_until = time.monotonic() + _REFUSED_FOR
-        raise InvalidError("InvalidPattern", "topicPattern takes too long to match; remove its nested repetitions")
+                self._refusal = "topicPattern takes too long to match; remove its nested repetitions"
+            except (re.error, ValueError, OverflowError, RecursionError) as error:
+                self._refusal = f"topicPattern cannot be used ({error}); correct it"
+            self._refused_until = time.monotonic() + _REFUSED_FOR
+        raise InvalidError("InvalidPattern", self._refusal)
 
 
 @contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
+def cpu_limit(seconds: float) -> Iterator[None]:
+    """Raises TimeoutError inside the block, which must not await."""
+
     def expire(*_: object) -> None:
         if armed:
             raise TimeoutError

@@ -30,6 +30,8 @@ Commits = dict[str, dict[int, int]]
 OFFSET_FETCH, FIND_COORDINATOR = 9, 10
 BATCHED_SINCE = {OFFSET_FETCH: 8, FIND_COORDINATOR: 4}
 LOG_END, LOG_START = -1, -2
+_REMOTE_WAIT_MS = 3000
+"""Kafka 3.6 and 3.7 give a read from tiered storage only as long as the fetch offers to wait."""
 
 
 class ConsumerGroupDescribeRequest(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
@@ -37,6 +39,22 @@ class ConsumerGroupDescribeRequest(ApiMessage, load_json=schemas.__name__):  # t
 
 
 class ConsumerGroupDescribeResponse(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class StreamsGroupDescribeRequest(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class StreamsGroupDescribeResponse(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class ShareGroupDescribeRequest(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class ShareGroupDescribeResponse(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
     pass
 
 
@@ -55,24 +73,25 @@ class Call(Generic[T]):
         )
 
     def offered(self, versions: Versions) -> bool:
-        return self._request.API_KEY in versions
+        low, high = versions.get(self._request.API_KEY, (0, -1))
+        return min(high, self._versions[-1]) >= max(low, self._versions[0])
 
     def version(self, offered: Versions) -> int:
-        low, high = offered.get(self._request.API_KEY, (0, -1))
-        version = min(high, self._versions[-1])
-        if version < max(low, self._versions[0]):
+        if not self.offered(offered):
             message = f"the broker has no version of {self._request.name} that Weir speaks; it needs Kafka 2.1 or later"
             raise TransientError("UnsupportedBroker", message)
-        return version
+        return min(offered[self._request.API_KEY][1], self._versions[-1])
 
     def encode(self, version: int, correlation: int) -> bytes:
         request = self._request(version=version, **self._build(version))
         request.with_header(correlation_id=correlation, client_id="weir")
         return bytes(request.encode(header=True, framed=True))
 
-    def decode(self, version: int, frame: bytes) -> T:
+    def decode(self, version: int, frame: bytes) -> tuple[T, float]:
+        """The answer, and for how many seconds a quota forbids the next request."""
         try:
-            return self._read(self._response.decode(frame, version=version, header=True))
+            answer = self._response.decode(frame, version=version, header=True)
+            return self._read(answer), getattr(answer, "throttle_time_ms", 0) / 1000
         except Exception:  # The codec raises whatever malformed bytes happen to cause.
             raise faults.bad_response() from None
 
@@ -221,6 +240,35 @@ def consumer_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
     return Call(*messages, range(1), lambda _: {"group_ids": groups}, read)
 
 
+def streams_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
+    """Describes the groups of `group.protocol=streams`, whose members all read the sources of one topology."""
+
+    def of(group: Any) -> Membership:
+        parts = (group.members and group.topology and group.topology.subtopologies) or ()
+        topics = {name for part in parts for name in part.source_topics}
+        topics.update(topic.name for part in parts for topic in part.repartition_source_topics)
+        return Membership(group.error_code, len(group.members), frozenset(topics))
+
+    def read(answer: Any) -> dict[str, Membership]:
+        return {group.group_id: of(group) for group in answer.groups}
+
+    messages = StreamsGroupDescribeRequest, StreamsGroupDescribeResponse
+    return Call(*messages, range(1), lambda _: {"group_ids": groups}, read)
+
+
+def share_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
+    def read(answer: Any) -> dict[str, Membership]:
+        return {group.group_id: Membership(group.error_code) for group in answer.groups}
+
+    messages = ShareGroupDescribeRequest, ShareGroupDescribeResponse
+    return Call(*messages, range(2), lambda _: {"group_ids": groups}, read)
+
+
+def group_names() -> Call[list[str]]:
+    """The groups that one broker coordinates, as far as the login may see them."""
+    return _call(admin, "ListGroups", 0, 2, lambda _: {}, lambda answer: [group.group_id for group in answer.groups])
+
+
 def offsets(
     wanted: Mapping[str, Sequence[int]], which: int, stable: bool = False
 ) -> Call[dict[str, dict[int, tuple[int, int]]]]:
@@ -250,7 +298,7 @@ class Fetched(NamedTuple):
 def fetch(
     wanted: Mapping[tuple[str, int], tuple[int, int]], stable: bool, limit: int
 ) -> Call[dict[tuple[str, int], Fetched]]:
-    """Raw batches from each partition's (offset, most bytes). It opens no fetch session and never waits for data."""
+    """Raw batches from each partition's (offset, most bytes). It opens no session and waits for no new record."""
 
     def build(version: int) -> dict[str, Any]:
         topic = consumer.FetchRequest.FetchTopic
@@ -259,7 +307,8 @@ def fetch(
             part = topic.FetchPartition(version=version, partition=index, fetch_offset=offset, partition_max_bytes=size)
             parts.setdefault(name, []).append(part)
         topics = [topic(version=version, topic=name, partitions=listed) for name, listed in parts.items()]
-        return {"replica_id": -1, "max_bytes": limit, "isolation_level": int(stable), "topics": topics}
+        limits = {"max_wait_ms": _REMOTE_WAIT_MS, "min_bytes": 0, "max_bytes": limit}
+        return {"replica_id": -1, "isolation_level": int(stable), "topics": topics, **limits}
 
     def of(part: Any) -> Fetched:
         aborted = [(it.first_offset, it.producer_id) for it in part.aborted_transactions or ()]
@@ -282,6 +331,8 @@ def sasl_authenticate(token: bytes) -> Call[tuple[int, bytes, float]]:
     """An error code, the broker's token, and the session's life in seconds (0 is for ever)."""
 
     def read(answer: Any) -> tuple[int, bytes, float]:
+        if "Too many connects" in (answer.error_message or ""):  # MSK gives this the code of a wrong identity.
+            return faults.TOO_MANY_CONNECTS, b"", 0
         return answer.error_code, bytes(answer.auth_bytes), answer.session_lifetime_ms / 1000
 
     return _call(sasl, "SaslAuthenticate", 0, 1, lambda _: {"auth_bytes": token}, read)

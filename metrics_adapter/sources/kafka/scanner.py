@@ -56,6 +56,8 @@ class Scanner:
         self._cluster = cluster
         self._budget, self._filled_at = float(BURST), time.monotonic()
         self._busy: set[Address] = set()
+        self._limit = _MOST_BYTES
+        """The most bytes in one fetch. A broker answers one that would pass the quota with nothing at all."""
 
     def needs(self, log: Logs, rows: Sequence[Row], stable: bool, now: float, queued: int) -> Iterator[Need]:
         """What is worth fetching for `rows`, in a sweep that has `queued` needs so far."""
@@ -120,8 +122,13 @@ class Scanner:
             if need.stable == stable and len(chosen) < _PARTITIONS_A_FETCH:
                 scan = need.topic.scans[stable].get(scan_key(need.partition, need.position)) or Scan(need.position)
                 chosen.setdefault((need.topic.name, need.partition), (need, scan))
-        call = protocol.fetch({key: (scan.upto, size) for key, (_, scan) in chosen.items()}, stable, _MOST_BYTES)
-        answers = await self._cluster.link(address, bulk=True).ask(call)
+        call = protocol.fetch({key: (scan.upto, size) for key, (_, scan) in chosen.items()}, stable, self._limit)
+        link = self._cluster.link(address, bulk=True)
+        answers = await link.ask(call)
+        if link.throttle and not answers:
+            self._limit = max(_FIRST_BYTES, min(self._limit, size * len(chosen)) // 4)
+            return set(), False
+        self._limit = min(_MOST_BYTES, self._limit + _FIRST_BYTES)
         self._budget -= sum(len(answer.data) + _OVERHEAD for answer in answers.values())
         done, short = set(), False
         for key, (need, before) in chosen.items():
@@ -139,6 +146,7 @@ class Scanner:
                 scan = scan._replace(upto=need.end, records=scan.records + need.end - scan.upto)
             if scan.upto > before.upto:
                 topic.scans[stable][scan_key(need.partition, need.position)] = scan
+                topic.scanned = True
                 topic.transactional |= scan.transactional
                 topic.compacted |= scan.gaps
             elif size == _MOST_BYTES:

@@ -15,6 +15,7 @@ from metrics_adapter.sources.kafka.model import Address, Outcome, Unknown
 from metrics_adapter.sources.kafka.offsets import Logs, by_leader, read_offsets
 from metrics_adapter.sources.kafka.protocol import Commits
 from metrics_adapter.sources.kafka.scanner import Need, Scanner
+from metrics_adapter.sources.kafka.spelling import Speller
 from metrics_adapter.sources.kafka.watch import Rows, Watch, unknown
 from metrics_adapter.sources.kafka.waves import waves
 from weir_core.errors import WeirError
@@ -36,11 +37,13 @@ class Sweep:
         self,
         cluster: Cluster,
         scanner: Scanner,
+        speller: Speller,
         watched_groups: int,
         began: float,
         finish: Callable[[Watch, Outcome], None],
     ) -> None:
         self._cluster, self._scanner, self._watched_groups, self._finish = cluster, scanner, watched_groups, finish
+        self._speller = speller
         self._began = self._turn_began = began
 
     async def run(self, watches: Sequence[Watch]) -> None:
@@ -70,6 +73,7 @@ class Sweep:
 
     async def _after_commits(self, read: list[tuple[Watch, Commits]]) -> None:
         cluster = self._cluster
+        await self._speller.suggest(list(dict.fromkeys(watch.group for watch, _ in read)))
         jobs, logs = await self._plan(await self._name_topics(read))
         async with asyncio.TaskGroup() as running:
             plan = by_leader(logs)
@@ -107,6 +111,8 @@ class Sweep:
                 for name in names:
                     if name in commits and name in topics and max(commits[name]) >= len(topics[name].starts):
                         topics[name].suspect = True  # It has grown.
+                for name in watch.dropped & topics.keys():
+                    topics[name].suspect = True
             await self._take_turns()
         return named
 
@@ -166,7 +172,10 @@ class Sweep:
             log, commits = logs[name], job.commits.get(name, {})
             ends = log.stable if query.read_committed else log.watermarks
             scans = log.topic.scans[query.read_committed]
-            rows[name] = lag.measure(partitions, commits, log.topic.starts, ends, log.watermarks, scans, query.earliest)
+            empty = job.watch.seen_empty.get(name, ())
+            rows[name] = lag.measure(
+                partitions, commits, log.topic.starts, ends, log.watermarks, scans, query.earliest, empty
+            )
         return rows
 
     def _report(self, job: _Job, rows: Rows, logs: dict[str, Logs]) -> None:

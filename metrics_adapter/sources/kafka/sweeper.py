@@ -13,6 +13,7 @@ from metrics_adapter.sources.kafka.lag import scan_key
 from metrics_adapter.sources.kafka.link import Dialing
 from metrics_adapter.sources.kafka.model import Access, Credentials, Outcome, Query, Unknown
 from metrics_adapter.sources.kafka.scanner import Scanner
+from metrics_adapter.sources.kafka.spelling import Speller
 from metrics_adapter.sources.kafka.sweep import Sweep
 from metrics_adapter.sources.kafka.trend import describe
 from metrics_adapter.sources.kafka.watch import Watch
@@ -39,6 +40,7 @@ class Sweeper:
         tls = client_context(*access.tls) if access.tls else None
         self._cluster = Cluster(Dialing(access, tls, policy, credentials))
         self._scanner = Scanner(self._cluster)
+        self._speller = Speller(self._cluster)
         self._publish = publish
         self._watches: dict[int, Watch] = {}
         self._groups: dict[str, Group] = {}
@@ -100,7 +102,7 @@ class Sweeper:
             self._finish(watch, outcome, began)
 
         try:
-            await Sweep(self._cluster, self._scanner, len(self._groups), began, finish).run(watches)
+            await Sweep(self._cluster, self._scanner, self._speller, len(self._groups), began, finish).run(watches)
         except Exception:
             log.exception("a Kafka sweep failed")
             for watch in list(unfinished):

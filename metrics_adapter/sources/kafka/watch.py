@@ -1,42 +1,51 @@
 """One watched query: which partitions it covers, and the report that their rows add up to."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Mapping, Sequence, Set
 
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
 from metrics_adapter.sources.kafka.groups import Group
 from metrics_adapter.sources.kafka.lag import NO_COMMIT, Row
-from metrics_adapter.sources.kafka.model import Outcome, Query, Report, Unknown
+from metrics_adapter.sources.kafka.model import GROUP_NOT_FOUND, TOPIC_NOT_READ, Outcome, Query, Report, Unknown
 from metrics_adapter.sources.kafka.patterns import TopicPattern
 from metrics_adapter.sources.kafka.trend import Trend
 from weir_core.errors import WeirError
 
 Rows = dict[str, list[Row]]
 
+_NONE: Set[str] = frozenset()
 _NOTES = {
     "NoCommit": "the group has no commit on {}; the lag there follows offsetResetPolicy",
     "CommitBeforeStart": "records were deleted before the group read them, on {}; they are not counted",
     "CommitPastEnd": "the commit is past the end of {}; reset the group's offsets",
-    "UpperBound": "compaction leaves gaps in {}, so the lag is an upper bound",
+    "UpperBound": "the lag is at most this: some offsets of {} may be gaps, markers or aborted records",
     "MarkersCounted": "transaction markers in {} count as lag, and records have no age; grant Read on the topic",
     "CommitNotAdvancing": "there is lag but commits are not advancing on {}; check the consumer",
 }
+_PATIENCE_WITH_ARRIVALS, _PATIENCE_WITH_LAG = 10.0, 60.0
+"""How long a new group has to appear, since work for it was first seen."""
 
 
 class Watch:
     __slots__ = (
+        "_counted",
+        "_group_met",
         "_matched",
         "_meter",
+        "_missed_at",
         "_pattern",
         "_ranges",
         "_seen",
         "busy",
+        "dropped",
         "due",
         "group",
         "interval",
         "key",
         "last",
         "query",
+        "seen_empty",
         "trend",
     )
 
@@ -53,46 +62,78 @@ class Watch:
             self._meter = Meter()
         self._ranges: Sequence[range] | None = None
         self._pattern: TopicPattern | None = None
-        self._matched: tuple[Sequence[str], Sequence[str]] = ((), ())
+        self._matched: tuple[tuple[Sequence[str], Sequence[str]], Sequence[str]] | None = None
         self._seen: tuple[Topic, ...] = ()
+        self._counted: Collection[str] = ()
+        self.dropped: Set[str] = _NONE
+        """Topics that counted before, and that the broker has stopped showing: deleted, or hidden by an ACL."""
+        self.seen_empty: dict[str, set[int]] = {}
+        """The partitions with no commit that were empty at some time after the group was first seen."""
+        self._group_met = False
+        self._missed_at = math.inf
+        """From when on it is a fault that the group does not exist."""
 
     def topic_names(self, commits: Mapping[str, object], every: Sequence[str]) -> Sequence[str]:
         """`every` is what a pattern is matched against. Raises WeirError."""
-        query = self.query
+        query, group = self.query, self.group
         if query.partitions and self._ranges is None:
             self._ranges = lag.parse_ranges(query.partitions)
-        if not query.pattern:
-            return query.topics or self.group.subscription or sorted(commits)
-        self._pattern = self._pattern or TopicPattern(query.pattern)
-        if self._matched[0] is not every:
-            self._matched = (every, self._pattern.matches(every))
-        return self._matched[1]
+        if query.topics:
+            return query.topics
+        if query.pattern:
+            self._pattern = self._pattern or TopicPattern(query.pattern)
+            # A subscription also shows the topics that ACLs hide from the list.
+            known = (every, group.last_subscription)
+            if self._matched is None or self._matched[0] != known:
+                self._matched = (known, self._pattern.matches(sorted({*every, *group.last_subscription})))
+            names = self._matched[1]
+        else:
+            names = group.subscription or sorted({*commits, *group.last_subscription})
+        self.dropped = (not group.subscription and set(self._counted).difference(names)) or _NONE
+        return [*names, *sorted(self.dropped)] if self.dropped else names
 
     def cover(self, topics: Sequence[Topic]) -> dict[str, Sequence[int]] | Unknown:
         """The partitions to count in each of the topics that `topic_names` gave."""
-        covered, missing = {}, None
+        query, group = self.query, self.group
+        if group.is_share_group:
+            message = f"{query.group!r} is a share group, whose lag Weir does not measure; scale on another signal"
+            return Unknown("ShareGroup", message, awake=True)
+        if group.describe_error == faults.TOPIC_DENIED and not query.topics:
+            cure = "grant it Describe on all of them, or name the topics"
+            return Unknown("AccessDenied", f"the login may not see a topic that group {query.group!r} reads; {cure}")
+        covered, missing, widest = {}, None, 0
         for topic in topics:
             if code := topic.info.error:
-                missing = unknown(faults.topic_fault(code, topic.name))
+                # Only a running consumer can show that it no longer reads a hidden topic.
+                unsure = not (query.topics or group.subscription) and code == faults.TOPIC_DENIED
+                missing = unknown(faults.topic_fault(code, topic.name))._replace(awake=unsure)
                 # A consumer can subscribe to a topic that is not there, and has no work from it.
-                if self.query.topics or code != faults.UNKNOWN_TOPIC:
+                if query.topics or code != faults.UNKNOWN_TOPIC:
                     return missing
-            elif partitions := lag.select(len(topic.info.leaders), self._ranges):
-                covered[topic.name] = partitions
+            elif topic.name not in self.dropped:
+                widest = max(widest, len(topic.info.leaders))
+                if partitions := lag.select(len(topic.info.leaders), self._ranges):
+                    covered[topic.name] = partitions
+        unchecked = (topic.name for topic in topics if topic.name in self.dropped and topic.suspect)
+        self._counted = () if query.topics else (*covered, *unchecked)
+        if widest and (beyond := [span.start for span in self._ranges or () if span.start >= widest]):
+            message = f"no topic has a partition {beyond[0]}, since the last is {widest - 1}; correct partitions"
+            return Unknown("NoPartitions", message)
         if covered:
             return covered
-        if topics:
-            return missing or Unknown("NoPartitions", "the topics have none of these partitions; correct partitions")
-        if self.query.pattern:
+        if missing:
+            return missing
+        if query.pattern:
             return Unknown("NoTopics", "no topic that the login may describe matches topicPattern; check both")
-        message = f"group {self.query.group!r} has no subscription and no commits; check its name, or name its topics"
-        return Unknown("NoTopics", message, awake=True)
+        message = f"group {query.group!r} has no subscription and no commits; check its name, or name its topics"
+        return Unknown("NoTopics", message + self._suggestion(), awake=True)
 
     def report(self, rows: Rows, topics: tuple[Topic, ...], now: float) -> Report:
         """`topics` are those of `rows`, in order. `now` is when the sweep began."""
         if topics != self._seen:
             for topic in set(self._seen).difference(topics):
                 self.trend.forget(topic.name)
+                self.seen_empty.pop(topic.name, None)
                 if self._meter:
                     self._meter.forget(topic.name)
             self._seen = topics
@@ -100,29 +141,42 @@ class Watch:
         movement = self.trend.observe(rows, members, now)
         noted: dict[str, list[str]] = {}
         totals, held, oldest = [], 0, None
+        self._group_met = self._group_met or bool(self.group.exists)
+        # librdkafka commits nothing on an empty partition, so to wait for that would be to stay awake for ever.
+        spare_empty = self._group_met and not (self.query.earliest or self.query.latest)
         for topic, (name, listed) in zip(topics, rows.items(), strict=True):
-            total = 0
+            total, unscanned = 0, not topic.scanned
             for partition, committed, start, end, waiting, _, count, scan in listed:
                 total += count
                 held += waiting
-                if not start <= committed <= end + waiting:
+                if committed == NO_COMMIT and spare_empty and start == end + waiting:
+                    self.seen_empty.setdefault(name, set()).add(partition)
+                elif not start <= committed <= end + waiting:
                     reason = "CommitPastEnd" if committed > end else "CommitBeforeStart"
                     noted.setdefault("NoCommit" if committed == NO_COMMIT else reason, []).append(f"{name}-{partition}")
+                if count and topic.transactional and not (scan and scan.upto >= end):
+                    unscanned = True
                 if scan and scan.oldest and (oldest is None or scan.oldest < oldest):
                     oldest = scan.oldest
+            if name in self.seen_empty:
+                self.seen_empty[name].difference_update(row.partition for row in listed if row.committed != NO_COMMIT)
             totals.append((name, total))
-            if total and topic.compacted:
+            denied = now < topic.read_denied_until
+            if total and (topic.compacted or (unscanned and not denied)):
                 noted.setdefault("UpperBound", []).append(name)
-            if total and now < topic.read_denied_until:
+            if total and denied:
                 noted.setdefault("MarkersCounted", []).append(name)
         if movement.stuck:
             noted["CommitNotAdvancing"] = [f"{name}-{partition}" for name, partition in movement.stuck]
+        notes = {reason: _NOTES[reason].format(_some(places)) for reason, places in noted.items()}
+        lagging = any(total for _, total in totals)
+        notes |= self._absence(movement.flowing, lagging, now) | self._unread(rows)
         details = {
             "arrivalRate": movement.arrival_rate,
             "consumptionRate": movement.consumption_rate,
             "heldByTransactions": held if self.query.read_committed else None,
             "members": members,
-            "oldestRecordAgeSeconds": None if any(total for _, total in totals) else 0.0,
+            "oldestRecordAgeSeconds": None if lagging else 0.0,
         }
         return Report(
             topics=tuple(totals),
@@ -131,16 +185,41 @@ class Watch:
             flowing=movement.flowing,
             partitions=lag.useful_consumers([len(listed) for listed in rows.values()], self.group.assignor),
             after_commit=movement.after_commit,
-            notes=tuple((reason, _NOTES[reason].format(_some(places))) for reason, places in noted.items()),
+            notes=tuple(notes.items()),
             details={name: value for name, value in details.items() if value is not None},
             oldest=oldest,
             flow=self._meter.observe(rows, members, now) if self._meter else None,
         )
+
+    def _absence(self, flowing: bool, lagging: bool, now: float) -> dict[str, str]:
+        """The note on a group that Kafka does not know. A new one gets some time to appear."""
+        if self.group.exists is not False:
+            self._missed_at = math.inf
+            return {}
+        if flowing or lagging:
+            self._missed_at = min(self._missed_at, now + (_PATIENCE_WITH_ARRIVALS if flowing else _PATIENCE_WITH_LAG))
+        message = f"Kafka knows no group {self.query.group!r}; check consumerGroup, and that its consumers start"
+        return {GROUP_NOT_FOUND if now >= self._missed_at else "NoCommit": message + self._suggestion()}
+
+    def _suggestion(self) -> str:
+        return f"; did you mean {self.group.nearest!r}?" if self.group.exists is False and self.group.nearest else ""
+
+    def _unread(self, topics: Collection[str]) -> dict[str, str]:
+        """The note on topics that the live members do not read. They may be slow to find a pattern's new match."""
+        group = self.group
+        if not (group.members and group.subscription) or group.unsettled or not (self.query.topics or self._pattern):
+            return {}
+        unread = sorted(set(topics).difference(group.subscription))
+        if not unread or (self._pattern and len(unread) < len(topics)):
+            return {}
+        field = "topicPattern" if self._pattern else "topics"
+        reading = f"the members of group {group.name!r} read {_some(group.subscription)}, and not {_some(unread)}"
+        return {TOPIC_NOT_READ: f"{reading}; correct {field} or consumerGroup"}
 
 
 def unknown(error: WeirError) -> Unknown:
     return Unknown(error.reason, error.message)
 
 
-def _some(places: list[str]) -> str:
+def _some(places: Sequence[str]) -> str:
     return ", ".join(places[:3]) + (f" and {len(places) - 3} more" if len(places) > 3 else "")
