@@ -55,17 +55,25 @@ def decide(situation: Situation, now: float) -> Plan:
 
 def _unmet(situation: Situation, now: float) -> int:
     """The wish, less each Job whose work the sample may still have counted."""
-    spec, summary, ledger = situation.scaler.stored.spec, situation.news.summary, situation.ledger
+    summary = situation.news.summary
     sampled = min(summary.sampled, now)
-    if not summary.wish or sampled < ledger.since:
+    if not summary.wish or sampled < situation.ledger.since:
         return 0
-    hidden, met = spec.work_in_flight == "Hidden", 0
-    for name in ledger.records.keys() | situation.jobs.keys():
-        job, record = situation.jobs.get(name), ledger.records.get(name)
+    return max(
+        summary.wish - _counted(situation, sampled, hidden=False),
+        summary.hidden_wish - _counted(situation, sampled, hidden=True),
+    )
+
+
+def _counted(situation: Situation, sampled: float, *, hidden: bool) -> int:
+    """A signal that hides work in flight counts a Job's work until it begins, and any other until it ends."""
+    records, settle_time, count = situation.ledger.records, situation.scaler.stored.spec.settle_time, 0
+    for name in records.keys() | situation.jobs.keys():
+        job, record = situation.jobs.get(name), records.get(name)
         left = (record.began if hidden else record.ended) if record else None
         holds_work = job is not None and job.live and (not hidden or job.phase == "Pending")
-        met += holds_work or left is None or left + spec.settle_time >= sampled
-    return summary.wish - met
+        count += holds_work or left is None or left + settle_time >= sampled
+    return count
 
 
 def _own(situation: Situation) -> list[Job]:

@@ -1,4 +1,4 @@
-"""The latest point of one Graphite series."""
+"""The latest whole point of one Graphite series."""
 
 import math
 import time
@@ -15,7 +15,7 @@ from weir_core.resources.sources.graphite import GraphiteQuery
 DEFAULT_WINDOW = 300
 
 
-def _latest(document: Any, query: GraphiteQuery, now: float) -> float | Failure:
+def _latest(document: Any, query: GraphiteQuery, started: float, now: float) -> Result:
     if not isinstance(document, list):
         raise TypeError
     if len(document) > 1:
@@ -25,30 +25,30 @@ def _latest(document: Any, query: GraphiteQuery, now: float) -> float | Failure:
     points = document[0]["datapoints"]
     if not isinstance(points, list):
         raise TypeError
-    for value, moment in reversed(points):
-        if value is None:
-            continue
-        if not isinstance(value, float):
-            raise TypeError
-        step = points[1][1] - points[0][1] if len(points) > 1 else 0
-        if query.max_age is not None and now - (moment + step) > query.max_age:
-            return Failure("StaleResult", f"the latest point is older than maxAge, {query.max_age:g}s")
-        return value
-    return Failure("EmptyResult", "every point in the window is null")
+    step = points[1][1] - points[0][1] if len(points) > 1 else 0
+    known = [(value, moment + step) for value, moment in points if value is not None]
+    if not all(isinstance(value, float) for value, _ in known):
+        raise TypeError
+    if not known:
+        return Failure("EmptyResult", "every point in the window is null")
+    if query.max_age is not None and now - known[-1][1] > query.max_age:
+        return Failure("StaleResult", f"the latest point is older than maxAge, {query.max_age:g}s")
+    # A step that has not ended lacks the senders and the events that are still to come, so it is only a lower bound.
+    whole = [value for value, end in known if end <= now]
+    newest = known[-1][0]
+    return Sample(whole[-1] if whole else newest, started, flowing=newest > 0, at_least=not whole)
 
 
 def interpret(document: Any, query: GraphiteQuery, started: float, now: float) -> Result:
     """Turn the body of a successful reply into a result. `now` is by the wall clock, as Graphite's timestamps are."""
     try:
-        found = _latest(document, query, now)
+        found = _latest(document, query, started, now)
     except (LookupError, TypeError, ValueError):
         return Failure("BadResponse", "the answer is not that of Graphite's render API; check the URL")
-    if not isinstance(found, Failure):
-        return Sample(found, started)
-    if found.reason == "TooManySeries":
+    if isinstance(found, Sample) or found.reason == "TooManySeries":
         return found
     if query.on_empty == "Zero":
-        return Sample(0.0, started)
+        return Sample(0.0, started, empty=True)
     return Failure(found.reason, f"{found.message}; mend it, or set onEmpty: Zero if that means no work")
 
 

@@ -37,7 +37,7 @@ class PodsSource(PolledSource[PodCount]):
         nodes: set[str | None] = set()
         kube = self._kube if query.by_node else self._kube.metadata_only()
         params = {"labelSelector": query.selector, "fieldSelector": _UNFINISHED, "limit": str(_PAGE_SIZE)}
-        while params.get("continue") != "":
+        while params.get("continue") != "" and pods < MAX_PODS:
             try:
                 page = await kube.get(kinds.POD.path(query.namespace), params, timeout=timeout)
             except ApiError as error:
@@ -46,11 +46,9 @@ class PodsSource(PolledSource[PodCount]):
                 return Failure("AccessDenied", f"the adapter may not list pods in {query.namespace}; run `weir doctor`")
             items = page["items"] or ()
             pods += len(items)
-            if pods > MAX_PODS:
-                return Failure("TooManyPods", f"over {MAX_PODS} pods match; narrow pods.selector")
             nodes.update(pod["spec"].get("nodeName") for pod in items if query.by_node)
             params["continue"] = page["metadata"].get("continue", "")
-        return Sample(len(nodes - {None}) if query.by_node else pods, started)
+        return Sample(len(nodes - {None}) if query.by_node else pods, started, at_least=bool(params["continue"]))
 
 
 def map_trigger(trigger: "Trigger") -> "Mapped":

@@ -19,7 +19,7 @@ def jobs(team):
     return Jobs(team)
 
 
-@pytest.mark.parametrize("in_flight", ["Hidden", "Counted"])
+@pytest.mark.parametrize("in_flight", [None, "Counted"])
 def test_a_redis_list_is_drained_by_one_job_for_each_item(team, jobs, in_flight):
     """A worker pops its item when it starts, or else only once its work is done."""
     with Redis() as redis:
@@ -37,7 +37,7 @@ def test_a_redis_list_is_drained_by_one_job_for_each_item(team, jobs, in_flight)
             most = max(most, len(jobs.unfinished()))
             for pod in jobs.running_pods():
                 if pod not in taken:
-                    taken[pod] = queue.lpop(key) if in_flight == "Hidden" else None
+                    taken[pod] = queue.lpop(key) if in_flight is None else None
                 else:
                     done.append(taken[pod] or queue.lpop(key))
                     jobs.end(pod)
@@ -52,6 +52,23 @@ def test_a_redis_list_is_drained_by_one_job_for_each_item(team, jobs, in_flight)
     assert jobs.created() == 10
     assert 2 <= most <= 4
     assert all(job["metadata"]["name"].startswith("app-") for job in jobs.all())
+
+
+def test_an_item_that_comes_during_a_long_job_gets_a_job_of_its_own(team, jobs):
+    with Redis() as redis:
+        key, queue = new_key(), redis.admin()
+        team.secret("login", password=PASSWORD)
+        team.apply(
+            "Connection", "q", {"redis": {"addresses": [redis.address("main")], **LOGIN}, "refreshInterval": "1s"}
+        )
+        jobs.scale({"name": "q", "connectionRef": {"name": "q"}, "redis": {"key": key}, "target": {"averageValue": 1}})
+        for count in (1, 2):
+            queue.rpush(key, count)
+            eventually(lambda count=count: len(jobs.running_pods()) == count)
+            queue.lpop(key)
+        jobs.shows("Active", "Quiet")
+
+    assert jobs.created() == 2
 
 
 def test_it_stops_at_its_maximum_and_shows_that_everywhere(sandbox, team, jobs):

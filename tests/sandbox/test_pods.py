@@ -73,4 +73,5 @@ def test_a_long_list_is_read_in_pages_up_to_a_limit_and_a_refused_one_is_unknown
     assert asyncio.run(read(plane.kubeconfig_of("adapter"))).value == 3
     assert asyncio.run(read(plane.kubeconfig_of(namespace))).reason == "AccessDenied"
     monkeypatch.setattr(pods, "MAX_PODS", 2)
-    assert asyncio.run(read(plane.kubeconfig_of("adapter"))).reason == "TooManyPods"
+    sample = asyncio.run(read(plane.kubeconfig_of("adapter")))
+    assert (sample.value, sample.at_least) == (2, True)

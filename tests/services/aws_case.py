@@ -97,7 +97,7 @@ class CloudWatch(_Aws):
         """The first value is the newest."""
         name, dimensions = uuid4().hex, [{"Name": "team", "Value": "shop"}]
         data = [
-            {"MetricName": name, "Dimensions": dimensions, "Value": value, "Timestamp": time.time() - 120 * age}
+            {"MetricName": name, "Dimensions": dimensions, "Value": value, "Timestamp": time.time() - 60 - 180 * age}
             for age, value in enumerate(values, 1)
         ]
         if data:

@@ -17,7 +17,7 @@ CARBONLINK_HOSTS = []
 TAGDB = "graphite.tags.base.DummyTagDB"
 INPUT_VALIDATION = True
 """
-_WRITE = "import sys, whisper; whisper.create(sys.argv[1], [(10, 720)]); whisper.update_many(sys.argv[1], {points})"
+_WRITE = "import sys, whisper; whisper.create(sys.argv[1], [({step}, 720)]); whisper.update_many(sys.argv[1], {points})"
 
 
 class GraphiteWeb(Service):
@@ -30,11 +30,11 @@ class GraphiteWeb(Service):
         port = self.ports["main"]
         self.spawn("main", [self._python, "-P", WEB, port, PASSWORD, "graphite"], listening(port), env)
 
-    def series(self, values, prefix="s"):
-        """The name of a new whisper file, with a step of 10 s. `values` are by their age in seconds."""
+    def series(self, values, prefix="s", step=10):
+        """The name of a new whisper file, with a step in seconds. `values` are by their age in seconds."""
         name, points = prefix + uuid4().hex, [(int(time.time()) - age, value) for age, value in values.items()]
         path = self.directory / "whisper" / f"{name}.wsp"
-        subprocess.run([self._python, "-c", _WRITE.format(points=points), path], check=True, timeout=60)
+        subprocess.run([self._python, "-c", _WRITE.format(points=points, step=step), path], check=True, timeout=60)
         return name
 
 

@@ -11,6 +11,8 @@ from weir_cli.sandbox.pki import LOOPBACK
 class Mongodb(Service):
     """A lone server with logins, on which TLS is optional. The user `weir` may read the database `shop`."""
 
+    version = "8.3.7"
+
     def start(self):
         # With no organization of its own, it would take every client's certificate for a member's.
         pair = self.authority.issue("server", organizations=["servers"], hosts=[*LOOPBACK, "db.shop.test"])
@@ -31,7 +33,7 @@ class Mongodb(Service):
     def mongod(self, name, host, *flags):
         data, port = self.directory / f"{name}-data", self.ports[name]
         data.mkdir()
-        program = from_conda("mongodb", "mongodb==8.3.7") / "mongod"
+        program = from_conda("mongodb", f"mongodb=={self.version}") / "mongod"
         place = [f"--dbpath={data}", f"--bind_ip={host}", f"--port={port}", "--nounixsocket"]
         light = ["--wiredTigerCacheSizeGB=0.25", "--setParameter=diagnosticDataCollectionEnabled=false"]
         self.spawn(name, [program, *place, *light, *flags], listening(port, host))

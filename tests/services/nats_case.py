@@ -2,7 +2,6 @@ import asyncio
 import json
 import os
 import shutil
-import subprocess
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,26 +9,13 @@ import nats
 import nkeys
 
 from tests.services.cases import PASSWORD, Case, endpoint, secret
-from tests.services.servers import Service
-from weir_cli.sandbox.cache import DOWNLOAD_TIMEOUT, cached, progress
+from tests.services.servers import Service, from_apt
 
 
 def program():
     """conda-forge has no NATS, so it is the one on the PATH, or the system's own package, unpacked without root."""
-
-    def build(folder):
-        assert shutil.which("apt-get"), "the NATS tests need nats-server on the PATH, or apt-get to fetch it"
-        progress(f"Downloading nats-server with apt-get into {folder.parent} (once)")
-        # Lists of its own: the system's may be empty or old, and only root may update them.
-        (folder / "apt/partial").mkdir(parents=True)
-        apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={folder}/apt", "-o", f"Dir::Cache={folder}/apt"]
-        subprocess.run([*apt, "update"], timeout=DOWNLOAD_TIMEOUT)  # some other repository may fail
-        subprocess.run([*apt, "download", "nats-server"], cwd=folder, check=True, timeout=DOWNLOAD_TIMEOUT)
-        subprocess.run(["dpkg-deb", "-x", *folder.glob("*.deb"), folder], check=True, timeout=60)
-        shutil.rmtree(folder / "apt")
-
     found = shutil.which("nats-server")
-    return Path(found) if found else next(cached("nats", "nats-server", build).glob("usr/*bin/nats-server"))
+    return Path(found) if found else next(from_apt("nats-server").glob("usr/*bin/nats-server"))
 
 
 def new_key(kind=nkeys.PREFIX_BYTE_USER):

@@ -1,16 +1,22 @@
 """What is special to AWS, on moto with its signature and policy checks on."""
 
 import os
+import time
+from types import SimpleNamespace
 
 import pytest
 
+from metrics_adapter.sources.aws import driver
+from metrics_adapter.sources.aws.api import AwsApi
 from tests.services.aws_case import REGION, CloudWatch, Kinesis, Moto, Sqs
 from tests.services.cases import CANARY, endpoint, group
+from tests.services.databases import opened
 from tests.services.imported import import_trigger
 from tests.services.relay import Relay
 from tests.sources.harness import Server, answer
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
+from weir_core.resources.sources.aws import AwsQuery
 
 pytestmark = group(Moto)
 
@@ -39,7 +45,8 @@ async def test_visible_in_flight_and_delayed(moto, reader):
     sqs.receive_message(QueueUrl=url, MaxNumberOfMessages=2, VisibilityTimeout=900)
     sqs.send_message(QueueUrl=url, MessageBody="later", DelaySeconds=900)
     modes = [{"inFlight": False}, {"inFlight": False, "delayed": True}, {}, {"delayed": True}]
-    assert [await reader.outcome(logged_in(moto), {"sqs": {"queueUrl": url} | mode}) for mode in modes] == [4, 5, 6, 7]
+    found = [await reader.read(logged_in(moto), {"sqs": {"queueUrl": url} | mode}) for mode in modes]
+    assert [(each.value, each.unfinished) for each in found] == [(4, 6), (5, 7), (6, 6), (7, 7)]
 
 
 async def test_a_missing_queue_is_unknown_and_rights_count(moto, reader):
@@ -66,9 +73,27 @@ async def test_only_open_shards_count(moto, reader):
 
 async def test_cloudwatch_gives_the_newest_point_of_its_window(moto, reader):
     query = CloudWatch(moto).filled(2.5, 40)["cloudWatch"]
-    changes = [{}, {"offset": "3m"}, {"offset": "1h"}, {"offset": "1h", "onEmpty": "Zero"}]
+    changes = [{}, {"offset": "5m"}, {"offset": "1h"}, {"offset": "1h", "onEmpty": "Zero"}]
     found = [await reader.outcome(logged_in(moto), {"cloudWatch": query | change}) for change in changes]
     assert found == [2.5, 40, "EmptyResult", 0]
+
+
+async def test_cloudwatch_is_asked_once_a_period_for_the_last_whole_one(moto, monkeypatch):
+    query = CloudWatch(moto).filled()["cloudWatch"]
+    metric, minute = query["metric"], int(time.time()) // 60 * 60
+    labels = {"MetricName": metric["name"], "Dimensions": [{"Name": "team", "Value": "shop"}]}
+    arrived = {-180: 60, -120: 50, -60: 7}  # the last minute's data has only begun to come
+    data = [labels | {"Value": value, "Timestamp": minute + start} for start, value in arrived.items()]
+    moto.client("cloudwatch").put_metric_data(Namespace="Shop", MetricData=data)
+    clock, asked, call = SimpleNamespace(monotonic=time.monotonic), [], AwsApi.call
+    monkeypatch.setattr(driver, "time", clock)
+    monkeypatch.setattr(AwsApi, "call", lambda *arguments: asked.append(1) or call(*arguments))
+    wanted, found = AwsQuery.parse({"cloudWatch": {"metric": metric, "period": "1m"}}), []
+    async with opened(logged_in(moto)) as read:
+        for second in range(0, 120, 10):
+            clock.time = lambda now=minute + second: now
+            found.append(await read(wanted))
+    assert (found, len(asked)) == ([60] * 6 + [50] * 6, 2)
 
 
 async def test_a_role_is_assumed_through_the_guarded_client(moto, reader, make_reader):

@@ -50,7 +50,7 @@ def account(azurite, **login):
         ({"glob": "*.{csv,json}", "recursive": True}, 4),
         ({"glob": "in/? é+%.tx[s-u]", "recursive": True}, 1),
         ({"recursive": True, "limit": 6}, 6),
-        ({"recursive": True, "limit": 5}, "TooManyBlobs"),
+        ({"recursive": True, "limit": 3, "glob": "*f"}, "TooManyBlobs"),
         ({"container": "absent"}, "ContainerNotFound"),
     ],
 )
@@ -59,12 +59,33 @@ async def test_blobs_over_several_pages(azurite, container, reader, monkeypatch,
     assert await reader.outcome(BlobsByKey(azurite).endpoint(), {"blobs": {"container": container} | query}) == wanted
 
 
+@pytest.mark.parametrize(("limit", "at_least"), [(5, True), (6, False)])
+async def test_more_blobs_than_the_limit_are_at_least_that_many(azurite, container, reader, limit, at_least):
+    query = {"blobs": {"container": container, "recursive": True, "limit": limit}}
+    sample = await reader.read(BlobsByKey(azurite).endpoint(), query)
+    assert (sample.value, sample.at_least) == (limit, at_least)
+
+
+async def test_the_folders_of_a_data_lake_do_not_count(reader):
+    """Azurite has no hierarchical namespace."""
+    entries = {"in": "directory", "in/empty": "directory", "in/a.csv": "file"}
+    blob = "<Blob><Name>{}</Name><Properties><ResourceType>{}</ResourceType></Properties></Blob>"
+    blobs = "".join(blob.format(*entry) for entry in entries.items())
+    text = f'<EnumerationResults ContainerName="jobs"><Blobs>{blobs}</Blobs><NextMarker/></EnumerationResults>'
+    await (server := Server(answer(text=text, content_type="application/xml"))).start("127.0.0.1")
+    system = {"accountName": ACCOUNT, "sasToken": secret("sas"), "blobUrl": server.url}
+    where = endpoint("azureStorage", system, {"sas": f"sig={CANARY}"})
+    found = await reader.outcome(where, {"blobs": {"container": "jobs", "recursive": True}})
+    await server.close()
+    assert found == 1
+
+
 async def test_visible_only_is_exact_below_32(azurite, reader):
     queue, where, found = azurite.new_queue(34), BlobsByKey(azurite).endpoint(), []
     for _ in range(2):
         assert len(list(queue.receive_messages(max_messages=2, visibility_timeout=900))) == 2
-        found.append(await reader.outcome(where, {"queue": {"name": queue.queue_name, "visibleOnly": True}}))
-    assert found == [34, 30]
+        found.append(await reader.read(where, {"queue": {"name": queue.queue_name, "visibleOnly": True}}))
+    assert [(each.value, each.unfinished) for each in found] == [(34, 34), (30, 34)]
     assert await reader.outcome(where, {"queue": {"name": queue.queue_name}}) == 34
     assert await reader.outcome(where, {"queue": {"name": "absent"}}) == "QueueNotFound"
 

@@ -1,8 +1,11 @@
+import time
+
 import pytest
 
 from tests.services.cases import PASSWORD, endpoint, group
 from tests.services.graphite_case import GraphiteWeb, LatestPoint
 from tests.services.imported import import_trigger
+from tests.sources.harness import until
 
 pytestmark = group(GraphiteWeb)
 
@@ -31,6 +34,14 @@ async def test_a_query_must_give_one_series(server, reader):
     assert await reader.outcome(where, {"query": "part*", "onEmpty": "Zero"}) == "TooManySeries"
     assert await reader.outcome(where, {"query": 'alias(maxSeries(part*), "a&format=png")'}) == 3
     assert await reader.outcome(where, {"query": "noSuchFunction(part*)", "onEmpty": "Zero"}) == "QueryFailed"
+
+
+async def test_a_sum_is_read_from_the_last_step_that_every_sender_has_reported(server, reader):
+    hour = 3600
+    await until(lambda: 2 < time.time() % hour < hour - 15)
+    for values in ({hour: 40, 0: 41}, {hour: 50}):
+        server.series(values, "sender", step=hour)
+    assert await reader.outcome(LatestPoint(server).endpoint(), {"query": "sumSeries(sender*)", "window": "3h"}) == 90
 
 
 async def test_an_imported_trigger(server, reader):

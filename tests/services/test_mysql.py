@@ -1,8 +1,10 @@
+import asyncio
+import re
 import struct
 
 import pytest
 
-from tests.services.cases import PASSWORD, group
+from tests.services.cases import CANARY, PASSWORD, group
 from tests.services.databases import by_string, opened, scripted, trusting
 from tests.services.mysql_case import Mysql
 from tests.sources.harness import until
@@ -56,6 +58,59 @@ async def test_local_infile_is_off_although_the_server_allows_it(server, tmp_pat
         load = MysqlQuery.model_construct(query=f"LOAD DATA LOCAL INFILE '{file}' INTO TABLE {table}")
         assert (await read(load)).startswith("QueryFailed")
     assert server.sql(f"SELECT count(*) FROM shop.{table}") == 0
+
+
+def unlike_mysql(port, version, refused, number):
+    """A relay to the real server, which has another version and refuses some commands, or hangs up on them."""
+
+    async def packet(stream):
+        head = await stream.readexactly(4)
+        return head[3], await stream.readexactly(int.from_bytes(head[:3], "little"))
+
+    def send(stream, sequence, payload):
+        stream.write(struct.pack("<I", len(payload) | sequence << 24) + payload)
+
+    async def relay(incoming, outgoing):
+        answers, requests = await asyncio.open_connection("127.0.0.1", port)
+        send(outgoing, 0, b"\x0a" + version + b"\0" + (await packet(answers))[1].partition(b"\0")[2])
+
+        async def pass_answers():
+            while data := await answers.read(4096):
+                outgoing.write(data)
+
+        passing = asyncio.create_task(pass_answers())
+        try:
+            while True:
+                sequence, payload = await packet(incoming)
+                if sequence or not re.search(refused, payload):
+                    send(requests, sequence, payload)
+                elif number:
+                    send(outgoing, 1, b"\xff" + struct.pack("<H", number) + b"#HY000" + CANARY.encode())
+                else:
+                    return
+        finally:
+            passing.cancel()
+            requests.close()
+
+    return scripted(relay)
+
+
+@pytest.mark.parametrize(
+    ("version", "refused", "number", "wanted"),
+    [
+        pytest.param(b"8.0.11-TiDB-v7.5.0", b"READ ONLY", 1235, 3, id="TiDB"),
+        pytest.param(b"5.5.30", b"^\x1f", 1047, 3, id="a proxy that refuses a reset"),
+        pytest.param(b"5.5.30", b"^\x1f", None, 3, id="a proxy that hangs up on a reset"),
+        pytest.param(b"5.6.51", b"max_execution_time", 1193, "Unsupported", id="no time limit"),
+    ],
+)
+async def test_servers_that_lack_a_part_of_mysql(server, reader, version, refused, number, wanted):
+    table = server.table(3)
+    async with unlike_mysql(server.ports["main"], version, refused, number) as port:
+        where = at(port, "shop?tls=false")
+        async with opened(where) as read:
+            await read(MysqlQuery(query=f"WITH one AS (SELECT 1) DELETE FROM {table}"))
+        assert await reader.outcome(where, {"query": f"SELECT count(*) FROM {table}"}) == wanted
 
 
 class Impostor:

@@ -3,6 +3,7 @@ import base64
 import json
 import time
 from contextlib import closing, suppress
+from urllib.request import ProxyHandler, build_opener
 
 import nkeys
 import pytest
@@ -77,6 +78,25 @@ async def test_a_token_over_mutual_tls(server, reader):
     assert await reader.outcome(secure(tls={}), query) == "TLSFailed"
     assert await reader.outcome(secure(tls={"ca": tls["ca"]}), query) in ("TLSFailed", "Unreachable")
     assert await reader.outcome(at(server, **user("weir"), tls={}), query) == "TLSFailed"
+
+
+async def test_tls_is_used_where_it_is_only_offered(server, reader):
+    files = {"cert_file": str(server.certificate.cert), "key_file": str(server.certificate.key)}
+    report = f"127.0.0.1:{server.ports['either-monitoring']}"
+    server.node("either", {"authorization": {"token": PASSWORD}, "tls": files, "allow_non_tls": True, "http": report})
+    query = await server.consumer(2, "either", token=PASSWORD)
+    probe = reader.watch(at(server, "either", {"token": PASSWORD}, token=secret("token")), query)
+    await until(lambda: outcome(probe) == 2)
+    with build_opener(ProxyHandler({})).open(f"http://{report}/connz", timeout=10) as reply:
+        assert ["tls_version" in each for each in json.load(reply)["connections"] if each.get("name") == "weir"] == [
+            True
+        ]
+
+
+@pytest.mark.parametrize("case", [ClientProtocol, Monitoring])
+async def test_an_unacknowledged_message_is_work_in_flight_that_the_value_counts(server, reader, case):
+    sample = await reader.read(case(server).endpoint(), await server.consumer(1))
+    assert (sample.value, sample.in_flight, sample.hides_in_flight) == (1, 1, False)
 
 
 def jwt(issuer, subject, kind, **claims):

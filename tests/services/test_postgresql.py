@@ -5,7 +5,8 @@ import pytest
 
 from tests.services.cases import PASSWORD, group
 from tests.services.databases import by_string, scripted, trusting
-from tests.services.postgresql_case import Postgresql
+from tests.services.postgresql_case import Postgresql, PostgresqlCount
+from tests.services.servers import Service, from_apt, listening
 
 pytestmark = group(Postgresql)
 
@@ -28,9 +29,10 @@ async def test_prefer_verifies_and_never_falls_back(server, reader, options):
     assert await reader.outcome(at(server.ports["main"], options, **trusting(server)), USES_TLS) == 1
 
 
-async def test_only_prefer_goes_on_with_a_server_that_has_no_tls(server, reader):
+async def test_only_prefer_and_no_tls_go_on_with_a_server_that_has_no_tls(server, reader):
     async with scripted(lambda *streams: without_tls(server.ports["main"], *streams)) as port:
         assert await reader.outcome(at(port, "sslmode=prefer"), USES_TLS) == 0
+        assert await reader.outcome(PostgresqlCount(server).endpoint(port=port), USES_TLS) == 0
         assert await reader.outcome(at(port, "sslmode=require"), ONE) == "TLSFailed"
         assert await reader.outcome(at(port, "sslmode=prefer", tls={}), ONE) == "TLSFailed"
 
@@ -93,6 +95,39 @@ async def test_hosts_are_tried_in_turn_and_options_apply(server, reader):
 )
 async def test_reasons(server, reader, query, reason):
     assert await reader.outcome(at(server.ports["main"], "sslmode=disable"), {"query": query}) == reason
+
+
+async def test_a_value_is_kept_where_advisory_locks_cannot_be_released(server, reader):
+    """As on YugabyteDB before it had them."""
+    server.sql("CREATE DATABASE lockless")
+    server.sql("REVOKE EXECUTE ON FUNCTION pg_advisory_unlock_all FROM PUBLIC", database="lockless")
+    where = at(server.ports["main"], "sslmode=disable dbname=lockless")
+    assert await reader.outcome(where, ONE) == 1
+    assert await reader.outcome(where, {"query": "SELECT count(*) FROM absent"}) == "NotFound"
+
+
+async def test_pgbouncer_gives_the_value_or_has_its_mode_named(server, reader):
+    class PgBouncer(Service):
+        unprivileged = True
+
+        def start(self):
+            root = self.reachable(from_apt("pgbouncer") / "usr")
+            target = f"host=127.0.0.1 port={server.ports['main']} dbname=shop"
+            pools = [f"{mode} = {target} pool_mode={mode}" for mode in ("session", "transaction", "statement")]
+            own = ["listen_addr = 127.0.0.1", f"listen_port = {self.ports['main']}", "unix_socket_dir ="]
+            login = ["auth_type = scram-sha-256", f"auth_file = {self.directory}/users"]
+            (self.directory / "users").write_text(f'"weir" "{PASSWORD}"\n')
+            (config := self.directory / "ini").write_text(
+                "\n".join(["[databases]", *pools, "[pgbouncer]", *own, *login])
+            )
+            libraries = {"LD_LIBRARY_PATH": ":".join(map(str, root.glob("lib/*-linux-gnu")))}
+            self.spawn("main", [root / "sbin/pgbouncer", config], listening(self.ports["main"]), libraries)
+
+    with PgBouncer() as pooler:
+        for mode in ("session", "transaction"):
+            assert await reader.outcome(at(pooler.ports["main"], f"dbname={mode}"), ONE) == 1
+        refusal = await reader.read(at(pooler.ports["main"], "dbname=statement"), ONE)
+        assert (refusal.reason, "pool_mode = transaction" in refusal.message) == ("Unsupported", True)
 
 
 async def test_a_server_cannot_ask_for_endless_hashing(reader):

@@ -7,6 +7,7 @@ import pytest
 
 from metrics_adapter.sources.base import Failure, Sample
 from metrics_adapter.sources.rabbitmq import management
+from metrics_adapter.sources.rabbitmq.driver import RabbitDriver
 from tests.services.cases import CANARY, PASSWORD, endpoint, group, secret
 from tests.services.imported import import_trigger
 from tests.services.rabbitmq_case import ODD_PASSWORD, ODD_VHOST, Amqp, Management, RabbitMQ
@@ -38,6 +39,20 @@ async def test_only_the_management_api_sees_unacknowledged_messages(server, read
     amqp, http = Amqp(server).endpoint(), Management(server).endpoint()
     probes = [reader.watch(amqp, query), reader.watch(http, query), reader.watch(http, query | {"measure": "Ready"})]
     await until(lambda: list(map(outcome, probes)) == [4, 5, 4])
+    probes.append(reader.watch(amqp, query | {"measure": "Ready"}))
+    await until(lambda: outcome(probes[-1]) == 4)
+    found = [(latest(probe).in_flight, latest(probe).hides_in_flight) for probe in probes]
+    assert found == [(None, True), (1, False), (1, True), (0, True)]
+
+
+async def test_a_refused_passive_declare_names_the_right_and_passes_the_trial(server, reader, monkeypatch):
+    """This server checks rights only for a full declare, as RabbitMQ 4.2.6 does for a passive one."""
+    declare = aiormq.spec.Queue.Declare
+    query = Amqp(server).filled(1)
+    real = declare.__init__
+    monkeypatch.setattr(declare, "__init__", lambda self, **fields: real(self, **fields | {"passive": False}))
+    assert "give it read" in (await reader.read(Amqp(server).endpoint(), query)).message
+    assert await reader.outcome(Amqp(server).endpoint(), RabbitDriver.trial_query) in RabbitDriver.harmless_in_trial
 
 
 @pytest.mark.parametrize("case", [Amqp, Management])
@@ -62,7 +77,9 @@ async def test_a_pattern_reads_every_page(server, reader, monkeypatch):
     assert await reader.outcome(where, {"queuePattern": "^none$", "onEmpty": "Zero"}) == 0
     assert await reader.outcome(Amqp(server).endpoint(), query) == "InvalidQuery"
     monkeypatch.setattr(management, "MAX_QUEUES", 2)
-    assert await reader.outcome(where, {"queuePattern": prefix}) == "TooManySeries"
+    part = await reader.read(where, {"queuePattern": prefix})
+    assert (part.value, part.at_least) == (3, True)
+    assert await reader.outcome(where, {"queuePattern": prefix, "combine": "Average"}) == "TooManySeries"
 
 
 async def test_a_pattern_that_is_malformed_is_never_zero(server, reader):

@@ -4,9 +4,10 @@ import asyncio
 
 import pytest
 
+from metrics_adapter.sources.redis import driver
 from metrics_adapter.sources.redis.node import MAX_LINKS
 from tests.services.cases import CANARY, endpoint, group, secret
-from tests.services.redis_case import LOGIN, SECRETS, Redis, RedisNodes, new_key
+from tests.services.redis_case import LOGIN, RIGHTS, SECRETS, Redis, RedisNodes, new_key
 from tests.services.relay import Relay
 from tests.sources.harness import outcome, until
 from weir_cli.sandbox.pki import Authority
@@ -82,17 +83,70 @@ async def test_a_list_has_no_group(server, admin, reader):
     assert await counts(reader, to(server), key) == ["WrongKeyType"] * 3
 
 
-@pytest.mark.parametrize("command", ["XDEL {} 7-0", "XGROUP SETID {} workers 6-0"])
-async def test_a_lag_that_redis_cannot_tell_is_unknown_and_awake_until_the_group_has_read(
-    server, admin, reader, command
-):
+@pytest.mark.parametrize(
+    ("command", "unread"), [("XDEL {} 7-0", 5), ("XDEL {} 10-0", 5), ("XGROUP SETID {} workers 6-0", 4)]
+)
+async def test_a_lag_that_redis_cannot_tell_is_counted(server, admin, reader, command, unread):
     key = stream(admin)
     admin.execute_command(*command.format(key).split())
-    assert await counts(reader, to(server), key) == ["LagUnknown", "LagUnknown", 3]
-    assert (await reader.read(to(server), {"key": key, "consumerGroup": "workers"})).awake
+    assert await counts(reader, to(server), key) == [unread + 3, unread, 3]
 
     admin.xreadgroup("workers", "one", {key: ">"})
     assert (await counts(reader, to(server), key))[1] == 0
+
+
+def late_group(admin, entries, content="x"):
+    """The query for a group that was made at `$` on a stream with entries, before `entries` more came."""
+    key = stream(admin)
+    with admin.pipeline() as many:
+        for _ in range(entries):
+            many.xadd(key, {"job": content})
+        many.execute()
+    return {"key": key, "consumerGroup": "others"}
+
+
+async def test_a_group_made_at_the_end_is_counted_up_to_a_limit(server, admin, reader, monkeypatch):
+    query = late_group(admin, 500)
+    whole = await reader.read(to(server), query)
+    monkeypatch.setattr(driver, "MAX_COUNTED", 300)
+    part = await reader.read(to(server), query)
+    assert [(each.value, each.at_least) for each in (whole, part)] == [(500, False), (300, True)]
+
+
+async def test_large_entries_are_counted_in_small_pages(server, admin, reader):
+    assert await reader.outcome(to(server), late_group(admin, 20, "x" * 100_000)) == 20
+    assert await reader.outcome(to(server), late_group(admin, 1, "x" * 600_000)) == "LagUnknown"
+
+
+async def test_without_the_right_to_count_the_lag_is_that_of_redis(server, admin, reader):
+    rights = RIGHTS.replace("+xrange", "").split()
+    admin.execute_command("ACL", "SETUSER", "blind", "on", f">{SECRETS['password']}", "~jobs:*", *rights)
+    where, key = to(server, username={"value": "blind"}), stream(admin)
+    assert await counts(reader, where, key) == [9, 6, 3]
+    unknown = await reader.read(where, late_group(admin, 5))
+    assert (unknown.reason, unknown.awake, "+xrange" in unknown.message) == ("LagUnknown", True, True)
+
+
+async def test_pending_wakes_on_unread_entries_and_lag_knows_of_work_in_flight(server, admin, reader):
+    async def read(count, name="workers"):
+        return await reader.read(to(server), {"key": key, "consumerGroup": name, "count": count})
+
+    key = stream(admin, entries=2, delivered=1, acknowledged=1)
+    pending = await read("Pending")
+    assert (pending.value, pending.awake, (await read("Pending", "new")).awake) == (0, True, True)
+
+    admin.xreadgroup("workers", "one", {key: ">"})
+    lag = await read("Lag")
+    assert (lag.value, lag.unfinished, lag.hides_in_flight) == (0, 1, True)
+
+    admin.xack(key, "workers", "2-0")
+    assert ((await read("Pending")).awake, (await read("Lag")).unfinished) == (False, 0)
+
+
+async def test_a_list_hides_work_in_flight_and_a_stream_counts_it(server, admin, reader):
+    admin.rpush(key := new_key(), 1)
+    queries = [{"key": key}, {"key": stream(admin)}, {"key": stream(admin), "consumerGroup": "workers"}]
+    assert [(await reader.read(to(server), query)).hides_in_flight for query in queries] == [True, False, False]
 
 
 async def test_entries_that_were_trimmed_away_are_no_lag(server, admin, reader):
@@ -101,14 +155,35 @@ async def test_entries_that_were_trimmed_away_are_no_lag(server, admin, reader):
     assert (await counts(reader, to(server), key))[1] == 2
 
 
-async def test_redis_6_has_no_lag_and_all_the_rest(reader):
+async def test_redis_6_has_no_lag_so_it_is_counted(reader):
     class Redis6(Redis):
         version = "6.2.6"
 
     with Redis6() as old:
         key = stream(old.admin())
-        assert await counts(reader, to(old), key) == ["Unsupported", "Unsupported", 3]
+        assert await counts(reader, to(old), key) == [9, 6, 3]
         assert await reader.outcome(to(old), {"key": key}) == 10
+
+
+async def test_the_lag_of_redis_7_0_is_not_believed_after_a_trim(reader):
+    class Redis7(Redis):
+        version = "7.0.11"
+
+    with Redis7() as old:
+        admin, key = old.admin(), new_key()
+        admin.xgroup_create(key, "workers", "0", mkstream=True)
+
+        async def backlog_after(added):
+            for _ in range(added):
+                admin.xadd(key, {"job": 1}, maxlen=100, approximate=False)
+            return await reader.outcome(to(old), {"key": key, "consumerGroup": "workers"})
+
+        assert await backlog_after(1) == 1
+        admin.xreadgroup("workers", "one", {key: ">"}, noack=True)
+        assert await backlog_after(1000) == 100
+        admin.xreadgroup("workers", "one", {key: ">"}, noack=True)
+        assert admin.xinfo_groups(key)[0]["lag"] == 900
+        assert [await backlog_after(0), await backlog_after(5)] == [0, 5]
 
 
 async def test_each_database_has_its_own_keys(server, reader):
@@ -162,7 +237,7 @@ async def test_a_refused_login_is_not_tried_for_every_query(server, reader):
 async def test_a_reply_has_a_limit(server, admin, reader):
     key = stream(admin)
     admin.xgroup_create(key, "g" * 600_000, "0")
-    assert await counts(reader, to(server), key) == ["ResponseTooLarge", "ResponseTooLarge", 3]
+    assert await counts(reader, to(server), key) == ["ResponseTooLarge"] * 3
 
 
 @pytest.mark.parametrize(

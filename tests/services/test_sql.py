@@ -20,6 +20,7 @@ BILLIONS = ", ".join(f"{_DIGITS} t{index}" for index in range(10))
 
 
 class OnPostgresql(PostgresqlCount):
+    uses_tls = "SELECT ssl::int FROM pg_stat_ssl WHERE pid = pg_backend_pid()"
     prefix, sleep = "", "SELECT 1 FROM pg_sleep({})"
     read_only, syntax, no_table = "SQLSTATE 25006", "SQLSTATE 42601", "SQLSTATE 42P01"
     busy = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'weir' AND state <> 'idle'"
@@ -31,6 +32,7 @@ class OnPostgresql(PostgresqlCount):
 
 
 class OnMysql(MysqlCount):
+    uses_tls = "SELECT variable_value <> '' FROM performance_schema.session_status WHERE variable_name = 'Ssl_cipher'"
     prefix, sleep = "shop.", "SELECT SLEEP({})"
     read_only, syntax, no_table = "error 1792", "error 1064", "error 1146"
     busy = "SELECT count(*) FROM information_schema.processlist WHERE user = 'weir' AND command <> 'Sleep'"
@@ -125,6 +127,10 @@ async def test_a_refused_login_is_not_tried_again_at_once(db):
         for _ in range(20):
             assert (await read(SqlQuery(query="SELECT 1"))).startswith("AuthenticationFailed")
         assert relay.accepted < 5
+
+
+async def test_a_connection_with_no_tls_uses_it_where_it_is_offered(db, read):
+    assert await read(db.uses_tls) == 1
 
 
 def test_tls_is_verified_even_where_the_string_says_not_to(db):

@@ -69,8 +69,8 @@ class JobScalerSpec(Model):
     """What to measure. Each `target.averageValue` is the work that one Job takes."""
     combine: Combine = "Max"
     """How the wishes of the signals that are awake become one."""
-    work_in_flight: Literal["Counted", "Hidden"] = "Counted"
-    """Whether the signals still count what a running Job works on. If Hidden, only pending Jobs meet the wish."""
+    work_in_flight: WorkInFlight | None = None
+    """Whether the signals still count what a running Job works on. By default a queue says, and others are Counted."""
     settle_time: Duration = Field(5.0, json_schema_extra={"default": "5s"})
     """How long the signals may still count a Job's work after it has finished or, if Hidden, become ready."""
     max_burst: Annotated[int, Field(ge=1, le=100, strict=True)] = 20

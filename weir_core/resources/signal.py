@@ -46,7 +46,7 @@ class Question(Model):
     mongodb: MongodbQuery | None = None
     """The documents that match a filter."""
     graphite: GraphiteQuery | None = None
-    """The latest point of a Graphite series."""
+    """The latest whole point of a Graphite series."""
     http: HttpQuery | None = None
     """One number in an HTTP endpoint's answer."""
     nats: NatsQuery | None = None

@@ -1,15 +1,35 @@
 """What to ask CloudWatch, and what its answer means."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from weir_core.errors import TransientError
 from weir_core.resources.sources.aws import CloudWatchQuery
 
+_LATENESS = 120
+"""How long a period's data is given to arrive. AWS's services report each minute, a minute or two afterwards."""
+_HIGH_RESOLUTION_LATENESS = 10
+_LONGEST_REUSE = 300
+
+
+class Point(NamedTuple):
+    value: float | None
+    asked: float
+    good_until: float
+
+
+def _offset(query: CloudWatchQuery) -> float:
+    if query.offset is not None:
+        return query.offset
+    return _LATENESS if query.step >= 60 else _HIGH_RESOLUTION_LATENESS
+
+
+def _end(query: CloudWatchQuery, now: float) -> int:
+    """Of the last whole period: a sum over one whose data is still arriving is too low."""
+    return int((now - _offset(query)) // query.step * query.step)
+
 
 def request_for(query: CloudWatchQuery, now: float) -> dict[str, Any]:
-    """The window ends where the last whole period does: a sum over a period that has just begun is far too low."""
-    period = int(query.step)
-    end = int(now - (query.offset or 0)) // period * period
+    period, end = int(query.step), _end(query, now)
     asked: dict[str, Any] = {"Id": "weir"} | ({"AccountId": query.account_id} if query.account_id else {})
     if metric := query.metric:
         dimensions = [{"Name": each.name, "Value": each.value} for each in metric.dimensions]
@@ -24,7 +44,7 @@ def request_for(query: CloudWatchQuery, now: float) -> dict[str, Any]:
     return {"MetricDataQueries": [asked], "StartTime": start, "EndTime": end, "ScanBy": "TimestampDescending"}
 
 
-def newest_value(reply: Any, query: CloudWatchQuery) -> float:
+def newest_point(reply: Any, query: CloudWatchQuery, now: float) -> Point:
     """Raises TransientError, or whatever a reply of another shape causes."""
     results = reply["MetricDataResults"]
     if not isinstance(results, list):
@@ -37,9 +57,9 @@ def newest_value(reply: Any, query: CloudWatchQuery) -> float:
     if states - {"Complete"} or any(part.get("Messages") or part.get("NextToken") for part in (reply, *results)):
         raise TransientError("PartialResponse", "CloudWatch reports that the result is incomplete; check the query")
     points = [each for one in results for each in zip(one.get("Timestamps", ()), one.get("Values", ()), strict=True)]
-    if points:
-        return float(max(points)[1])
-    if query.on_empty == "Zero":
-        return 0.0
-    message = "there is no data in the window; mend the query, widen window, or set onEmpty: Zero if that means no work"
-    raise TransientError("EmptyResult", message)
+    value = float(max(points)[1]) if points else None
+    # The last period's data may yet come if it is missing, or if `offset` gave it less time than it may need.
+    end = _end(query, now)
+    settled = bool(points) and max(points)[0] >= end - query.step and now - end >= _LATENESS
+    next_period = end + query.step + _offset(query)
+    return Point(value, now, min(next_period, now + (_LONGEST_REUSE if settled else 60)))

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Callable
 
 from metrics_adapter.sources.aws import cloudwatch
 from metrics_adapter.sources.aws.api import CLOUDWATCH, KINESIS, SQS, AwsApi
@@ -10,10 +11,14 @@ from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.aws import AwsQuery, SqsQuery
+from weir_core.resources.sources.aws import AwsQuery, CloudWatchQuery, SqsQuery
 
 _MAX_QUEUE_URLS = 4096
 _URL_REGION = re.compile(r"[/.](?:sqs|sqs-fips)\.([a-z]+(?:-[a-z]+)+-[0-9]+)\.|//([a-z0-9-]+)\.queue\.amazonaws\.")
+_EMPTY = Failure(
+    "EmptyResult",
+    "there is no data in the window; mend the query, widen window, or set onEmpty: Zero if that means no work",
+)
 
 
 class AwsSource(PolledSource[AwsQuery]):
@@ -21,35 +26,51 @@ class AwsSource(PolledSource[AwsQuery]):
         super().__init__()
         self._api = AwsApi(endpoint, policy)
         self._queue_urls: dict[str, str] = {}
+        self._points: dict[CloudWatchQuery, cloudwatch.Point] = {}
+
+    def watch(self, query: AwsQuery, interval: float, deliver: Callable[[Result], None]) -> Callable[[], None]:
+        stop_polling = super().watch(query, interval, deliver)
+
+        def stop() -> None:
+            stop_polling()
+            if query.cloud_watch:
+                self._points.pop(query.cloud_watch, None)
+
+        return stop
 
     async def read(self, query: AwsQuery, timeout: float) -> Result:
         started = time.monotonic()
         try:
-            return Sample(await self._value(query, timeout), started)
+            if query.sqs:
+                return await self._messages(query.sqs, started, timeout)
+            if query.cloud_watch:
+                return await self._metric(query.cloud_watch, started, timeout)
+            assert query.kinesis is not None
+            stream = {"StreamName": query.kinesis.stream_name}
+            reply = await self._api.call(KINESIS, "DescribeStreamSummary", stream, timeout)
+            return Sample(float(reply["StreamDescriptionSummary"]["OpenShardCount"]), started)
         except (AttributeError, LookupError, TypeError, ValueError):
             return Failure("BadResponse", "the answer is not that of AWS's API; check endpointUrl")
 
-    async def _value(self, query: AwsQuery, timeout: float) -> float:
-        if query.sqs:
-            return await self._messages(query.sqs, timeout)
-        if query.kinesis:
-            stream = {"StreamName": query.kinesis.stream_name}
-            reply = await self._api.call(KINESIS, "DescribeStreamSummary", stream, timeout)
-            return float(reply["StreamDescriptionSummary"]["OpenShardCount"])
-        assert query.cloud_watch is not None
-        request = cloudwatch.request_for(query.cloud_watch, time.time())
-        reply = await self._api.call(CLOUDWATCH, "GetMetricData", request, timeout)
-        return cloudwatch.newest_value(reply, query.cloud_watch)
+    async def _metric(self, query: CloudWatchQuery, started: float, timeout: float) -> Result:
+        """Each request is billed, so none is made while the answer cannot have changed."""
+        now, point = time.time(), self._points.get(query)
+        if point is None or not point.asked <= now < point.good_until:
+            reply = await self._api.call(CLOUDWATCH, "GetMetricData", cloudwatch.request_for(query, now), timeout)
+            point = self._points[query] = cloudwatch.newest_point(reply, query, now)
+        if point.value is not None:
+            return Sample(point.value, started)
+        return Sample(0.0, started, empty=True) if query.on_empty == "Zero" else _EMPTY
 
-    async def _messages(self, query: SqsQuery, timeout: float) -> float:
-        kinds = {"": True, "NotVisible": query.in_flight, "Delayed": query.delayed}
-        names = [f"ApproximateNumberOfMessages{kind}" for kind, counted in kinds.items() if counted]
+    async def _messages(self, query: SqsQuery, started: float, timeout: float) -> Sample:
+        names = [f"ApproximateNumberOfMessages{kind}" for kind in ("", "NotVisible", "Delayed")]
         request = {"QueueUrl": await self._queue_url(query, timeout), "AttributeNames": names}
         attributes = (await self._api.call(SQS, "GetQueueAttributes", request, timeout))["Attributes"]
-        counts = [float(attributes[name]) for name in names]
+        visible, in_flight, delayed = counts = [float(attributes[name]) for name in names]
         if min(counts) < 0:
             raise ValueError
-        return sum(counts)
+        value = visible + in_flight * query.in_flight + delayed * query.delayed
+        return Sample(value, started, in_flight=in_flight, hides_in_flight=not query.in_flight)
 
     async def _queue_url(self, query: SqsQuery, timeout: float) -> str:
         """It goes into a request's body, and is never connected to."""

@@ -38,7 +38,9 @@ async def _messages(account: "Account", query: AzureQueueQuery, started: float) 
     total = await account.count_messages(query.name)
     if query.visible_only and total:
         visible = await account.count_visible(query.name, MAX_PEEK)
-        return Sample(visible if visible < MAX_PEEK else max(total, visible), started)
+        if visible < MAX_PEEK:
+            return Sample(visible, started, in_flight=max(total - visible, 0), hides_in_flight=True)
+        total = max(total, visible)
     return Sample(total, started)
 
 
@@ -46,11 +48,14 @@ async def _blobs(account: "Account", query: AzureBlobsQuery, started: float) -> 
     glob = Pattern(glob_to_regex(query.glob)) if query.glob else None
     listed = counted = pages = 0
     async for names in account.blob_names(query, PAGE_SIZE):
+        wanted = names[: query.limit - listed]
         listed, pages = listed + len(names), pages + 1
-        counted += sum([glob.found_in(name) async for name in paced(names)]) if glob else len(names)
+        counted += sum([glob.found_in(name) async for name in paced(wanted)]) if glob else len(wanted)
         if listed > query.limit or pages > query.limit // PAGE_SIZE + _SPARE_PAGES:
-            message = f"the listing is over the limit of {query.limit:,} entries; narrow prefix, or raise limit"
-            return Failure("TooManyBlobs", message, awake=counted > 0)
+            if counted:
+                return Sample(counted, started, awake=True, at_least=True)
+            message = f"none of the first {query.limit:,} entries, the limit, counts; narrow prefix, or raise limit"
+            return Failure("TooManyBlobs", message)
     return Sample(counted, started)
 
 

@@ -153,7 +153,13 @@ class Account:
         async for page in (reader := pages.by_page()):
             if reader.container is None:  # any other XML would pass for an empty list
                 raise ValueError
-            yield [name async for name in page]
+            # An account with a hierarchical namespace lists its folders as blobs. The SDK drops what tells them apart.
+            folders = {
+                blob.findtext("Name")
+                for blob in reader._response.iter("Blob")
+                if blob.findtext("Properties/ResourceType") == "directory"
+            }
+            yield [name async for name in page if name not in folders]
 
     async def close(self) -> None:
         if self._identity:

@@ -18,8 +18,8 @@ from weir_core.resources.sources.databases import HOST_PATTERN, DatabaseSystem
 MAX_HOSTS = 16
 MAX_STRING_LENGTH = 16_384
 
-TlsMode = Literal["off", "offered", "on"]
-"""`offered` uses TLS if the server has it. Wherever TLS is used, it is verified."""
+TlsMode = Literal["off", "unsaid", "offered", "on"]
+"""`unsaid` and `offered` use TLS if the server has it. Only `unsaid` takes any certificate."""
 Address = tuple[str, int]
 
 
@@ -29,7 +29,7 @@ class Login:
     username: str = field(default="", repr=False)
     password: str = field(default="", repr=False)
     database: str = ""
-    tls: TlsMode = "off"
+    tls: TlsMode = "unsaid"
     forbids_tls: bool = False
     """The string turns TLS off in so many words."""
     options: Mapping[str, str] = field(default_factory=dict)

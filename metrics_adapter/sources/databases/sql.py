@@ -12,6 +12,7 @@ from metrics_adapter.sources.databases.login import Login, refuse
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from metrics_adapter.sources.redial import Attempts
+from metrics_adapter.sources.unverified import unverified_context
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
@@ -44,6 +45,15 @@ def not_one_number(fault: str) -> TransientError:
     return TransientError("WrongResultType", f"the query must give one row with one number, but it gives {fault}")
 
 
+def explain_set_up(error: TransientError) -> TransientError:
+    """The user's query has not been sent yet, so it is not to blame."""
+    if error.reason != "QueryFailed":
+        return error
+    code = error.message.partition(":")[0]
+    cause = "the server or its proxy refuses a read-only transaction with a time limit and the Connection's settings"
+    return TransientError("Unsupported", f"{code}: {cause}; see the source's page in the docs")
+
+
 def interpret(rows: Rows, query: SqlQuery, started: float) -> Result:
     """Raises TransientError."""
     if len(rows) > 1:
@@ -53,7 +63,7 @@ def interpret(rows: Rows, query: SqlQuery, started: float) -> Result:
     value = rows[0][0] if rows else None
     if value is None:
         if query.on_empty == "Zero":
-            return Sample(0.0, started)
+            return Sample(0.0, started, empty=True)
         what = "NULL" if rows else "no rows"
         return Failure("EmptyResult", f"the query gives {what}; mend it, or set onEmpty: Zero if that means no work")
     if isinstance(value, str) and len(value) <= _LONGEST_NUMBER and _NUMBER.fullmatch(value.strip()):
@@ -72,6 +82,8 @@ class SqlSource(PolledSource[SqlQuery]):
             refuse("names no user", "connectionString" if system.connection_string else "username")
         self._login, self._library, self._policy = login, library, policy
         self._tls = None if login.tls == "off" else endpoint.tls_context(system.tls) or client_context()
+        if login.tls == "unsaid":
+            self._tls = unverified_context()
         self._places = asyncio.Semaphore(POOL_SIZE)
         self._idle: list[Session] = []
         self._attempts = Attempts(first=0.5, longest=8)

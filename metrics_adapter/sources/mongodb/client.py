@@ -12,7 +12,7 @@ from urllib.parse import quote, urlencode
 
 import bson
 from bson import json_util
-from pymongo import AsyncMongoClient, errors, monitoring
+from pymongo import AsyncMongoClient, common, errors, monitoring
 from pymongo.asynchronous import pool
 from pymongo.network_layer import AsyncNetworkingInterface, PyMongoProtocol
 
@@ -175,8 +175,7 @@ class Client:
         except errors.InvalidName:
             raise TransientError("QueryFailed", "the name of the database or the collection is not valid") from None
         except errors.ConfigurationError:
-            message = "the host's SRV records cannot be read, or the server is too old for the client"
-            raise TransientError("Unreachable", message) from None
+            raise self._why_unusable() from None
         except (errors.PyMongoError, bson.errors.BSONError, LookupError):
             raise TransientError(*_NOT_MONGODB) from None
 
@@ -187,6 +186,14 @@ class Client:
         if isinstance(error, errors.ProtocolError):
             return TransientError(*_NOT_MONGODB)
         return TransientError("Unreachable", "the connection broke; if it always does, check tls, tls.cert and tls.key")
+
+    def _why_unusable(self) -> TransientError:
+        try:
+            self._client.topology_description.check_compatible()
+        except errors.ConfigurationError:
+            message = f"the client needs MongoDB {common.MIN_SUPPORTED_SERVER_VERSION} or later; upgrade the server"
+            return TransientError("Unsupported", message)
+        return TransientError("Unreachable", "the host's SRV records cannot be read")
 
     def _why_no_server(self) -> TransientError:
         causes = []

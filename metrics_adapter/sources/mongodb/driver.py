@@ -33,7 +33,7 @@ class MongodbSource(PolledSource[MongodbQuery]):
         if mechanism == "MONGODB-X509" and not (system.tls and system.tls.cert):
             refuse("has authMechanism=MONGODB-X509, which needs tls.cert and tls.key")
         self._login, self._policy = login, policy
-        self._tls = None if login.tls == "off" else endpoint.tls_context(system.tls) or client_context()
+        self._tls = endpoint.tls_context(system.tls) or client_context() if login.tls == "on" else None
         self._library = Library("mongodb.client", "pymongo", "mongodb")
         self._client: Client | None = None
 

@@ -3,13 +3,14 @@
 import logging
 import ssl
 import time
+from contextlib import suppress
 from typing import Any
 
 import aiomysql
 
 from metrics_adapter.sources.databases.guards import MAX_REPLY_BYTES, no_tls, too_large
 from metrics_adapter.sources.databases.login import Login
-from metrics_adapter.sources.databases.sql import Rows, not_one_number
+from metrics_adapter.sources.databases.sql import Rows, explain_set_up, not_one_number
 from metrics_adapter.sources.mysql.errors import TIME_LIMIT, explain
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
@@ -77,14 +78,17 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
         return await super()._process_auth(plugin, packet)
 
     def _vet_plugin(self, plugin: str) -> None:
-        if plugin == _CLEAR_PASSWORD and not self._ssl_context:
-            message = "the server asks for the password in clear text, which Weir sends only over TLS; set tls"
+        if plugin == _CLEAR_PASSWORD and (not self._ssl_context or self._login.tls == "unsaid"):
+            message = "the server asks for the password in clear text, which Weir sends only over verified TLS; set tls"
             raise TransientError("AuthenticationFailed", message)
 
     async def ask(self, query: str, limit: float) -> Rows:
         self.usable, self._left = False, MAX_REPLY_BYTES
         try:
-            await self._begin(limit)
+            try:
+                await self._begin(limit)
+            except aiomysql.MySQLError as error:
+                raise explain_set_up(_explain(error)) from None
             try:
                 rows = await self._first_rows(query, limit)
             except (aiomysql.MySQLError, TransientError):
@@ -105,8 +109,11 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
             *(f"{name} = '{value}'" for name, value in self._login.options.items()),
         ]
         await self.query(f"SET {', '.join(settings)}")
-        await self.query("SET SESSION TRANSACTION READ ONLY")  # it outlasts an implicit commit
-        await self.query("START TRANSACTION READ ONLY")
+        if "TiDB" in self.server_version:  # it refuses READ ONLY, but has no table whose rows a rollback leaves changed
+            await self.query("START TRANSACTION")
+        else:
+            await self.query("SET SESSION TRANSACTION READ ONLY")  # it outlasts an implicit commit
+            await self.query("START TRANSACTION READ ONLY")
 
     async def _first_rows(self, query: str, limit: float) -> Rows:
         began = time.monotonic()
@@ -119,10 +126,12 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
         return rows
 
     async def _end(self) -> None:
-        await self.rollback()
-        await self._execute_command(_COM_RESET_CONNECTION, "")  # named locks and variables outlast a rollback
-        await self._read_ok_packet()
-        self.usable = True
+        """A session that cannot be reset, as behind ProxySQL before 2.4, is not used again. Its answer stands."""
+        with suppress(aiomysql.MySQLError, OSError):
+            await self.rollback()
+            await self._execute_command(_COM_RESET_CONNECTION, "")  # named locks and variables outlast a rollback
+            await self._read_ok_packet()
+            self.usable = True
 
     def close(self) -> None:
         if self._writer:

@@ -46,12 +46,11 @@ def parse(text: str) -> Login:
     vet_options(options, ("tls", "time_zone", *_IGNORED), _REFUSED)
     if options.get("allowAllFiles", "false").lower() not in ("false", "0"):
         refuse("has the option allowAllFiles, which lets the server read the client's files")
-    tls = _TLS_MODES.get(options.get("tls", "false").lower())
+    tls = _TLS_MODES.get(options["tls"].lower()) if "tls" in options else "unsaid"
     if tls is None:
         refuse("has a tls option that is not true, false, skip-verify or preferred; give the CA as tls.ca")
     settings = {}
     if "time_zone" in options:
         zone = re.fullmatch(r"""(['"]?)([-+:/A-Za-z0-9_]{1,64})\1""", options["time_zone"])
         settings["time_zone"] = zone[2] if zone else refuse("has a time_zone that is neither a name nor an offset")
-    forbids_tls = "tls" in options and tls == "off"
-    return Login((address(host, port or PORT),), username, password, decoded(database), tls, forbids_tls, settings)
+    return Login((address(host, port or PORT),), username, password, decoded(database), tls, tls == "off", settings)

@@ -19,7 +19,7 @@ _MEANINGS = {
     (1242,): ("QueryFailed", "a subquery gives more than one row"),
     (1251, 2059): ("AuthenticationFailed", "authentication failed: Weir does not have the user's login plug-in"),
     (1290, 1792): ("QueryFailed", "the query writes or locks rows, and its transaction is read-only"),
-    (1298,): ("QueryFailed", "the server does not know the time_zone"),
+    (1298,): ("InvalidConnection", "the server does not know the time_zone"),
     (1305,): ("QueryFailed", "a function does not exist"),
     (1317, 1969, 3024): ("Timeout", TIME_LIMIT),
     (1820, 1862, 3118): ("AuthenticationFailed", "the password has expired, or the account is locked"),

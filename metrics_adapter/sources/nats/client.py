@@ -13,6 +13,7 @@ from metrics_adapter.sources.base import Failure
 from metrics_adapter.sources.nats.access import Access
 from metrics_adapter.sources.nats.consumers import NO_JETSTREAM
 from metrics_adapter.sources.redial import DIAL_TIMEOUT, broken
+from metrics_adapter.sources.unverified import unverified_context
 from weir_core.errors import TransientError, WaitingError, WeirError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.resolving import bracketed, explain_os_error, most_telling, resolve
@@ -38,7 +39,10 @@ class _Client(Client):
         self._ps = _BoundedParser(self)
 
     async def _process_info(self, info: dict[str, Any], initial_connection: bool = False) -> None:
-        """The addresses that a server advertises are neither kept nor used."""
+        """The addresses that a server advertises are neither kept nor used. TLS is used if it is offered."""
+        offered = info.get("tls_available") and not (info.get("tls_required") or info.get("tls_verify"))
+        if initial_connection and offered and not self.options.get("tls"):
+            self.options["tls"], info["tls_required"] = unverified_context(), True
 
 
 class NatsLine:

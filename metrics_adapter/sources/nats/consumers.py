@@ -17,7 +17,7 @@ def backlog(consumer: Any, started: float) -> Sample:
     pending, unacknowledged = consumer["num_pending"], consumer["num_ack_pending"]
     if not (isinstance(pending, float) and isinstance(unacknowledged, float)):
         raise TypeError
-    return Sample(pending + unacknowledged, started)
+    return Sample(pending + unacknowledged, started, in_flight=unacknowledged)
 
 
 def interpret(body: bytes, started: float) -> Result:

@@ -2,12 +2,13 @@
 
 import asyncio
 import ssl
+from contextlib import suppress
 from typing import Any
 
 import asyncpg
 
 from metrics_adapter.sources.databases.login import Address, Login
-from metrics_adapter.sources.databases.sql import Rows, not_one_number
+from metrics_adapter.sources.databases.sql import Rows, explain_set_up, not_one_number
 from metrics_adapter.sources.postgresql.dsn import SETTINGS
 from metrics_adapter.sources.postgresql.errors import explain
 from metrics_adapter.sources.postgresql.wire import Meter, OneSocketLoop, agree_on_tls, not_postgresql
@@ -18,6 +19,9 @@ from weir_core.net.resolving import dial, explain_os_error, most_telling
 _TYPES = ("int2", "int4", "int8", "float4", "float8", "numeric", "text", "varchar", "bpchar")
 # An advisory lock is the one thing that a query can leave in its session past a rollback.
 _END = "ROLLBACK; SELECT pg_catalog.pg_advisory_unlock_all()"
+_STATEMENT_POOLING = (
+    "PgBouncer pools by statement, which allows no read-only transaction; give this user pool_mode = transaction"
+)
 
 
 def _explain(error: Exception, meter: Meter) -> TransientError:
@@ -58,7 +62,12 @@ class Session:
         self._meter.reset()
         try:
             begin = f"BEGIN READ ONLY; SET LOCAL statement_timeout = {round(limit * 1000)}"
-            await self._connection.execute(begin + self._settings)
+            try:
+                await self._connection.execute(begin + self._settings)
+            except asyncpg.PostgresError as error:
+                if "statement pooling" in f"{error} {error.__cause__}":
+                    raise TransientError("Unsupported", _STATEMENT_POOLING) from None
+                raise explain_set_up(_explain(error, self._meter)) from None
             try:
                 rows = await self._first_rows(query)
             except (asyncpg.PostgresError, TransientError):
@@ -85,8 +94,10 @@ class Session:
         return [tuple(row) for row in await cursor.fetch(2)]
 
     async def _end(self) -> None:
-        await self._connection.execute(_END)
-        self.usable = True
+        """A session that cannot be cleaned, as on a server with no advisory locks, is not used again."""
+        with suppress(asyncpg.PostgresError):
+            await self._connection.execute(_END)
+            self.usable = True
 
     def close(self) -> None:
         self._connection.terminate()

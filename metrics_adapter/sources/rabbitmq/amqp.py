@@ -21,6 +21,11 @@ from weir_core.net.resolving import dial, explain_os_error
 
 _LARGEST_FRAME = 128 << 10
 _GOODBYE = 0.5
+_NO_PERMISSION = Failure(
+    "QueueAccessDenied",
+    "the user has no permission on this queue, which AMQP needs from RabbitMQ 4.2.6 on; give it read "
+    "(configure on 4.2.6 and 4.3.0), or use the management API, which needs none",
+)
 
 logging.getLogger("aiormq").setLevel(logging.CRITICAL + 1)  # it quotes URLs and replies
 
@@ -86,7 +91,7 @@ class AmqpLine(TransportFactory):
         except exceptions.ChannelNotFoundEntity:
             return Failure("QueueNotFound", "the vhost has no such queue, or the queue's node is down")
         except exceptions.ChannelAccessRefused:
-            return Failure("AccessDenied", "the user has no permission on this queue; check its permissions")
+            return _NO_PERMISSION
         except exceptions.ChannelLockedResource:
             return Failure("AccessDenied", "the queue is exclusive to another connection; use the management API")
         except Exception:

@@ -40,7 +40,10 @@ class AmqpSource(PolledSource[RabbitQuery]):
             return Failure("InvalidQuery", "queuePattern and rates need the management API; the URL is for AMQP")
         started = time.monotonic()
         count = await self._line.ask(lambda line: line.ready(query.queue or ""), timeout)
-        return count if isinstance(count, Failure) else Sample(count, started)
+        if isinstance(count, Failure):
+            return count
+        # `Ready` asks for no more than AMQP shows. `Length` does, so nothing may be concluded from its 0.
+        return Sample(count, started, in_flight=0 if query.measure == "Ready" else None, hides_in_flight=True)
 
     async def close(self) -> None:
         await super().close()
@@ -50,7 +53,7 @@ class AmqpSource(PolledSource[RabbitQuery]):
 class RabbitDriver(Driver[RabbitQuery]):
     unit = "messages"
     trial_query = RabbitQuery(queue="weir-doctor")
-    harmless_in_trial = ("QueueNotFound",)
+    harmless_in_trial = ("QueueNotFound", "QueueAccessDenied")  # no permission names this queue
 
     def open(self, endpoint: Endpoint) -> Source[RabbitQuery]:
         address = read_address(endpoint)

@@ -47,26 +47,34 @@ class ManagementSource(PolledSource[RabbitQuery]):
         try:
             async with asyncio.timeout(timeout):
                 if query.queue is None:
-                    return measure(await self._matching(query.queue_pattern or "", timeout), query, started)
+                    queues, whole = await self._matching(query, timeout)
+                    result = measure(queues, query, started)
+                    return (
+                        result if whole or isinstance(result, Failure) else replace(result, at_least=True, awake=True)
+                    )
                 return measure([await self._get(f"/{quote(query.queue, safe='')}", {}, timeout)], query, started)
         except (AttributeError, LookupError, TypeError):
             return Failure("BadResponse", "the answer is not that of RabbitMQ's management API; check the URL")
 
-    async def _matching(self, pattern: str, timeout: float) -> list[Any]:
+    async def _matching(self, query: RabbitQuery, timeout: float) -> tuple[list[Any], bool]:
+        """The queues, and whether those are all. A part will do where more queues could only raise the value."""
+        grows = query.combine != "Average" and query.measure not in ("RateRatio", "DrainTime")
         queues: dict[str, Any] = {}
         counts = set()
-        asked = {"name": pattern, "use_regex": "true", "sort": "name", "page_size": str(PAGE_SIZE)}
+        asked = {"name": query.queue_pattern or "", "use_regex": "true", "sort": "name", "page_size": str(PAGE_SIZE)}
         for number in range(1, MAX_QUEUES // PAGE_SIZE + 1):
             page = await self._get("", asked | {"page": str(number)}, timeout)
-            if page["filtered_count"] > MAX_QUEUES:
+            if page["filtered_count"] > MAX_QUEUES and not grows:
                 raise TransientError("TooManySeries", f"queuePattern matches over {MAX_QUEUES} queues, the limit")
             counts.add(page["filtered_count"])
             queues |= {queue["name"]: queue for queue in page["items"]}
             if number >= page["page_count"]:
                 break
+        else:
+            return list(queues.values()), False
         if counts != {len(queues)}:
             raise TransientError("PartialResponse", "queues came or went between the pages of the answer")
-        return list(queues.values())
+        return list(queues.values()), True
 
     async def _get(self, path: str, asked: dict[str, str], timeout: float) -> Any:
         reply = await self._http.request("GET", f"{self._queues}{path}?{urlencode(_ALWAYS | asked)}", timeout=timeout)

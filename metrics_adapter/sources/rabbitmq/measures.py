@@ -47,21 +47,21 @@ def measure(queues: Sequence[Any], query: RabbitQuery, started: float) -> Result
     """Raises TransientError, and for a reply of another shape AttributeError, LookupError or TypeError."""
     if not queues:
         if query.on_empty == "Zero":
-            return Sample(0.0, started)
+            return Sample(0.0, started, empty=True)
         return Failure("EmptyResult", "no queue matches; mend queuePattern, or set onEmpty: Zero if that means no work")
     combine = _COMBINE[query.combine]
-    length = combine([_count(queue, "messages_ready" if query.measure == "Ready" else "messages") for queue in queues])
+    length = combine([_count(queue, "messages") for queue in queues])
     if query.measure in ("Length", "Ready"):
-        return Sample(length, started)
+        ready, hides = combine([_count(queue, "messages_ready") for queue in queues]), query.measure == "Ready"
+        return Sample(ready if hides else length, started, in_flight=max(length - ready, 0), hides_in_flight=hides)
     published = combine([_rate(queue, "publish_details") for queue in queues])
     delivered = combine([_rate(queue, "deliver_get_details") for queue in queues])
-    if query.measure == "PublishRate":
-        return Sample(published, started, awake=length > 0)
-    if query.measure == "DeliveryRate":
-        return Sample(delivered, started)
+    # A rate can be 0 while messages wait or are worked on.
+    if query.measure in ("PublishRate", "DeliveryRate"):
+        return Sample(published if query.measure == "PublishRate" else delivered, started, awake=length > 0)
     if not (published if query.measure == "RateRatio" else length):
-        return Sample(0.0, started)
+        return Sample(0.0, started, awake=length > 0)
     if not delivered:
         return Failure("NothingDelivered", "there is work but no delivery, so there is no rate to divide by", True)
     work = published if query.measure == "RateRatio" else max(length + published - delivered, 0.0)
-    return Sample(work / delivered, started)
+    return Sample(work / delivered, started, awake=length > 0)

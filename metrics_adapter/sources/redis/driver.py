@@ -3,14 +3,14 @@
 import asyncio
 import re
 import time
-from collections.abc import Awaitable, Callable
 
 from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from metrics_adapter.sources.redis.node import Access
-from metrics_adapter.sources.redis.replies import Address, expect, find_group, pending_count
+from metrics_adapter.sources.redis.replies import Address, expect, find_group
 from metrics_adapter.sources.redis.topology import Cluster, Sentinels, Standalone, Topology
+from metrics_adapter.sources.redis.unread import MAX_COUNTED, Call, count_unread
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
@@ -19,16 +19,10 @@ from weir_core.net.resolving import split_address
 from weir_core.resources.access import HOST_PORT_PATTERN
 from weir_core.resources.sources.redis import MAX_ADDRESSES, RedisQuery, RedisSentinel, RedisSystem
 
-Call = Callable[..., Awaitable[object]]
-
 _LENGTH_COMMANDS = {b"list": "LLEN", b"set": "SCARD", b"zset": "ZCARD", b"hash": "HLEN", b"stream": "XLEN"}
+_POPPED = (b"list", b"set", b"zset")
+"""A worker takes an item out of these when it begins. It deletes from a hash or a stream when it is done."""
 _NO_GROUP = Note("GroupNotFound", "the consumer group does not exist yet, so the whole stream is counted")
-_LAG_UNKNOWN = Failure(
-    "LagUnknown",
-    "Redis cannot tell the group's lag, since unread entries were deleted or the group was set to an arbitrary id; "
-    "it can again once the group has read to the stream's end",
-    awake=True,
-)
 
 
 async def measure(call: Call, query: RedisQuery, started: float) -> Result:
@@ -36,20 +30,26 @@ async def measure(call: Call, query: RedisQuery, started: float) -> Result:
     kind = expect(bytes, await call("TYPE", key))
     if name is None:
         if kind == b"none":  # Redis deletes a collection with its last element
-            return Sample(0, started)
+            return Sample(0, started, hides_in_flight=True)
         if kind not in _LENGTH_COMMANDS:
             return Failure("WrongKeyType", "the key is not a list, a set, a sorted set, a hash or a stream")
-        return Sample(expect(int, await call(_LENGTH_COMMANDS[kind], key)), started)
+        return Sample(expect(int, await call(_LENGTH_COMMANDS[kind], key)), started, hides_in_flight=kind in _POPPED)
     if kind not in (b"stream", b"none"):
         return Failure("WrongKeyType", "the key is not a stream, so it has no consumer group")
-    if query.count == "Pending":
-        return Sample(pending_count(await call("XPENDING", key, name)), started)
     group = find_group(await call("XINFO", "GROUPS", key), name) if kind == b"stream" else None
     if group is None:  # consumers make their group, so it may be missing for as long as they are at zero
-        return Sample(expect(int, await call("XLEN", key)), started, notes=(_NO_GROUP,))
-    if group.lag is None:
-        return _LAG_UNKNOWN
-    return Sample(group.lag if query.count == "Lag" else group.lag + group.pending, started)
+        length = expect(int, await call("XLEN", key))
+        if query.count == "Pending":
+            return Failure("GroupNotFound", "the stream has no such consumer group", awake=length > 0)
+        return Sample(length, started, notes=(_NO_GROUP,))
+    unread, at_least, notes = await count_unread(call, key, group, 1 if query.count == "Pending" else MAX_COUNTED)
+    if query.count == "Pending":  # it is 0 while no consumer runs
+        return Sample(group.pending, started, awake=unread > 0 or at_least, notes=notes, in_flight=group.pending)
+    if at_least and not unread:
+        return Failure("LagUnknown", f"Redis cannot tell the group's lag, and {notes[0].message}", awake=True)
+    hides = query.count == "Lag"
+    value = unread if hides else unread + group.pending
+    return Sample(value, started, notes=notes, in_flight=group.pending, hides_in_flight=hides, at_least=at_least)
 
 
 def _addresses(endpoint: Endpoint, system: RedisSystem) -> list[Address]:

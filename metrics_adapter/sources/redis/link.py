@@ -26,7 +26,6 @@ _BY_CODE = {
     "DENIED": ("AccessDenied", "Redis is in protected mode; give it a password"),
     "LOADING": ("UpstreamError", "Redis is still loading its data"),
     "MASTERDOWN": ("UpstreamError", "the server is a replica that has lost its master"),
-    "NOGROUP": ("GroupNotFound", "the stream has no such consumer group"),
     "WRONGTYPE": ("WrongKeyType", "the key changed its type while it was read"),
 }
 

@@ -10,6 +10,9 @@ T = TypeVar("T")
 Address = tuple[str, int]
 
 _HOST = re.compile(r"[-A-Za-z0-9_.:]{1,253}")
+_ENTRY_ID = re.compile(rb"([0-9]{1,20})-([0-9]{1,20})")
+_FRAMING = 16
+"""About how many bytes the protocol adds to each part of an entry."""
 
 
 class Redirect(NamedTuple):
@@ -26,6 +29,10 @@ class Group(NamedTuple):
     pending: int
     lag: int | None
     """None if Redis cannot tell."""
+    read: int | None
+    """How many entries Redis takes the group to have read, if it can tell."""
+    last_delivered: int
+    """An entry's id, with its two halves as one number."""
 
 
 def bad_response() -> TransientError:
@@ -55,12 +62,22 @@ def master_address(reply: object) -> Address:
     raise bad_response()
 
 
-def pending_count(reply: object) -> int:
-    """From XPENDING."""
-    match reply:
-        case [int(count), *_]:
-            return count
-    raise bad_response()
+def _entry_id(reply: object) -> int:
+    if not (found := _ENTRY_ID.fullmatch(expect(bytes, reply))):
+        raise bad_response()
+    return (int(found[1]) << 64) + int(found[2])
+
+
+def entry_sizes(reply: object) -> dict[int, int]:
+    """From XRANGE, the bytes of each entry by its id. Nothing of their content is kept."""
+    sizes = {}
+    for entry in expect(list, reply):
+        match entry:
+            case [name, list(parts)]:
+                sizes[_entry_id(name)] = 2 * _FRAMING + sum(_FRAMING + len(expect(bytes, part)) for part in parts)
+            case _:
+                raise bad_response()
+    return sizes
 
 
 def find_group(reply: object, name: str) -> Group | None:
@@ -70,8 +87,9 @@ def find_group(reply: object, name: str) -> Group | None:
         fields = {expect(bytes, key): value for key, value in zip(flat[::2], flat[1::2], strict=False)}
         if expect(bytes, fields.get(b"name")) != name.encode():
             continue
-        if b"lag" not in fields:
-            raise TransientError("Unsupported", "a group's lag needs Redis 7 or later; set count: Pending")
-        lag = fields[b"lag"]
-        return Group(expect(int, fields.get(b"pending")), None if lag is None else expect(int, lag))
+        lag, read = (
+            count if isinstance(count := fields.get(key), int) and count >= 0 else None
+            for key in (b"lag", b"entries-read")
+        )
+        return Group(expect(int, fields.get(b"pending")), lag, read, _entry_id(fields.get(b"last-delivered-id")))
     return None

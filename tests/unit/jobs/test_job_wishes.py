@@ -7,7 +7,7 @@ import pytest
 
 from metrics_adapter.binding import Binder
 from metrics_adapter.catalog import Listed
-from metrics_adapter.jobs import combined_wish, for_jobs
+from metrics_adapter.jobs import combined_wish, for_jobs, hidden_wish
 from metrics_adapter.sources.base import Failure, Sample
 from metrics_adapter.verdicts import Judge
 from weir_core.checks import faults_of
@@ -23,12 +23,12 @@ def manifest(name="app", pod=POD, **spec):
     return {"apiVersion": "weir.dev/v1alpha1", "kind": "JobScaler", "metadata": metadata, "spec": spec}
 
 
-def wish(combine, *results):
+def wish(combine, *results, of=combined_wish, **settings):
     signals = [LAG | {"name": f"s{index}", "activation": 2} for index in range(len(results))]
-    spec = Listed.read_job_scaler(manifest(signals=signals)).stored.spec
+    spec = Listed.read_job_scaler(manifest(signals=signals, **settings)).stored.spec
     samples = [Sample(each, time.monotonic()) if isinstance(each, int) else each for each in results]
     verdicts = Judge(spec).verdicts({f"s{index}": each for index, each in enumerate(samples)}, None)
-    return combined_wish(spec, combine, for_jobs(spec, verdicts))
+    return of(spec, combine, for_jobs(spec, verdicts))
 
 
 @pytest.mark.parametrize(("combine", "expected"), [("Max", 6), ("Min", 2), ("Sum", 7), ("Average", 4)])
@@ -42,6 +42,30 @@ def test_kafka_asks_for_no_more_jobs_than_partitions_and_for_none_without_a_back
     assert wish("Max", Sample(900, 0, partitions=4)) == 4
     assert wish("Max", Sample(0, 0, flowing=True)) == 0
     assert wish("Max", Sample(0, 0, awake=True)) == 1
+
+
+POPPED = Sample(20, 0, hides_in_flight=True)
+UNACKNOWLEDGED = Sample(20, 0, in_flight=20)
+
+
+@pytest.mark.parametrize(
+    ("sample", "by_default", "if_counted", "if_hidden"),
+    [(POPPED, 2, 0, 2), (UNACKNOWLEDGED, 0, 0, 0), (Sample(20, 0), 0, 0, 2)],
+)
+def test_the_source_says_whether_work_in_flight_is_hidden_unless_the_spec_does(
+    sample, by_default, if_counted, if_hidden
+):
+    found = [wish("Max", sample, of=hidden_wish, workInFlight=mode) for mode in (None, "Counted", "Hidden")]
+    assert found == [by_default, if_counted, if_hidden]
+
+
+@pytest.mark.parametrize(("combine", "expected"), [("Max", 2), ("Min", 0), ("Sum", 2), ("Average", 1)])
+def test_only_the_signals_that_hide_work_make_the_hidden_wish(combine, expected):
+    assert wish(combine, POPPED, 90, of=hidden_wish) == expected
+
+
+def test_work_in_flight_is_worth_no_job():
+    assert wish("Max", Sample(0, 0, in_flight=9, hides_in_flight=True)) == 0
 
 
 @pytest.mark.parametrize(

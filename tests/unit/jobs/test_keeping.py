@@ -33,6 +33,7 @@ class World:
         self.scaler = {"metadata": metadata | {"creationTimestamp": format_time(self.now)}, "spec": spec}
         self.fault = lambda verb: None
         """Gives None, "refuse", "lost", "crash", or the seconds after which a write that timed out lands."""
+        self.hidden = spec.get("workInFlight") == "Hidden"
         self.keeper = self.leader()
         self.wait(1)
 
@@ -50,10 +51,11 @@ class World:
     def view(self):
         return JobScaler.read(self.scaler), {name: Job.read(job) for name, job in self.jobs.items()}
 
-    def look(self, wish, *, sampled=None, keeper=None, view=None, reason="", fresh=True):
+    def look(self, wish, *, sampled=None, keeper=None, view=None, reason="", fresh=True, hidden_wish=0):
         """One pass. Returns how many Jobs landed in it."""
         scaler, jobs = view or self.view()
         summary = Summary(self.scaler["metadata"]["generation"], wish=wish, reason=reason, sampled=sampled or self.now)
+        summary = summary._replace(hidden_wish=wish if self.hidden else hidden_wish)
         before = self.made
         with pytest.raises((StopIteration, TransientError, CrashError)):
             (keeper or self.keeper).run(scaler, News(summary, fresh), jobs).send(None)
@@ -233,6 +235,15 @@ def test_running_jobs_meet_the_wish_only_if_their_work_is_counted(in_flight, mor
     assert world.look(2) == 0
     world.wait(6)
     assert world.look(2) == more
+
+
+def test_running_jobs_meet_only_the_part_of_the_wish_that_counts_them():
+    world = World()
+    assert world.look(3) == 3
+    world.run()
+    assert world.look(3) == 0
+    world.wait(6)
+    assert [world.look(3, hidden_wish=1), world.look(3, hidden_wish=1)] == [1, 0]
 
 
 @pytest.mark.parametrize("in_flight", ["Counted", "Hidden"])

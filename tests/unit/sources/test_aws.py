@@ -3,7 +3,7 @@
 import pytest
 
 from metrics_adapter.sources.aws.api import SERVICE_FAILURES
-from metrics_adapter.sources.aws.cloudwatch import newest_value, request_for
+from metrics_adapter.sources.aws.cloudwatch import newest_point, request_for
 from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, TransientError
 from weir_core.net.aws import Signer
@@ -32,7 +32,24 @@ def test_an_expression_is_asked_over_whole_periods():
     request = request_for(query, 6020)
     assert (request["StartTime"], request["EndTime"]) == (5760, 5940)
     assert request["MetricDataQueries"] == [{"Id": "weir", "Expression": "SUM(x)", "Period": 60}]
-    assert newest_value({"MetricDataResults": [SERIES]}, query) == 4
+    assert newest_point({"MetricDataResults": [SERIES]}, query, 6020).value == 4
+
+
+@pytest.mark.parametrize(
+    ("settings", "newest", "again_in"),
+    [
+        ({}, 5700, 300),
+        ({"period": "1h"}, 0, 300),
+        ({"period": "10s"}, 6100, 10),
+        ({"window": "10m"}, 5400, 60),  # the last period's data is missing
+        ({"offset": "1m"}, 5700, 240),
+        ({"offset": "0s", "period": "2m"}, 6000, 60),  # it may still be arriving
+    ],
+)
+def test_an_answer_is_used_until_it_can_have_changed(settings, newest, again_in):
+    reply = {"MetricDataResults": [SERIES | {"Timestamps": [newest], "Values": [1.0]}]}
+    point = newest_point(reply, CloudWatchQuery.parse({"expression": "1", **settings}), 6120)
+    assert point.good_until == 6120 + again_in
 
 
 @pytest.mark.parametrize(
@@ -47,7 +64,7 @@ def test_an_expression_is_asked_over_whole_periods():
 )
 def test_an_incomplete_answer_is_not_empty(results, reason):
     with pytest.raises(TransientError) as caught:
-        newest_value({"MetricDataResults": results}, CloudWatchQuery(expression="1", on_empty="Zero"))
+        newest_point({"MetricDataResults": results}, CloudWatchQuery(expression="1", on_empty="Zero"), 0)
     assert caught.value.reason == reason
 
 

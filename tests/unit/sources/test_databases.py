@@ -73,7 +73,7 @@ def test_a_bad_field_is_named(model, data, fault):
             (("a", 6), ("b", 6)),
             "off",
         ),
-        (go.parse, "u:p@tcp([::1]:6)/shop?parseTime=true&loc=Europe%2FParis", (("::1", 6),), "off"),
+        (go.parse, "u:p@tcp([::1]:6)/shop?parseTime=true&loc=Europe%2FParis", (("::1", 6),), "unsaid"),
         (go.parse, "u:p@tcp(a)/shop?tls=skip-verify", (("a", 3306),), "on"),
         (uri.parse, "mongodb://u:p@a,b:6/shop?REPLICASET=r&ssl=true", (("a", 27017), ("b", 6)), "on"),
         (uri.parse, "mongodb+srv://u:p@a.b.c/shop?retryWrites=true&w=majority", (("a.b.c", 27017),), "on"),

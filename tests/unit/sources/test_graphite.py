@@ -32,3 +32,13 @@ def test_age_counts_from_the_end_of_the_step():
     query = GraphiteQuery.parse({"query": "a", "maxAge": "30s"})
     assert interpret(document, query, 0, 90).value == 4
     assert interpret(document, query, 0, 91).reason == "StaleResult"
+
+
+def test_a_step_that_has_not_ended_wakes_and_is_otherwise_only_a_lower_bound():
+    def read(*values):
+        sample = interpret(
+            [{"datapoints": list(zip(values, (0.0, 60.0), strict=True))}], GraphiteQuery(query="a"), 0, 90
+        )
+        return sample.value, sample.flowing, sample.at_least
+
+    assert [read(9.0, 2.0), read(0.0, 2.0), read(None, 2.0)] == [(9, True, False), (0, True, False), (2, True, True)]

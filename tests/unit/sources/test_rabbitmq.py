@@ -57,6 +57,12 @@ def test_derived_measures(name, numbers, value):
     assert measure([queue(*numbers)], RabbitQuery(queue="a", measure=name), 0).value == value
 
 
+@pytest.mark.parametrize("name", ["PublishRate", "DeliveryRate", "RateRatio", "DrainTime"])
+def test_a_message_keeps_a_rate_of_zero_awake(name):
+    found = [measure([queue(length, 0.0, 0.0)], RabbitQuery(queue="a", measure=name), 0) for length in (1.0, 0.0)]
+    assert [each.awake for each in found] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("other", "name", "reason"),
     [

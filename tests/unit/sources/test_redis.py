@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from redis.crc import key_slot
 
 from metrics_adapter.sources.redis import driver
-from metrics_adapter.sources.redis.replies import find_group, master_address, pending_count
+from metrics_adapter.sources.redis.replies import entry_sizes, find_group, master_address
 from metrics_adapter.sources.redis.topology import slot_of
 from tests.services.cases import endpoint, secret
 from tests.unit.cli.test_import import login, run, scaled, workload
@@ -141,15 +141,15 @@ def test_a_keys_slot_is_the_one_that_redis_py_gives(key):
     assert slot_of(key) == key_slot(key.encode())
 
 
-words = st.sampled_from([b"name", b"g", b"lag", b"pending", b"6379", b"\xff", b""])
+words = st.sampled_from([b"name", b"g", b"lag", b"pending", b"6379", b"1-0", b"\xff", b""])
 
 
 @seeded
 @given(st.recursive(st.none() | st.integers() | words, lambda inner: st.lists(inner, max_size=6), max_leaves=12))
 def test_any_reply_is_read_or_refused(reply):
-    for read, kinds in ((master_address, tuple), (pending_count, int), (lambda it: find_group(it, "g"), tuple | None)):
+    for read, kinds in ((master_address, tuple), (entry_sizes, dict), (lambda it: find_group(it, "g"), tuple | None)):
         try:
             assert isinstance(read(reply), kinds)
         except TransientError as error:
             reason = error.reason
-            assert reason in ("BadResponse", "MasterNotFound", "Unsupported")
+            assert reason in ("BadResponse", "MasterNotFound")

@@ -31,7 +31,7 @@ class SqsQuery(Model):
     queue_name: Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+(\.fifo)?$", max_length=80)] | None = None
     """The name of a queue in the login's own account."""
     in_flight: bool = True
-    """Count the messages that were received and not yet deleted, beside the visible ones."""
+    """Count the messages that were received and not yet deleted, beside the visible ones. They always keep it awake."""
     delayed: bool = False
     """Count the messages whose delay has not passed, too."""
 
@@ -73,7 +73,7 @@ class CloudWatchQuery(Model):
     window: Duration | None = None
     """How far back to look for the newest data point: 1 to 1,440 periods. One period by default."""
     offset: Duration | None = None
-    """Leave out this much of the latest time, up to 24h, for data that arrives late."""
+    """How long a period's data is given to arrive, up to 24h: 2m by default, or 10s for a period under a minute."""
     account_id: AccountId | None = None
     """The source account, when the login belongs to a monitoring account."""
     on_empty: Literal["Error", "Zero"] = "Error"

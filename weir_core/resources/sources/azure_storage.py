@@ -104,7 +104,7 @@ class AzureBlobsQuery(Model):
     glob: BlobText | None = None
     """Count only those whose whole name matches, like `*.{csv,json}`. `*` also matches the delimiter."""
     limit: Annotated[int, Field(ge=1, le=MAX_LISTED, strict=True)] = 10_000
-    """How many blobs may be listed, matching or not. With more than that the value is unknown."""
+    """How many blobs may be listed, matching or not. Past that, the value may raise a count but not lower it."""
 
     def check(self) -> None:
         try:

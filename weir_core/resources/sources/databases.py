@@ -40,7 +40,7 @@ class DatabaseSystem(Model):
     connection_string: SecretValue | None = None
     """All of the above in one. Options that name a file or another identity are refused."""
     tls: Tls | None = None
-    """Turns TLS on, always verified; `{}` trusts the system's roots."""
+    """Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the server offers that."""
 
     rules: ClassVar[tuple[Rule, ...]] = (
         exactly_one_of("host", "host_from", "connection_string"),

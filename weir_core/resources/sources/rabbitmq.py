@@ -44,7 +44,7 @@ class RabbitQuery(Model):
     combine: Literal["Sum", "Max", "Average"] = "Sum"
     """How the queues that match make one number."""
     measure: Literal["Length", "Ready", "PublishRate", "DeliveryRate", "RateRatio", "DrainTime"] = "Length"
-    """`Length` is ready plus unacknowledged messages, but AMQP sees only the ready. Rates need the management API."""
+    """`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`, need the management API."""
     on_empty: Literal["Error", "Zero"] = "Error"
     """What it means when `queuePattern` matches no queue. A missing `queue` is always an error."""
 
