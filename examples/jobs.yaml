@@ -13,7 +13,6 @@ kind: JobScaler
 metadata: {name: transcode, namespace: shop}
 spec:
   maxReplicas: 20
-  workInFlight: Hidden             # a worker pops its item, so the list no longer shows it
   signals:
   - name: backlog
     connectionRef: {name: video-queue}

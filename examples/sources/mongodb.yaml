@@ -1,4 +1,4 @@
-# Workers that follow the waiting documents of a MongoDB collection.
+# Workers that follow the unfinished documents of a MongoDB collection.
 apiVersion: weir.dev/v1alpha1
 kind: Connection
 metadata: {name: mongodb}
@@ -14,7 +14,7 @@ spec:
   minReplicas: 0
   maxReplicas: 20
   signals:
-  - name: waiting
+  - name: unfinished
     connectionRef: {name: mongodb}
-    mongodb: {database: shop, collection: jobs, filter: '{"state": "waiting"}'}
+    mongodb: {database: shop, collection: jobs, filter: '{"state": {"$in": ["waiting", "running"]}}'}
     target: {averageValue: 10}

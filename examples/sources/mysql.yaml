@@ -1,4 +1,4 @@
-# Workers that follow the waiting rows of a MySQL table.
+# Workers that follow the unfinished rows of a MySQL table.
 apiVersion: weir.dev/v1alpha1
 kind: Connection
 metadata: {name: mysql}
@@ -18,7 +18,7 @@ spec:
   minReplicas: 0
   maxReplicas: 20
   signals:
-  - name: waiting
+  - name: unfinished
     connectionRef: {name: mysql}
-    mysql: {query: "SELECT count(*) FROM jobs WHERE state = 'waiting'"}
+    mysql: {query: "SELECT count(*) FROM jobs WHERE state IN ('waiting', 'running')"}
     target: {averageValue: 10}

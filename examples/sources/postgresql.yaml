@@ -1,4 +1,4 @@
-# Workers that follow the waiting rows of a PostgreSQL table.
+# Workers that follow the unfinished rows of a PostgreSQL table.
 apiVersion: weir.dev/v1alpha1
 kind: Connection
 metadata: {name: postgresql}
@@ -18,7 +18,7 @@ spec:
   minReplicas: 0
   maxReplicas: 20
   signals:
-  - name: waiting
+  - name: unfinished
     connectionRef: {name: postgresql}
-    postgresql: {query: "SELECT count(*) FROM jobs WHERE state = 'waiting'"}
+    postgresql: {query: "SELECT count(*) FROM jobs WHERE state IN ('waiting', 'running')"}
     target: {averageValue: 10}

@@ -11,7 +11,7 @@ kind: Autoscaler
 metadata: {name: rabbitmq-workers}
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: rabbitmq-workers}
-  minReplicas: 0
+  minReplicas: 1    # scaling to zero takes the management API, which shows unacknowledged messages
   maxReplicas: 20
   signals:
   - name: backlog

@@ -5759,7 +5759,8 @@ spec:
                     x-kubernetes-validations:
                     - message: cert and key go together
                       rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on, always verified; `{}` trusts the system's roots.
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -6220,7 +6221,8 @@ spec:
                     x-kubernetes-validations:
                     - message: cert and key go together
                       rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on, always verified; `{}` trusts the system's roots.
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -6681,7 +6683,8 @@ spec:
                     x-kubernetes-validations:
                     - message: cert and key go together
                       rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on, always verified; `{}` trusts the system's roots.
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
                   srv:
                     description: Find the servers in the host's SRV records, and use TLS, as `mongodb+srv://` does.
                     type: boolean

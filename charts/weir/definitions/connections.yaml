@@ -4859,7 +4859,8 @@ spec:
                     x-kubernetes-validations:
                     - message: cert and key go together
                       rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on, always verified; `{}` trusts the system's roots.
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -5245,7 +5246,8 @@ spec:
                     x-kubernetes-validations:
                     - message: cert and key go together
                       rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on, always verified; `{}` trusts the system's roots.
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -5631,7 +5633,8 @@ spec:
                     x-kubernetes-validations:
                     - message: cert and key go together
                       rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on, always verified; `{}` trusts the system's roots.
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
                   srv:
                     description: Find the servers in the host's SRV records, and use TLS, as `mongodb+srv://` does.
                     type: boolean

@@ -350,7 +350,7 @@ spec:
                           required:
                           - query
                           type: object
-                          description: The latest point of a Graphite series.
+                          description: The latest whole point of a Graphite series.
                         http:
                           properties:
                             path:
@@ -419,8 +419,8 @@ spec:
                               - Average
                               type: string
                             measure:
-                              description: '`Length` is ready plus unacknowledged messages, but AMQP sees only the ready.
-                                Rates need the management API.'
+                              description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`,
+                                need the management API.'
                               enum:
                               - Length
                               - Ready
@@ -486,8 +486,8 @@ spec:
                                   type: string
                                   description: The name of a queue in the login's own account.
                                 inFlight:
-                                  description: Count the messages that were received and not yet deleted, beside the visible
-                                    ones.
+                                  description: Count the messages that were received and not yet deleted, too. They keep the
+                                    signal awake either way.
                                   type: boolean
                                 delayed:
                                   description: Count the messages whose delay has not passed, too.
@@ -579,7 +579,8 @@ spec:
                                   maxLength: 32
                                   pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                                   type: string
-                                  description: Leave out this much of the latest time, up to 24h, for data that arrives late.
+                                  description: 'How long a period''s data is given to arrive, up to 24h: 2m by default, or
+                                    10s for a period under a minute.'
                                 accountId:
                                   maxLength: 12
                                   pattern: ^[0-9]{12}$
@@ -649,8 +650,8 @@ spec:
                                   description: Count only those whose whole name matches, like `*.{csv,json}`. `*` also matches
                                     the delimiter.
                                 limit:
-                                  description: How many blobs may be listed, matching or not. With more than that the value
-                                    is unknown.
+                                  description: How many blobs may be listed, matching or not. Past that, the value may raise
+                                    a count but not lower it.
                                   maximum: 100000
                                   minimum: 1
                                   type: integer
@@ -1824,7 +1825,7 @@ spec:
                               required:
                               - query
                               type: object
-                              description: The latest point of a Graphite series.
+                              description: The latest whole point of a Graphite series.
                             http:
                               properties:
                                 path:
@@ -1894,8 +1895,8 @@ spec:
                                   - Average
                                   type: string
                                 measure:
-                                  description: '`Length` is ready plus unacknowledged messages, but AMQP sees only the ready.
-                                    Rates need the management API.'
+                                  description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`,
+                                    need the management API.'
                                   enum:
                                   - Length
                                   - Ready
@@ -1961,8 +1962,8 @@ spec:
                                       type: string
                                       description: The name of a queue in the login's own account.
                                     inFlight:
-                                      description: Count the messages that were received and not yet deleted, beside the visible
-                                        ones.
+                                      description: Count the messages that were received and not yet deleted, too. They keep
+                                        the signal awake either way.
                                       type: boolean
                                     delayed:
                                       description: Count the messages whose delay has not passed, too.
@@ -2054,8 +2055,8 @@ spec:
                                       maxLength: 32
                                       pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                                       type: string
-                                      description: Leave out this much of the latest time, up to 24h, for data that arrives
-                                        late.
+                                      description: 'How long a period''s data is given to arrive, up to 24h: 2m by default,
+                                        or 10s for a period under a minute.'
                                     accountId:
                                       maxLength: 12
                                       pattern: ^[0-9]{12}$
@@ -2125,8 +2126,8 @@ spec:
                                       description: Count only those whose whole name matches, like `*.{csv,json}`. `*` also
                                         matches the delimiter.
                                     limit:
-                                      description: How many blobs may be listed, matching or not. With more than that the
-                                        value is unknown.
+                                      description: How many blobs may be listed, matching or not. Past that, the value may
+                                        raise a count but not lower it.
                                       maximum: 100000
                                       minimum: 1
                                       type: integer

@@ -285,7 +285,7 @@ spec:
                       required:
                       - query
                       type: object
-                      description: The latest point of a Graphite series.
+                      description: The latest whole point of a Graphite series.
                     http:
                       properties:
                         path:
@@ -354,8 +354,8 @@ spec:
                           - Average
                           type: string
                         measure:
-                          description: '`Length` is ready plus unacknowledged messages, but AMQP sees only the ready. Rates
-                            need the management API.'
+                          description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`, need
+                            the management API.'
                           enum:
                           - Length
                           - Ready
@@ -420,7 +420,8 @@ spec:
                               type: string
                               description: The name of a queue in the login's own account.
                             inFlight:
-                              description: Count the messages that were received and not yet deleted, beside the visible ones.
+                              description: Count the messages that were received and not yet deleted, too. They keep the signal
+                                awake either way.
                               type: boolean
                             delayed:
                               description: Count the messages whose delay has not passed, too.
@@ -512,7 +513,8 @@ spec:
                               maxLength: 32
                               pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                               type: string
-                              description: Leave out this much of the latest time, up to 24h, for data that arrives late.
+                              description: 'How long a period''s data is given to arrive, up to 24h: 2m by default, or 10s
+                                for a period under a minute.'
                             accountId:
                               maxLength: 12
                               pattern: ^[0-9]{12}$
@@ -580,8 +582,8 @@ spec:
                               description: Count only those whose whole name matches, like `*.{csv,json}`. `*` also matches
                                 the delimiter.
                             limit:
-                              description: How many blobs may be listed, matching or not. With more than that the value is
-                                unknown.
+                              description: How many blobs may be listed, matching or not. Past that, the value may raise a
+                                count but not lower it.
                               maximum: 100000
                               minimum: 1
                               type: integer
@@ -840,12 +842,12 @@ spec:
                 - Average
                 type: string
               workInFlight:
-                description: Whether the signals still count what a running Job works on. If Hidden, only pending Jobs meet
-                  the wish.
                 enum:
                 - Counted
                 - Hidden
                 type: string
+                description: Whether the signals still count what a running Job works on. By default a queue says, and others
+                  are Counted.
               settleTime:
                 description: How long the signals may still count a Job's work after it has finished or, if Hidden, become
                   ready.

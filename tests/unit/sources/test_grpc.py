@@ -7,7 +7,7 @@ from tests.unit.cli.test_import import run, scaled, workload
 from weir_core.errors import InvalidError
 from weir_core.resources.sources.grpc import GrpcQuery
 
-ADDRESS = {"scalerAddress": "plugin:9090"}
+ADDRESS = {"scalerAddress": "plugin.shop.svc:9090"}
 
 
 @pytest.mark.parametrize("data", [{"namespace": "bank"}, {"name": "a"}, {"metadata": [{"name": "a", "value": ""}] * 2}])

@@ -31,7 +31,7 @@ class SqsQuery(Model):
     queue_name: Annotated[str, Field(pattern=r"^[-A-Za-z0-9_]+(\.fifo)?$", max_length=80)] | None = None
     """The name of a queue in the login's own account."""
     in_flight: bool = True
-    """Count the messages that were received and not yet deleted, beside the visible ones. They always keep it awake."""
+    """Count the messages that were received and not yet deleted, too. They keep the signal awake either way."""
     delayed: bool = False
     """Count the messages whose delay has not passed, too."""
 
