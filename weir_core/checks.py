@@ -18,6 +18,8 @@ from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES
 API_VERSION = f"{GROUP}/{VERSION}"
 KINDS = {definition.kind.name: definition for definition in DEFINITIONS}
 MAX_ANNOTATION_BYTES = 256 * 1024
+WORKLOADS = dict.fromkeys(("Deployment", "StatefulSet", "ReplicaSet"), "apps/v1") | {"ReplicationController": "v1"}
+"""Kubernetes' own kinds with a `/scale` subresource, and their versions."""
 
 NAME_RULES: dict[str, tuple[tuple[Callable[[str], bool], str], ...]] = {
     kinds.JOB_SCALER.name: ((lambda name: len(name) <= 63, LONG_JOB_SCALER_NAME),),
@@ -69,7 +71,7 @@ def is_weir(document: Document) -> bool:
 
 
 def faults_of(document: Document) -> list[Fault]:
-    """All that is wrong with a Weir resource, apart from its status and the metadata that the server sets."""
+    """All that is wrong with a Weir resource, but for its status fields and the metadata that the server sets."""
     faults, kind = [], document.get("kind")
     if document.get("apiVersion") not in (API_VERSION, None):
         faults.append(Fault(["apiVersion"], f"is not served; did you mean {API_VERSION}?"))
@@ -83,8 +85,30 @@ def faults_of(document: Document) -> list[Fault]:
     if isinstance(kept["metadata"], dict):
         faults += _metadata_faults(kept["metadata"], KINDS[kind])
     faults += (f for f in model_faults(KINDS[kind].spec, kept["spec"], ("spec",)) if not _spoilt(kept, f))
+    faults += _target_faults(kind, kept["spec"])
+    if KINDS[kind].status is None and document.get("status") is not None:
+        faults.append(Fault(["status"], f"a {kind} has no status; remove it"))
     blamed = {fault.path for fault in faults}
     return list(dict.fromkeys([*faults, *(fault for fault in shape.mismatches if fault.path not in blamed)]))
+
+
+def _target_faults(kind: str, spec: Any) -> Iterator[Fault]:
+    """The kinds of Kubernetes' own groups are known without a cluster."""
+    path = ["spec", "template", "scaleTargetRef"] if kind == "FleetAutoscaler" else ["spec", "scaleTargetRef"]
+    for step in path[1:]:
+        spec = spec.get(step) if isinstance(spec, dict) else None
+    if not isinstance(spec, dict) or kind == "ScaleProxy":
+        return
+    version, name = spec.get("apiVersion", "apps/v1"), spec.get("kind", "Deployment")
+    if version not in WORKLOADS.values() or not isinstance(name, str) or WORKLOADS.get(name) == version:
+        return
+    if name in WORKLOADS:
+        yield Fault([*path, "apiVersion"], f"has no {name}; did you mean {WORKLOADS[name]}?")
+    elif name in ("DaemonSet", "Pod", "Job", "CronJob"):
+        yield Fault([*path, "kind"], f"a {name} has no /scale subresource, so it cannot be scaled")
+    else:
+        cure = did_you_mean(name, WORKLOADS) or "; for a custom resource, give its apiVersion"
+        yield Fault([*path, "kind"], f"{version} has no such workload{cure}")
 
 
 def spec_of(document: Document) -> Model:

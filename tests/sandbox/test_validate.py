@@ -61,6 +61,7 @@ GOOD = [
 BAD = [
     CONNECTION.replace("key: b", "key: b, namespace: c"),
     CONNECTION + "  allow: []\n",
+    CONNECTION + "status: {ready: true}\n",
     CONNECTION + "  refreshInterval: 10\n",
     METRIC.replace("NAME", "NAME.dot"),
     METRIC.replace("NAME", "status"),
@@ -101,15 +102,6 @@ def test_what_passes_is_what_kubectl_applies(cluster):
     applied = [line.partition("/")[2] for line in result.stdout.split()]
     passed = [document["metadata"]["name"] for document in documents if not faults_of(document)]
     assert applied == passed == [f"case-{index}" for index in range(len(GOOD))], result.stderr
-
-
-def test_only_kubectl_minds_a_status_on_a_kind_that_has_none(cluster):
-    text = CONNECTION.replace("NAME", "main") + "status: {ready: true}\n"
-
-    result = cluster.kubectl("apply", "--dry-run=server", "-f", "-", stdin=text, check=False)
-
-    assert 'unknown field "status"' in result.stderr
-    assert faults_of(read_documents(text.encode(), "text")[0].value) == []
 
 
 def test_a_file_is_read_as_kubectl_reads_it(cluster):

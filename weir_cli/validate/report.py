@@ -7,6 +7,7 @@ from typing import Any
 
 from weir_cli.validate.across import LAST_APPLIED, findings_across
 from weir_cli.validate.findings import Finding
+from weir_cli.validate.job_spec import job_spec_faults
 from weir_cli.validate.rules import rule_findings
 from weir_core.checks import MAX_ANNOTATION_BYTES, faults_of, is_weir
 from weir_core.documents import Fault, FileError, Located
@@ -36,7 +37,7 @@ class Report:
 
 
 def check(manifests: Iterable[Located | InvalidError]) -> Report:
-    report, sound = Report(), []
+    report, sound, others = Report(), [], []
     order: dict[str, int] = {}
     for document in manifests:
         assert isinstance(document, Located | FileError)
@@ -45,7 +46,7 @@ def check(manifests: Iterable[Located | InvalidError]) -> Report:
             report.findings.append(Finding.of_file(document))
         elif is_weir(document.value):
             report.resources += 1
-            faults = faults_of(document.value) or _too_large(document)
+            faults = faults_of(document.value) + _job_faults(document) or _too_large(document)
             report.findings += (Finding.of(document, fault) for fault in faults)
             if not faults:
                 sound.append(document)
@@ -54,9 +55,16 @@ def check(manifests: Iterable[Located | InvalidError]) -> Report:
             report.findings += findings
         else:
             report.skipped += 1
-    report.findings += findings_across(sound)
+            others.append(document)
+    report.findings += findings_across(sound, others)
     report.findings.sort(key=lambda finding: (order[finding.file], finding.line or 0))
     return report
+
+
+def _job_faults(document: Located) -> list[Fault]:
+    path = ("spec", "jobTemplate", "spec")
+    spec = document.at(path).value
+    return [Fault((*path, *f.path), f.message) for f in job_spec_faults(spec)] if isinstance(spec, dict) else []
 
 
 def _too_large(document: Located) -> list[Fault]:

@@ -195,3 +195,68 @@ def test_other_programs_rules_are_passed_over():
     status, output = run("rules:\n- pattern: kafka.server<type=(.+)>\n", "rules: {line-length: disable}\n")
 
     assert (status, output[0].partition("; ")[2]) == (0, "passed over 2 unrelated documents.")
+
+
+def target(text):
+    return AUTOSCALER.replace("scaleTargetRef: {name: web}", f"scaleTargetRef: {{name: web, {text}}}")
+
+
+def workload(kind, version="apps/v1"):
+    return f"{{apiVersion: {version}, kind: {kind}, metadata: {{name: web}}, spec: {{selector: a, template: b}}}}\n"
+
+
+def fleet(name, *members):
+    (autoscaler,) = read_documents(AUTOSCALER.replace("name: load", "name: load\n    scope: Local").encode(), "")
+    listed = [{"name": each, "kubeconfig": {"secretKeyRef": {"name": each, "key": "k"}}} for each in members]
+    spec = {"template": autoscaler.value["spec"], "members": listed}
+    return dump_yaml(autoscaler.value | {"kind": "FleetAutoscaler", "metadata": {"name": name}, "spec": spec})
+
+
+def jobs(container="", job=""):
+    pod = f"{{restartPolicy: Never, containers: [{{name: a, image: b, {container}}}]}}"
+    template = f"jobTemplate: {{spec: {{template: {{spec: {pod}}}, {job}}}}}"
+    return AUTOSCALER.replace("Autoscaler", "JobScaler").replace("scaleTargetRef: {name: web}", template)
+
+
+SHARED = CONNECTION.replace("kind: ", "kind: Cluster")
+
+
+@pytest.mark.parametrize(
+    ("texts", "fault"),
+    [
+        ([target("kind: deployment")], "scaleTargetRef.kind: apps/v1 has no such workload; did you mean Deployment?"),
+        ([target("kind: Rollout")], "give its apiVersion"),
+        ([target("apiVersion: v1")], "scaleTargetRef.apiVersion: has no Deployment; did you mean apps/v1?"),
+        ([target("kind: DaemonSet")], "cannot be scaled"),
+        ([AUTOSCALER, workload("StatefulSet")], "not a Deployment; did you mean StatefulSet?"),
+        ([AUTOSCALER, workload("Rollout", "argoproj.io/v1alpha1")], "did you mean Rollout of argoproj.io/v1alpha1?"),
+        ([AUTOSCALER, SHARED], "did you mean kind: ClusterConnection?"),
+        ([AUTOSCALER.replace("name: prom", "name: prom, kind: ClusterConnection"), CONNECTION], "kind: Connection?"),
+        ([CONNECTION + "status: {}\n"], "status: a Connection has no status"),
+        ([fleet("a", "east", "west"), fleet("b", "west")], "one of these clusters by FleetAutoscaler a"),
+        ([jobs(job="backofLimit: 1")], "jobTemplate.spec.backofLimit: unknown field; did you mean backoffLimit?"),
+        ([jobs("resources: {limit: {cpu: 1}}")], "containers[0].resources.limit: unknown field; did you mean limits?"),
+        ([jobs("env: [{name: N1, value: 5}]")], "env[0].value: must be text"),
+    ],
+)
+def test_what_would_point_at_nothing_or_be_dropped_is_a_fault(texts, fault):
+    status, (line, _) = run(*texts)
+
+    assert status == 1
+    assert fault in line
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [AUTOSCALER, workload("StatefulSet"), workload("Deployment"), SHARED, CONNECTION],
+        [target("kind: Rollout, apiVersion: argoproj.io/v1alpha1"), workload("Deployment")],
+        [AUTOSCALER.replace("name: prom", "name: prom, kind: Connection"), SHARED],
+        [fleet("a", "east"), fleet("b", "west")],
+        [jobs("resources: {limits: {cpu: 1}}, readinessProbe: {httpGet: {port: web}, exec: {command: [a]}}")],
+    ],
+)
+def test_what_only_looks_like_such_a_fault_passes(texts):
+    status, lines = run(*texts)
+
+    assert status == 0, lines
