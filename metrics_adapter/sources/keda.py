@@ -65,6 +65,14 @@ class RefusedError(Exception):
         self.place = place
 
 
+class NotInPlaceError(RefusedError):
+    """A setting is needed that only the user can tell. The importer tries `guesses` to learn which others are."""
+
+    def __init__(self, given: Given, message: str, guesses: tuple[str, ...]) -> None:
+        super().__init__(given.place, message)
+        self.origin, self.guesses = given.origin, guesses
+
+
 class Mapped(NamedTuple):
     source: str
     """The source's key in a signal and in a Connection, as the user writes it."""
@@ -91,6 +99,8 @@ class Trigger:
     new_secret: str = "weir-login"
     """The name of the Secret that the user is told to make, if one is needed."""
     for_formula: bool = False
+    guessed: Mapping[str, str] = field(default_factory=dict)
+    """Stand-ins for settings in Secrets, by their origin, in a trial run whose result is not used."""
 
     remarks: list[Remark] = field(default_factory=list, init=False)
     cluster_only: bool = field(default=False, init=False)
@@ -114,15 +124,19 @@ class Trigger:
                 return given
         return None
 
-    def text(self, *keys: str, order: Order = METADATA, default: str = "") -> str:
+    def text(self, *keys: str, order: Order = METADATA, default: str = "", among: tuple[str, ...] = ()) -> str:
         """A setting that Weir takes only in place. The trigger is refused if it is in a Secret."""
         given = self.find(*keys, order=order)
         if given is None:
             return default
+        if given.text is None and given.origin in self.guessed:
+            return self.guessed[given.origin]
         if given.text is None:
             held = (given.reference or {}).get("secretKeyRef") or (given.reference or {}).get("configMapKeyRef")
             cure = f"; say what it is with --assume {held['name']}/{held['key']}=VALUE" if held else _MOVE_IT
-            raise RefusedError(given.place, f"Weir needs {keys[0]} in place, and it is {given.origin}{cure}")
+            choices = f", one of {', '.join(filter(None, among))}" if among and held else ""
+            message = f"Weir needs {keys[0]} in place, and it is {given.origin}{cure}{choices}"
+            raise NotInPlaceError(given, message, among or ("1", "a=1", "a:1", "https://a"))
         return given.text
 
     def required(self, *keys: str, order: Order = METADATA) -> str:
@@ -140,7 +154,7 @@ class Trigger:
 
     def choice(self, *keys: str, among: tuple[str, ...], order: Order = METADATA) -> str:
         """The first of `among` is the default."""
-        text = self.text(*keys, order=order, default=among[0])
+        text = self.text(*keys, order=order, default=among[0], among=among)
         return text if text in among else self.refuse(keys[0], f"must be one of {', '.join(filter(None, among))}")
 
     def number(self, *keys: str, order: Order = METADATA, default: int | None = 0) -> Decimal:
@@ -159,7 +173,7 @@ class Trigger:
         return int(number) if number == int(number) else self.refuse(keys[0], "must be a whole number")
 
     def flag(self, *keys: str, order: Order = METADATA, default: bool = False) -> bool:
-        text = self.text(*keys, order=order, default=str(default)).lower()
+        text = self.text(*keys, order=order, default=str(default), among=("true", "false")).lower()
         if text not in ("1", "t", "true", "0", "f", "false"):
             self.refuse(keys[0], "must be true or false")
         return text in ("1", "t", "true")

@@ -11,6 +11,7 @@ import typer
 
 from weir_cli.commands.seeing import Context, Everywhere, Kubeconfig, Namespace
 from weir_core.errors import WeirError
+from weir_core.text import printable
 
 if TYPE_CHECKING:
     from weir_cli.importing.conversion import Converter, Outcome
@@ -100,8 +101,9 @@ def _import(inputs: _Inputs, converters: Mapping["Kind", "Converter"], options: 
         if name is not None and not is_namespace(name):
             _fail(f"{flag} must be the name of a namespace")
     read = list(read_manifests(inputs.files))
-    if errors := [each.message for each in read if isinstance(each, WeirError)]:
-        _fail("\nError: ".join(errors))
+    unread = [each.message for each in read if isinstance(each, WeirError)]
+    for message in unread:
+        typer.echo(f"Error: {message}", err=True)
     documents = [each for each in read if not isinstance(each, WeirError)]
     if inputs.from_cluster:
         try:
@@ -112,17 +114,22 @@ def _import(inputs: _Inputs, converters: Mapping["Kind", "Converter"], options: 
         inventory = Inventory(inputs.namespace or "")
         inventory.add(documents)
         outcome = convert(inventory, converters, options)
+    if unread and not outcome.found:
+        raise typer.Exit(2)
     if not outcome.found:
         where = "the input" if inputs.files else "the cluster" if inputs.everywhere else "this namespace; -A reads all"
         _fail(f"there is no {' or '.join(dict.fromkeys(kind.name for kind in converters))} in {where}")
     _print(outcome, inputs)
-    raise typer.Exit(0 if outcome.report.whole else 1)
+    if unread:
+        typer.echo("Nothing was imported from what could not be read; see the errors above.", err=True)
+    raise typer.Exit(0 if outcome.report.whole and not unread else 1)
 
 
 async def _with_cluster(
     inputs: _Inputs, documents: list["Located"], converters: Mapping["Kind", "Converter"], options: "Options"
 ) -> "Outcome":
     from weir_cli.importing import cluster
+    from weir_cli.importing.conversion import KEDA
     from weir_cli.importing.inventory import Inventory
     from weir_core.kube.client import Kube
 
@@ -130,7 +137,12 @@ async def _with_cluster(
     try:
         inventory = Inventory(inputs.namespace or kube.namespace)
         if not inputs.files:
-            documents = await cluster.list_all(kube, converters, "" if inputs.everywhere else inventory.namespace)
+            where = "" if inputs.everywhere else inventory.namespace
+            documents = await cluster.list_all(kube, converters, where)
+            add_ons, forbidden = await cluster.list_add_ons(kube, where) if converters is KEDA else ([], [])
+            documents += add_ons
+            for kind in forbidden:
+                typer.echo(f"Note: you may not list the kind {kind}; Weir has no counterpart of it.", err=True)
         inventory.add(documents)
         return await cluster.convert_with(kube, inventory, converters, options)
     finally:
@@ -153,4 +165,4 @@ def _print(outcome: "Outcome", inputs: _Inputs) -> None:
     elif not outcome.report.whole:
         lines.append("Not everything was carried over; read the above before you apply the output.")
     for line in lines:
-        typer.echo(line, err=True)
+        typer.echo(printable(line), err=True)

@@ -36,6 +36,23 @@ async def list_all(kube: Kube, wanted: Iterable[Kind], namespace: str) -> list[L
     return found
 
 
+async def list_add_ons(kube: Kube, namespace: str) -> tuple[list[Located], list[str]]:
+    """The objects of the groups under keda.sh, such as HTTPScaledObjects, and the kinds that may not be listed."""
+    found, forbidden = [], []
+    for group in (await kube.get("/apis"))["groups"]:
+        version = group["preferredVersion"]["groupVersion"]
+        page = await kube.find(discovery_path(version)) if group["name"].endswith(".keda.sh") else None
+        for each in (page or {}).get("resources", ()):
+            if "/" not in each["name"] and (each["namespaced"] or not namespace):
+                try:
+                    found += await list_all(kube, [Kind(version, each["kind"], each["name"])], namespace)
+                except ApiError as error:
+                    if error.status != 403:
+                        raise
+                    forbidden.append(each["kind"])
+    return found, forbidden
+
+
 async def convert_with(
     kube: Kube, inventory: Inventory, converters: Mapping[Kind, Converter], options: Options
 ) -> Outcome:

@@ -9,8 +9,7 @@ from typing import Any
 
 from metrics_adapter.sources.keda import Json
 from weir_cli.importing.fields import Field, pruned
-from weir_cli.importing.output import dns_label
-from weir_core.errors import InvalidError
+from weir_cli.importing.output import dns_label, faults_in
 from weir_core.kube import kinds
 from weir_core.resources.connection import ConnectionSpec
 
@@ -29,10 +28,8 @@ class Use:
 def use(trigger: Field, spec: Json, *, cluster_only: bool) -> Use:
     """A reference to another namespace, as of a ClusterTriggerAuthentication, also takes a ClusterConnection."""
     spec, namespace = pruned(spec), trigger.item.namespace
-    try:
-        ConnectionSpec.parse(spec)
-    except InvalidError as error:
-        trigger.refuse(f"its Connection would be invalid: {error.message}")
+    if faults := faults_in(ConnectionSpec, spec):
+        trigger.refuse(f"its Connection would be invalid: {faults}")
     references = [*_under(spec, "secretKeyRef"), *_under(spec, "configMapKeyRef")]
     cluster = cluster_only or any("namespace" in reference for reference in references)
     if cluster and not namespace:

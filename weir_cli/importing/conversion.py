@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 def convert(inventory: Inventory, converters: Mapping[Kind, Converter], options: Options) -> Outcome:
     context, by_name = Context(inventory, options, Report()), {kind.name: kind for kind in converters}
     items = [item for item in inventory.all() if item.kind in by_name]
-    objects, uses, left_out = [], [], 0
+    objects, uses, left_out, others = [], [], 0, 0
     for item in items:
         kind = by_name[item.kind]
         try:
@@ -56,10 +56,15 @@ def convert(inventory: Inventory, converters: Mapping[Kind, Converter], options:
             left_out += 1
     groups, known = {kind.api_version.partition("/")[0] for kind in converters}, (*by_name, *authentication.KINDS)
     for item in inventory.all():
-        if item.group.removeprefix("eventing.") in groups and item.kind not in known:
-            context.report.lose(item["kind"], f"Weir has no counterpart of this kind{did_you_mean(item.kind, known)}")
+        if (item.group in groups and item.kind not in known) or (
+            converters is KEDA and item.group.endswith(".keda.sh")
+        ):
+            hint = did_you_mean(item.kind, known) if item.group in groups else ""
+            context.report.add(item["kind"], "left out", f"Weir has no counterpart of this kind{hint}")
+            others += 1
     for item in inventory.replaced:
         if item.kind in by_name or (items and item.kind in authentication.KINDS and item.group == items[0].group):
             context.report.lose(item["kind"], "a later object has the same name, and takes its place")
     connections = share(uses)
-    return Outcome(pruned(connections + objects), context.report, secrets_of(connections), len(items), left_out)
+    counts = len(items) + others, left_out + others
+    return Outcome(pruned(connections + objects), context.report, secrets_of(connections), *counts)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
+from metrics_adapter.sources.keda import Json
+
 _TOKEN = re.compile(
     r"(?P<space>(\s|//[^\n]*|/\*.*?\*/)+)"
     r"|(?P<number>([0-9][0-9_]*(\.[0-9_]*)?|\.[0-9][0-9_]*)([eE][+-]?[0-9]{1,2})?(?![\w.]))"
@@ -19,8 +21,8 @@ _FUNCTIONS = {"max": "math.greatest", "min": "math.least", "int": "math.trunc", 
 }
 
 
-def translate(formula: str, signals: Mapping[str, str]) -> tuple[str, set[str]]:
-    """The expression, and the signals that it names. `signals` are by trigger name. Raises ValueError."""
+def translate(formula: str, triggers: Mapping[str, str | Json]) -> tuple[str, set[str]]:
+    """The expression, and the triggers that it names. Each is a signal's name or a schedule. Raises ValueError."""
     if len(formula) > _LONGEST:
         raise ValueError(f"is longer than {_LONGEST} characters")
     parts, named = [], set()
@@ -38,9 +40,15 @@ def translate(formula: str, signals: Mapping[str, str]) -> tuple[str, set[str]]:
             if word not in _FUNCTIONS:
                 raise ValueError(f"Weir's formulas have no {word}(); they have {', '.join(sorted(_FUNCTIONS))}")
             parts.append(f"{_FUNCTIONS[word]}(")
-        elif word in signals:
-            named.add(signals[word])
-            parts.append(("_" if signals[word][0].isdecimal() else "") + signals[word].replace("-", "_"))
+        elif word in triggers:
+            named.add(word)
+            parts.append(_value(triggers[word]))
         else:
-            raise ValueError(f"{word} is not the name of a trigger that becomes a signal; cron, cpu and memory do not")
+            raise ValueError(f"{word} is not the name of a trigger that has a value; cpu and memory have none")
     return " ".join("".join(parts).split()), named
+
+
+def _value(trigger: str | Json) -> str:
+    if isinstance(trigger, str):
+        return ("_" if trigger[0].isdecimal() else "") + trigger.replace("-", "_")
+    return "(during('{start}', '{end}', '{timeZone}') ? {minReplicas} : 0)".format_map(trigger)

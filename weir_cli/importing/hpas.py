@@ -39,7 +39,8 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]] | None:
     report.others(spec, ("scaleTargetRef", "minReplicas", "maxReplicas", *_FIELDS[version]))
     report.others(spec["scaleTargetRef"], ("apiVersion", "kind", "name"))
     if spec["minReplicas"].integer(1) == 0:
-        report.lose(spec["minReplicas"], "it becomes 1: only a signal or a schedule can wake a workload from zero")
+        cure = "to keep scaling to zero, turn the metric into a signal that reads its source, and set minReplicas: 0"
+        report.lose(spec["minReplicas"], f"it becomes 1, since a native metric cannot wake a workload; {cure}")
     metadata = {part: carried(item, part, report) or None for part in ("labels", "annotations")}
     converted = {
         "scaleTargetRef": scale_target(spec["scaleTargetRef"], report),

@@ -1,12 +1,14 @@
 """What the Weir objects that stand for imported ones have in common."""
 
 import re
+from itertools import islice
+from typing import Any
 
 from metrics_adapter.sources.keda import Json
 from weir_cli.importing.fields import Field, Item, Report, pruned
-from weir_core.errors import InvalidError
 from weir_core.kube.kinds import Kind
 from weir_core.resources.base import Model
+from weir_core.resources.faults import model_faults
 
 # Bookkeeping of Kubernetes and KEDA, and the settings that the converters read.
 _INTERNAL = re.compile(r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*")
@@ -59,12 +61,22 @@ def scale_target(ref: Field, report: Report) -> Json:
     return {"apiVersion": version, "kind": ref["kind"].text("Deployment"), "name": ref["name"].required()}
 
 
+def faults_in(model: type[Model], data: Json, name: str = "spec") -> str:
+    """In the words of `weir validate`. Only an address is quoted, and one that may hold a secret never gets here."""
+    data, texts = pruned(data), []
+    for fault in islice(model_faults(model, data, (name,)), 5):
+        value: Any = data
+        for step in fault.path[1:]:
+            value = value.get(step) if isinstance(value, dict) else value[step] if isinstance(value, list) else None
+        quoted = f' "{value[:80]}"' if isinstance(value, str) and "HOST:PORT" in fault.message else ""
+        texts.append(f"{fault.field}{quoted}: {fault.message}")
+    return "; ".join(texts)
+
+
 def resource(item: Item, kind: Kind, model: type[Model], metadata: Json, spec: Json) -> Json:
     """The object of the same name as `item`, checked against its model. None is left out of it later."""
-    try:
-        model.parse(pruned(spec))
-    except InvalidError as error:
-        item["spec"].refuse(f"its {kind.name} would be invalid: {error.message}")
+    if faults := faults_in(model, spec):
+        item["spec"].refuse(f"its {kind.name} would be invalid: {faults}")
     named = {"name": item.name, "namespace": item.namespace} | metadata
     filled = {key: value for key, value in named.items() if value}
     return {"apiVersion": kind.api_version, "kind": kind.name, "metadata": filled, "spec": spec}

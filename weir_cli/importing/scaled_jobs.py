@@ -10,6 +10,7 @@ from weir_cli.importing.fields import Field, Item, Report, pruned
 from weir_cli.importing.output import carried, resource
 from weir_cli.importing.scaled_objects import is_on
 from weir_cli.importing.triggers import Converted, convert_triggers
+from weir_cli.validate.job_spec import job_spec_faults
 from weir_core.errors import InvalidError
 from weir_core.kube import kinds
 from weir_core.resources.crds import LONG_JOB_SCALER_NAME
@@ -41,7 +42,9 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
             report.lose(note, "a JobScaler has no counterpart of this annotation")
 
     labels, annotations = carried(item, "labels", report), carried(item, "annotations", report)
-    template = _template(item, labels, annotations)
+    template, job = _template(item, labels, annotations), spec["jobTargetRef"]
+    for fault in job_spec_faults(job.value):
+        report.lose(Field(item, (*job.path, *fault.path), None), fault.message)
     environment = Environment(context, spec["jobTargetRef"]["template"], spec["envSourceContainerName"].text())
     triggers = _signals(convert_triggers(spec, environment), report)
     uses = [each.use for each in triggers if each.use]

@@ -10,6 +10,7 @@ from weir_cli.importing.fields import Field, Item, Report
 from weir_cli.importing.formulas import translate
 from weir_cli.importing.output import carried, resource, scale_target
 from weir_cli.importing.triggers import POLLING_INTERVAL, Converted, convert_triggers, target_key
+from weir_cli.importing.waking import can_wake
 from weir_core.duration import format_duration
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
@@ -47,7 +48,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     schedules = [
         each.schedule | {"minReplicas": max(each.schedule["minReplicas"], least)} for each in triggers if each.schedule
     ]
-    idle = _idle(item, least, bool(signals or schedules), report)
+    idle = _idle(item, least, triggers, report)
     if spec["pollingInterval"] and not any("refreshInterval" in each.spec for each in uses):
         report.note(spec["pollingInterval"], "dropped: Weir reads at least as often; see refreshInterval to slow it")
     if restore := advanced["restoreToOriginalReplicaCount"].flag():
@@ -86,21 +87,27 @@ def _pause(notes: Field) -> dict[str, str]:
     return {"weir.dev/paused": "true"} if is_on(notes[_PAUSED]) else {}
 
 
-def _idle(item: Item, least: int, can_wake: bool, report: Report) -> Json | None:
+def _idle(item: Item, least: int, triggers: list[Converted], report: Report) -> Json | None:
     spec, forced = item["spec"], item["metadata"]["annotations"][_FORCED]
     resting = spec["idleReplicaCount"]
     if is_on(forced):
         report.note(forced, "the Autoscaler has no idle and a minimum of at least 1; import it anew to undo that")
-    if is_on(forced) or not can_wake or (least and not resting):
+    if is_on(forced) or all(each.metric for each in triggers) or (least and not resting):
         for key in ("idleReplicaCount", "cooldownPeriod", "initialCooldownPeriod"):
             if spec[key]:
                 report.note(spec[key], "dropped: this workload never idles, under KEDA either")
         return None
+    if not resting.integer(0) and not can_wake(triggers, spec["scaleTargetRef"]["name"].required(), report):
+        return None
     grace = spec["initialCooldownPeriod"].integer(0)
+    # KEDA goes to zero in one step, unless scaling in is paused.
+    slowed = spec["advanced"]["horizontalPodAutoscalerConfig"]["behavior"]["scaleDown"]
+    paused = is_on(item["metadata"]["annotations"][f"{_PAUSED}-scale-in"])
     return {
         "replicas": resting.integer(0),
         "after": format_duration(spec["cooldownPeriod"].integer(300)),
         "gracePeriod": format_duration(grace) if grace else None,
+        "ignoreBehavior": True if slowed and not paused else None,
     }
 
 
@@ -150,7 +157,7 @@ def _fallback(spec: Field, has_signals: bool, report: Report) -> Json | None:
     # KEDA counts a failure for each of its polls and for each read by the HPA.
     polling = max(1, spec["pollingInterval"].integer(POLLING_INTERVAL))
     after = math.ceil((fallback["failureThreshold"].integer() + 1) * polling * _HPA_SYNC / (polling + _HPA_SYNC))
-    return {"replicas": replicas, "after": format_duration(after)} if replicas else None
+    return {"replicas": replicas, "after": format_duration(after)}
 
 
 def _formula(modifiers: Field, triggers: list[Converted], report: Report) -> tuple[Json | None, list[Converted]]:
@@ -161,14 +168,16 @@ def _formula(modifiers: Field, triggers: list[Converted], report: Report) -> tup
     if not modifiers["formula"]:
         report.lose(modifiers, "it has no formula")
         return None, triggers
-    names = {each.trigger["name"].text(): each.signal["name"] for each in triggers if each.signal}
+    names = {each.trigger["name"].text(): each.schedule or each.signal["name"] for each in triggers if not each.metric}
     try:
         expression, named = translate(modifiers["formula"].text(), names)
     except ValueError as error:
         modifiers["formula"].refuse(str(error))
     kept = []
     for each in triggers:
-        if each.signal.get("name") in named:
+        if not each.metric and each.trigger["name"].text() in named:
+            if each.schedule:  # it is in the expression now
+                continue
             each.signal |= {"target": None, "activation": None}
         elif not each.metric:
             report.note(each.trigger, "dropped: the formula does not name it, so KEDA does not scale on it")

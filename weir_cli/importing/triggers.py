@@ -1,17 +1,20 @@
 """The triggers of a ScaledObject or a ScaledJob, as signals, schedules and native metrics."""
 
+import math
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from metrics_adapter.sources.keda import Given, Json, RefusedError, Trigger
+from metrics_adapter.sources.keda import Given, Json, NotInPlaceError, RefusedError, Trigger
 from metrics_adapter.sources.registry import KEDA_TYPES, load_keda_mapping
-from weir_cli.importing import native
+from weir_cli.importing import hosts, native
 from weir_cli.importing.authentication import authenticate
 from weir_cli.importing.connections import Use, use
-from weir_cli.importing.environment import Environment
-from weir_cli.importing.fields import Field, number
-from weir_cli.importing.output import dns_label
+from weir_cli.importing.environment import Context, Environment
+from weir_cli.importing.fields import Field, Report, number
+from weir_cli.importing.output import dns_label, faults_in
+from weir_core.cron import window
 from weir_core.duration import format_duration
-from weir_core.errors import InvalidError
 from weir_core.located import did_you_mean
 from weir_core.resources.autoscaler import FORMULA
 from weir_core.resources.policies import Schedule
@@ -20,6 +23,18 @@ from weir_core.resources.signal import RESERVED_NAMES
 POLLING_INTERVAL = 30
 _BUILT_IN = ("cpu", "cron", "memory")
 _FIELDS = ("type", "name", "metadata", "metricType", "useCachedMetrics", "authenticationRef")
+_WITHOUT_SOURCE = frozenset(
+    """activemq arangodb artemis-queue aws-dynamodb aws-dynamodb-streams azure-app-insights azure-data-explorer
+    azure-eventhub azure-log-analytics azure-monitor azure-pipelines azure-servicebus beanstalkd cassandra clickhouse
+    couchdb datadog dynatrace elastic-forecast elasticsearch etcd external-mock forgejo-runner gcp-cloudtasks gcp-pubsub
+    gcp-spanner gcp-stackdriver gcp-storage github-runner huawei-cloudeye ibmmq influxdb kubernetes-resource liiklus
+    loki mssql new-relic nsq opensearch openstack-metric openstack-swift predictkube pulsar selenium-grid
+    solace-direct-messaging solace-event-queue solarwinds solr splunk splunk-observability sumologic temporal
+    """.split()  # noqa: SIM905
+)
+"""KEDA's other trigger types. They are no misspellings."""
+_PLACEHOLDER = re.compile(r"\$\{[A-Za-z_][\w.]*\}|\$\([A-Z_][A-Z0-9_]*\)|\{\{-? ?[.\w][^{}]{0,80}\}\}")
+_MOST_TRIALS = 200
 
 
 @dataclass
@@ -63,14 +78,26 @@ def _convert(source: Field, name: str, environment: Environment, for_formula: bo
     kind, item, report = source["type"].required(), source.item, environment.context.report
     report.others(source, _FIELDS)
     if kind not in KEDA_TYPES and kind not in _BUILT_IN:
-        hint = did_you_mean(kind, [*KEDA_TYPES, *_BUILT_IN])
+        hint = "" if kind in _WITHOUT_SOURCE else did_you_mean(kind, [*KEDA_TYPES, *_BUILT_IN, *_WITHOUT_SOURCE])
         source["type"].refuse(f"Weir has no source for {kind}; serve its value to the HTTP or the gRPC source{hint}")
     metadata = {key: Given(each, each.text()) for key, each in source["metadata"].entries().items()}
     auth, identity = authenticate(source["authenticationRef"], environment)
     secret = f"{item.name[:180].rstrip('.-')}-{name}-login"
     trigger = Trigger(kind, metadata, auth, environment.find, identity, item.namespace, item.name, secret, for_formula)
     convert = {"cron": _schedule, "cpu": _metric, "memory": _metric}.get(kind, _signal)
-    converted = convert(source, name, trigger)
+    unrendered = [given for given in metadata.values() if _PLACEHOLDER.search(given.text or "")]
+    try:
+        converted = convert(source, name, trigger, environment.context)
+    except NotInPlaceError:
+        trial = replace(environment.context, report=Report())
+        first, *others = _not_in_place(lambda guessed: convert(source, name, replace(trigger, guessed=guessed), trial))
+        for other in others:
+            report.refuse(item, other)
+        raise first from None
+    except RefusedError as refusal:
+        raise RefusedError(refusal.place, f"{refusal}{'; render placeholders first' * bool(unrendered)}") from None
+    for given in unrendered:
+        report.note(given.place, "it seems to hold a placeholder; render that before you apply the output")
     for place, message, lost in trigger.remarks:
         (report.lose if lost else report.note)(source if place is None else place, message)
     for key, given in trigger.unread():
@@ -81,11 +108,30 @@ def _convert(source: Field, name: str, environment: Environment, for_formula: bo
     return converted
 
 
-def _signal(source: Field, name: str, trigger: Trigger) -> Converted:
+def _not_in_place(attempt: Callable[[dict[str, str]], object]) -> list[NotInPlaceError]:
+    """Each setting in a Secret that the conversion asks for, whatever the others turn out to be."""
+    found: dict[str, NotInPlaceError] = {}
+    trials: list[dict[str, str]] = [{}]
+    for _ in range(_MOST_TRIALS):
+        if not trials:
+            break
+        try:
+            attempt(guessed := trials.pop(0))
+        except NotInPlaceError as error:
+            found.setdefault(error.origin, error)
+            trials += [guessed | {error.origin: guess} for guess in error.guesses]
+        except RefusedError:
+            continue
+    return list(found.values())
+
+
+def _signal(source: Field, name: str, trigger: Trigger, context: Context) -> Converted:
     mapped, need = load_keda_mapping(trigger.type)(trigger), None
     if mapped.system is not None:
-        spec = {mapped.source: mapped.system, "refreshInterval": _refresh_interval(source, mapped.source)}
-        need = use(source, spec, cluster_only=trigger.cluster_only)
+        system = hosts.qualified(mapped.system, source, context)
+        spec = {mapped.source: system, "refreshInterval": _refresh_interval(source, mapped.source)}
+        far = hosts.needs_cluster_connection(mapped.source, system, source, context)
+        need = use(source, spec, cluster_only=trigger.cluster_only or far)
     signal = {
         "name": name,
         "connectionRef": need.ref if need else None,
@@ -109,7 +155,7 @@ def _refresh_interval(trigger: Field, source: str) -> str | None:
     return None
 
 
-def _schedule(source: Field, name: str, trigger: Trigger) -> Converted:
+def _schedule(source: Field, name: str, trigger: Trigger, context: Context) -> Converted:
     if target_key(source["metricType"]) == "value":
         source["metricType"].refuse("a schedule sets a count, and cannot multiply one")
     schedule = {
@@ -121,14 +167,28 @@ def _schedule(source: Field, name: str, trigger: Trigger) -> Converted:
     }
     if schedule["minReplicas"] == 0:
         trigger.refuse("desiredReplicas", "must be at least 1")
-    try:
-        Schedule.parse(schedule, "schedule")
-    except InvalidError as error:
-        source["metadata"].refuse(error.message)
+    if faults := faults_in(Schedule, schedule, "schedule"):
+        source["metadata"].refuse(faults)
+    if not _take_turns(str(schedule["start"]), str(schedule["end"])):
+        cause = "start and end do not take turns: Weir is open after a start, and KEDA before an end"
+        context.report.lose(source["metadata"], f"{cause}; give both the same days")
     return Converted(source, schedule=schedule)
 
 
-def _metric(source: Field, _: str, trigger: Trigger) -> Converted:
+def _take_turns(start: str, end: str) -> bool:
+    """Over a hundred changes, from an arbitrary day."""
+    was_open, time = window(start, end, "UTC", 1.7e9)
+    for _ in range(100):
+        if time == math.inf:
+            break
+        is_open, time = window(start, end, "UTC", time)
+        if is_open == was_open:
+            return False
+        was_open = is_open
+    return True
+
+
+def _metric(source: Field, _name: str, trigger: Trigger, _context: Context) -> Converted:
     before_2_18 = trigger.text("type")
     kind = source["metricType"].text(before_2_18)
     if kind not in ("Utilization", "AverageValue"):

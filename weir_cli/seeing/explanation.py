@@ -11,12 +11,13 @@ from weir_core.resources.job_scaler import READING_PREFIX
 
 _TARGETS = ("averageUtilization", "averageValue", "value")
 _SIZING = ("arrivalRate", "backlog", "replicaThroughput", "replicaThroughputAtLeast")
-_RAISED_FLOORS = ("Fallback", "OutageHold")
+_RAISED_FLOORS = ("Fallback", "OutageHold", "ScheduleEnded")
 _LIMITS = {
     "MinReplicas": "minReplicas",
     "MaxReplicas": "maxReplicas",
     "PartitionLimit": "the partition count",
     "Schedule": "a schedule",
+    "ScheduleEnded": "a schedule that has just ended",
     "Fallback": "the fallback",
     "OutageHold": "the hold around an outage",
     "Idle": "idling",

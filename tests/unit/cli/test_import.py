@@ -31,7 +31,7 @@ def scaled(*triggers, meta=None, **spec):
 
 
 def kafka(auth=None, **metadata):
-    trigger = {"type": "kafka", "metadata": {"bootstrapServers": "broker:9092", "consumerGroup": "g"} | metadata}
+    trigger = {"type": "kafka", "metadata": {"bootstrapServers": "broker.shop:9092", "consumerGroup": "g"} | metadata}
     return trigger | ({"authenticationRef": {"name": "app", "kind": auth}} if auth else {})
 
 

@@ -42,18 +42,28 @@ def test_old_keys_and_a_header_that_weir_sets_need_no_action():
 
 
 def test_oauth_for_prometheus():
-    client = {"clientId": "id", "clientSecret": {"valueFrom": held("k")}, "tokenUrl": "https://idp/t", "scopes": ["a"]}
+    client = {
+        "clientId": "id",
+        "clientSecret": {"valueFrom": held("k")},
+        "tokenUrl": "https://idp.example.com/t",
+        "scopes": ["a"],
+    }
     code, (connection, _), _ = run(scaled(prometheus(AUTH, authModes="oauth")), login(oauth2=client))
-    expected = {"tokenUrl": "https://idp/t", "clientId": {"value": "id"}, "clientSecret": held("k"), "scopes": ["a"]}
+    expected = {
+        "tokenUrl": "https://idp.example.com/t",
+        "clientId": {"value": "id"},
+        "clientSecret": held("k"),
+        "scopes": ["a"],
+    }
     assert (code, connection["spec"]["prometheus"]["oauth"]) == (0, expected)
 
 
 def test_oauth_for_kafka():
-    settings = {"oauthTokenEndpointUri": "https://idp/t", "scopes": "a, b", "oauthExtensions": "pool=p"}
+    settings = {"oauthTokenEndpointUri": "https://idp.example.com/t", "scopes": "a, b", "oauthExtensions": "pool=p"}
     flags = [f"--assume=s/{key}={value}" for key, value in settings.items()]
     documents = scaled(kafka(AUTH, sasl="oauthbearer")), login("username", "password", *settings)
     code, (connection, _), _ = run(*documents, flags=flags)
-    client = {"tokenUrl": "https://idp/t", "clientId": held("username"), "clientSecret": held("password")}
+    client = {"tokenUrl": "https://idp.example.com/t", "clientId": held("username"), "clientSecret": held("password")}
     oauth = client | {"scopes": ["a", "b"], "extensions": {"pool": "p"}}
     assert (code, connection["spec"]["kafka"]["sasl"]) == (0, {"mechanism": "OAUTHBEARER", "oauth": oauth})
 

@@ -63,7 +63,8 @@ NATS = {"natsServerMonitoringEndpoint": "nats:8222", "account": "$G", "stream": 
 
 
 @pytest.mark.parametrize(
-    ("kind", "metadata"), [("nats-jetstream", NATS), ("kafka", {"bootstrapServers": "k:9092", "consumerGroup": "g"})]
+    ("kind", "metadata"),
+    [("nats-jetstream", NATS), ("kafka", {"bootstrapServers": "k.shop:9092", "consumerGroup": "g"})],
 )
 def test_a_queue_is_not_said_to_hide_work_whatever_the_strategy(kind, metadata):
     code, (_, found), _ = imported({"type": kind, "metadata": metadata}, scalingStrategy={"strategy": "accurate"})
@@ -83,11 +84,11 @@ def test_limits_rollout_pause_labels_and_the_templates_environment_come_along():
     meta = {"labels": {"team": "a"}, "annotations": {"autoscaling.keda.sh/paused": "true"}}
     settings = {"rollout": {"strategy": "gradual"}, "successfulJobsHistoryLimit": 0, "minReplicaCount": 2}
     _, (connection, found), report = imported(
-        kafka, meta=meta, env=[{"name": "BROKERS", "value": "k:9092"}], **settings
+        kafka, meta=meta, env=[{"name": "BROKERS", "value": "k.shop:9092"}], **settings
     )
     spec = found["spec"]
 
-    assert connection["spec"]["kafka"]["bootstrapServers"] == ["k:9092"]
+    assert connection["spec"]["kafka"]["bootstrapServers"] == ["k.shop:9092"]
     assert (spec["rollout"], spec["successfulJobsHistoryLimit"], spec["minReplicas"]) == ("Gradual", 0, 2)
     assert found["metadata"]["annotations"] == {"weir.dev/paused": "true"}
     assert spec["jobTemplate"]["metadata"] == {"labels": {"team": "a"}}
