@@ -12,6 +12,7 @@ from weir_core.kube.client import Kube
 from weir_core.kube.configmaps import ConfigMaps
 from weir_core.kube.informer import Informer
 from weir_core.kube.kinds import Key
+from weir_core.kube.services import ServiceAddresses
 from weir_core.resources.connection import ClusterConnectionSpec, ConnectionRef, ConnectionSpec, Grant, values_in
 from weir_core.resources.stored import Stored
 from weir_core.resources.values import KeyRef, SecretValue, Value
@@ -51,11 +52,12 @@ class Connections:
             lambda namespace: namespace["metadata"].get("labels") or {},
             lambda key, *_: on_change(key.name),
         )
+        self._services = ServiceAddresses(kube, namespaces)
         self._config_maps = ConfigMaps(kube, self._config_maps_in_use, self._material_changed)
         self.synced = self._config_maps.synced
 
     async def run(self) -> None:
-        informers = (self._local, self._shared, self._secrets, self._namespaces)
+        informers = (self._local, self._shared, self._secrets, self._namespaces, *self._services.informers)
         async with asyncio.TaskGroup() as group:
             for informer in informers:
                 group.create_task(informer.run())
@@ -82,7 +84,7 @@ class Connections:
                 for path, value in values_in(spec, "spec")
                 if value.reference
             }
-            self._endpoints[key] = Endpoint(spec, texts, shared=not key.namespace)
+            self._endpoints[key] = Endpoint(spec, texts, not key.namespace, key.namespace, self._services.namespaces_at)
         return self._endpoints[key]
 
     def resolve_connector(self, namespace: str, ref: ConnectionRef, connector: str) -> Endpoint:

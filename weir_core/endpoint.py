@@ -3,15 +3,19 @@
 import hashlib
 import json
 import ssl
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from weir_core.net.addresses import AddressPolicy
 from weir_core.net.tls import client_context
 from weir_core.resources.access import Tls
 from weir_core.resources.base import Model
 from weir_core.resources.connection import ConnectionSpec
 from weir_core.resources.values import SecretValue, Value
+
+CONFINED_SYSTEMS = ("http", "grpc", "kafka_connect")
+"""Those where a namespace chooses the request or has Weir write, and so could do anything with its network rights."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,18 @@ class Endpoint:
     """What each reference in `spec` holds."""
     shared: bool = False
     """Whether it comes from a ClusterConnection, and so may use the pod's own cloud identity."""
+    namespace: str = ""
+    """A plain Connection's."""
+    services: Mapping[str, Collection[str]] = field(default_factory=dict, compare=False, repr=False)
+    """The namespaces of the Services at each address in the cluster."""
+
+    @property
+    def confined(self) -> bool:
+        return bool(self.namespace) and self.spec.system in CONFINED_SYSTEMS
+
+    def narrow(self, policy: AddressPolicy) -> AddressPolicy:
+        """The server's policy, as it holds for this Connection."""
+        return replace(policy, namespace=self.namespace, services=self.services if self.confined else None)
 
     def text(self, value: Value | SecretValue) -> str:
         return value.value if isinstance(value, Value) and value.value is not None else self.texts[value]
@@ -38,8 +54,8 @@ class Endpoint:
     @cached_property
     def identity(self) -> str:
         """Equal for two endpoints exactly when they may share a client and its cached values."""
-        system = getattr(self.spec, self.spec.system)
-        flat = json.dumps([self.spec.system, self.shared, self._inline(system)], sort_keys=True)
+        system, owner = getattr(self.spec, self.spec.system), self.confined and self.namespace
+        flat = json.dumps([self.spec.system, self.shared, owner, self._inline(system)], sort_keys=True)
         return hashlib.sha256(flat.encode()).hexdigest()
 
     def _inline(self, node: object) -> object:

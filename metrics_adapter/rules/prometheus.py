@@ -9,10 +9,11 @@ from urllib.parse import quote, urlencode
 from metrics_adapter.rules.access import Access, name_flags
 from metrics_adapter.rules.series import SeriesReader
 from metrics_adapter.sources.base import Failure, Series
-from metrics_adapter.sources.prometheus import series_of
+from metrics_adapter.sources.prometheus import Dialect, series_of
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient, Reply
+from weir_core.net.large_replies import decode, keeping_slot
 from weir_core.telemetry import Counter
 
 MAX_SERIES = 10_000
@@ -40,6 +41,7 @@ class Prometheus:
         self._timeout = timeout
         # The address is the administrator's own, and often a sidecar's.
         self._http = HttpClient(AddressPolicy(policy.allow + _LOOPBACK, policy.deny), access.tls)
+        self._dialect = Dialect()
         self._slots = asyncio.Semaphore(_AT_ONCE)
         self._in_flight: dict[str, asyncio.Task[Answer | Failure]] = {}
 
@@ -58,17 +60,18 @@ class Prometheus:
 
     async def _query(self, query: str) -> Answer | Failure:
         try:
-            async with asyncio.timeout(self._timeout), self._slots:
-                fields = {"query": query, "timeout": f"{self._timeout:g}"}
-                document = (await self._ask("query", fields, self._timeout)).json(number=str)
-            series = series_of(document, MAX_SERIES)
-            return series if isinstance(series, Failure) else Answer(series, document["data"]["resultType"] == "scalar")
+            async with asyncio.timeout(self._timeout), self._slots, keeping_slot():
+                reply = await self._dialect.ask(self._ask_instant, query)
+                return await decode(len(reply.body), lambda: _answer(reply))
         except TimeoutError:
             return Failure("Timeout", f"the server gave no answer within {self._timeout:g}s")
         except TransientError as error:
             return Failure(error.reason, error.message)
         finally:
             del self._in_flight[query]
+
+    async def _ask_instant(self, fields: Mapping[str, str]) -> Reply:
+        return await self._ask("query", {**fields, "timeout": f"{self._timeout:g}"}, self._timeout)
 
     async def series(self, selector: str, max_age: float) -> tuple[dict[str, frozenset[str]], bool]:
         """As `SeriesReader.finish`."""
@@ -98,6 +101,12 @@ class Prometheus:
         for task in list(self._in_flight.values()):
             task.cancel()
         await self._http.close()
+
+
+def _answer(reply: Reply) -> Answer | Failure:
+    document = reply.json(number=str)
+    series = series_of(document, MAX_SERIES)
+    return series if isinstance(series, Failure) else Answer(series, document["data"]["resultType"] == "scalar")
 
 
 def _raise_for_refusal(reply: Reply) -> None:

@@ -1,6 +1,5 @@
 """One number in the answer of any HTTP endpoint."""
 
-import asyncio
 import re
 import time
 from functools import partial
@@ -14,14 +13,15 @@ from weir_core.locations import locate, parse_path, parse_series
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import Reply
 from weir_core.net.http_system import HttpSystemClient
-from weir_core.net.threads import in_thread
+from weir_core.net.large_replies import decode
 from weir_core.quantity import parse_quantity
 from weir_core.resources.sources.http import HttpQuery, climbs
 from weir_core.telemetry import read_series
 
 MAX_YAML_BYTES = 256 << 10
 
-_SMALL_REPLY = 2 << 10
+_COST = {"JSON": 1, "Prometheus": 8, "YAML": 64}
+"""Of decoding a byte, about."""
 
 
 def _wrong_format(query: HttpQuery) -> TransientError:
@@ -106,7 +106,6 @@ class HttpSource(PolledSource[HttpQuery]):
         # The URL bounds what a signal may read with the Connection's login, and a redirect must not widen that.
         logins = (system.basic_auth, system.bearer_token, system.oauth, system.tls, system.headers, self._parameters)
         self._may_follow = partial(is_under, self._http.url) if any(logins) else None
-        self._decoding = asyncio.Lock()
 
     async def read(self, query: HttpQuery, timeout: float) -> Result:
         started = time.monotonic()
@@ -115,10 +114,7 @@ class HttpSource(PolledSource[HttpQuery]):
         if reply.status == 404:
             return Failure("NotFound", "the server has nothing at this path (HTTP 404); check url and path")
         reply.raise_for_status()
-        if len(reply.body) < _SMALL_REPLY and query.format != "YAML":
-            return interpret(reply, query, started)
-        async with self._decoding:  # one at a time, so that one server cannot take the whole process
-            return await in_thread(interpret, reply, query, started)
+        return await decode(len(reply.body) * _COST[query.format], partial(interpret, reply, query, started))
 
     async def close(self) -> None:
         await super().close()

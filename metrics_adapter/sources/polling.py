@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from metrics_adapter.sources.base import Failure, QueryT, Result, Source
 from weir_core.errors import WeirError
+from weir_core.net.large_replies import keeping_slot
 from weir_core.tasks import Tasks
 
 MAX_READS_IN_FLIGHT = 16
@@ -79,7 +80,8 @@ class PolledSource(Source[QueryT]):
 
     async def _attempt(self, query: QueryT, timeout: float) -> Result:
         try:
-            async with asyncio.timeout(timeout + 1):  # the source's own deadline gives the better message
+            # The source's own deadline gives the better message. A large reply counts until it has been decoded.
+            async with asyncio.timeout(timeout + 1), keeping_slot():
                 return await self.read(query, timeout)
         except WeirError as error:
             return Failure(error.reason, error.message)

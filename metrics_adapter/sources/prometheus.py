@@ -1,24 +1,45 @@
 """Prometheus instant queries."""
 
-import asyncio
 import math
 import time
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
+from weir_core.net.http import Reply
+from weir_core.net.large_replies import decode
 from weir_core.ranges import PrometheusClient, ask, is_partial
 from weir_core.resources.queries import PrometheusQuery
-
-T = TypeVar("T")
 
 MAX_SERIES = 2000
 
 _PATH = "/api/v1/query"
-_LARGE_REPLY = 16 << 10
+_EMPTY = Failure(
+    "EmptyResult",
+    "the query gives no series; mend it. If no series means no work, set onEmpty: Zero, unless the target's own pods "
+    "export the metric: at zero replicas it could never wake them",
+)
+
+
+class Dialect:
+    """Learns from its replies whether a server is VictoriaMetrics, which by default hides the last 30 s of samples.
+
+    Only then is it sent `nocache`, since some other servers refuse a parameter that they do not know.
+    """
+
+    def __init__(self) -> None:
+        self.victoria_metrics = False
+
+    async def ask(self, send: Callable[[Mapping[str, str]], Awaitable[Reply]], query: str) -> Reply:
+        if not self.victoria_metrics:
+            reply = await send({"query": query})
+            if "X-Server-Hostname" not in reply.headers and b'"stats":{"seriesFetched"' not in reply.body[-200:]:
+                return reply
+            self.victoria_metrics = True
+        return await send({"query": query, "nocache": "1"})
 
 
 def _series(item: Any) -> Series:
@@ -50,27 +71,19 @@ def series_of(document: Any, limit: int) -> list[Series] | Failure:
         return Failure("BadResponse", "the answer is not that of Prometheus' query API; check the URL")
 
 
-def interpret(document: Any, query: PrometheusQuery, started: float) -> Result:
-    """Turn the body of a successful reply into a result."""
+def interpret(document: Any, query: PrometheusQuery, started: float, *, drops_nan: bool = False) -> Result:
+    """Turn the body of a successful reply into a result. A server that `drops_nan` leaves such a series out."""
     series = series_of(document, MAX_SERIES)
     if isinstance(series, Failure):
         return series
     if not series and query.on_empty == "Error":
-        return Failure("EmptyResult", "the query gives no series; mend it, or set onEmpty: Zero if that means no work")
+        was_nan = drops_nan and document.get("stats", {}).get("seriesFetched") != "0"
+        return Sample(0.0, started) if was_nan and query.on_nan == "Zero" else _EMPTY
     if any(math.isnan(part.value) for part in series):
         if query.on_nan == "Error":
             return Failure("NotANumber", "the query gives NaN; mend it, or set onNaN: Zero if that means no work")
         series = [part._replace(value=0.0) if math.isnan(part.value) else part for part in series]
     return Sample(sum(part.value for part in series), started, tuple(series))
-
-
-async def _then_rest(work: Callable[[], T]) -> T:
-    """Leave the event loop to others for as long as `work` held it."""
-    began = time.monotonic()
-    try:
-        return work()
-    finally:
-        await asyncio.sleep(time.monotonic() - began)
 
 
 def open_client(endpoint: Endpoint, policy: AddressPolicy) -> PrometheusClient:
@@ -81,17 +94,16 @@ class PrometheusSource(PolledSource[PrometheusQuery]):
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         super().__init__()
         self._http = open_client(endpoint, policy)
-        self._decoding = asyncio.Lock()
+        self._dialect = Dialect()
 
     async def read(self, query: PrometheusQuery, timeout: float) -> Result:
         started = time.monotonic()
-        reply = await ask(self._http, _PATH, {"query": query.query}, timeout)
+        reply = await self._dialect.ask(lambda fields: ask(self._http, _PATH, fields, timeout), query.query)
+        drops_nan = self._dialect.victoria_metrics
         # The API writes its values as text. Its only bare numbers are timestamps, which need no decoding.
-        if len(reply.body) < _LARGE_REPLY:
-            return interpret(reply.json(number=str), query, started)
-        async with self._decoding:  # one at a time, so that one server cannot take the whole event loop
-            document = await _then_rest(lambda: reply.json(number=str))
-            return await _then_rest(lambda: interpret(document, query, started))
+        return await decode(
+            len(reply.body), lambda: interpret(reply.json(number=str), query, started, drops_nan=drops_nan)
+        )
 
     async def close(self) -> None:
         await super().close()

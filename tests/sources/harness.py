@@ -21,10 +21,10 @@ def secret(key):
     return {"secretKeyRef": {"name": "login", "key": key}}
 
 
-def endpoint(url, secrets=None, *, shared=False, refresh="1s", **settings):
+def endpoint(url, secrets=None, *, shared=False, refresh="1s", namespace="", **settings):
     spec = ConnectionSpec.parse({"prometheus": {"url": url, **settings}, "refreshInterval": refresh})
     texts = {value: secrets[value.reference.key] for _, value in values_in(spec, "spec") if value.reference}
-    return Endpoint(spec, texts, shared)
+    return Endpoint(spec, texts, shared, namespace)
 
 
 def scalar(value):

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import socket
 import threading
+import time
 
 import pytest
 from aiohttp import web
@@ -12,7 +13,8 @@ from metrics_adapter.sources import polling
 from metrics_adapter.sources.polling import MAX_READS_IN_FLIGHT
 from tests.sources.harness import Reader, answer, endpoint, latest, never_answer, outcome, scalar, secret, until
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.http import MAX_JSON_VALUES, MAX_RESPONSE_BYTES
+from weir_core.net.http import MAX_JSON_VALUES, MAX_RESPONSE_BYTES, Reply
+from weir_core.net.large_replies import QUEUE_A_NAMESPACE
 
 
 async def one(_):
@@ -192,3 +194,47 @@ async def test_redirects_and_token_servers_pass_the_list_too(serve, restricted):
     for where in (endpoint(first.url), endpoint(first.url, {"it": "canary"}, oauth=client)):
         assert (await narrow.outcome(where), other.requests) == ("AddressDenied", [])
     assert await restricted("127.0.0.0/30").outcome(endpoint(first.url)) == 1
+
+
+async def test_a_plain_connection_follows_no_redirect_to_another_origin(serve, reader):
+    other = await serve(one)
+    where = endpoint((await serve(redirect_to(other))).url, namespace="shop")
+    assert (await reader.outcome(where), other.requests) == ("Redirected", [])
+
+
+async def test_a_server_that_asks_for_a_pause_gets_no_request_during_it(serve, reader):
+    times = []
+
+    async def busy_once(_):
+        times.append(time.monotonic())
+        return scalar(1) if times[1:] else web.Response(status=429, headers={"Retry-After": "3"})
+
+    probe = reader.watch(endpoint((await serve(busy_once)).url))
+    await until(lambda: outcome(probe) == "RateLimited")
+    await until(lambda: outcome(probe) == 1)
+    assert times[1] - times[0] >= 3
+
+
+def padded(size):
+    return b'{"status": "success", "data": {"resultType": "scalar", "result": [0, "1"]}}' + b" " * size
+
+
+async def test_large_replies_share_a_budget_that_no_namespace_can_fill(serve, reader):
+    async def never_ends(request):
+        response = web.StreamResponse()
+        await response.prepare(request)
+        await response.write(padded(MAX_RESPONSE_BYTES - 1000))
+        await asyncio.Event().wait()
+
+    flood, calm = await serve(never_ends), await serve(answer(body=padded(1 << 20)))
+    probes = [reader.watch(endpoint(f"{flood.url}/{n}", refresh="30s", namespace="noisy")) for n in range(60)]
+    await until(lambda: list(map(outcome, probes)).count("TooManyReads") == 60 - QUEUE_A_NAMESPACE)
+
+    assert await reader.outcome(endpoint(calm.url, namespace="calm")) == 1
+
+
+async def test_a_large_reply_is_decoded_off_the_event_loop(serve, reader, monkeypatch):
+    threads, real = [], Reply.json
+    monkeypatch.setattr(Reply, "json", lambda *a, **k: threads.append(threading.current_thread()) or real(*a, **k))
+    assert await reader.outcome(endpoint((await serve(answer(body=padded(1 << 20)))).url)) == 1
+    assert threading.current_thread() not in threads

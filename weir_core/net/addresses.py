@@ -1,7 +1,7 @@
 """Which addresses Weir may connect to on behalf of a Connection."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 Network = IPv4Network | IPv6Network
@@ -17,6 +17,10 @@ class AddressPolicy:
 
     allow: tuple[Network, ...] = ()
     deny: tuple[Network, ...] = ()
+    namespace: str = ""
+    """That of the plain Connection that it is for. Empty where an administrator gave the address."""
+    services: Mapping[str, Collection[str]] | None = field(default=None, compare=False, repr=False)
+    """The namespaces of the Services at each address. With it, an address in no range must be its own or public."""
 
     @classmethod
     def parse(cls, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> "AddressPolicy":
@@ -24,6 +28,10 @@ class AddressPolicy:
 
     def permits(self, resolved: str) -> bool:
         """Judge an IP address. Always pass the very address that will be connected to, never a name."""
+        return self.refusal(resolved) is None
+
+    def refusal(self, resolved: str) -> str | None:
+        """Why `permits` does not."""
         address = ip_address(resolved.partition("%")[0])
         if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in _NAT64):
             address = IPv4Address(address.packed[-4:])
@@ -33,7 +41,17 @@ class AddressPolicy:
             for network in networks
             if address in network
         ]
-        return max(verdicts)[2] if verdicts else True
+        if verdicts:
+            return None if max(verdicts)[2] else denial_message(resolved)
+        if self.services is None:
+            return None
+        holders = self.services.get(str(address))
+        if self.namespace in holders if holders else address.is_global:
+            return None
+        return (
+            f"the address {resolved} is not public, and is no Service's in namespace {self.namespace}; name one as "
+            f"NAME.{self.namespace}.svc, or ask an administrator for a ClusterConnection or for --allow-cidr"
+        )
 
 
 def denial_message(resolved: str) -> str:

@@ -5,8 +5,10 @@ import json
 import os
 import socket
 import ssl
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import aiohttp
@@ -14,12 +16,14 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
 from weir_core.errors import TransientError, WaitingError
-from weir_core.net.addresses import AddressPolicy, denial_message
+from weir_core.net.addresses import AddressPolicy
+from weir_core.net.large_replies import LARGE, keeping_slot, take_slot
 from weir_core.net.threads import in_thread
 
 MAX_RESPONSE_BYTES = 4 << 20
 MAX_JSON_VALUES = 100_000
-"""Decoding holds the GIL, so no thread can hide it, and its cost goes with the count of values more than of bytes."""
+"""The time and the memory of decoding go with the count of values more than of bytes."""
+MAX_RETRY_AFTER = 300.0
 
 _PIECE_BYTES = 32 << 10
 _MAX_REDIRECTS = 4
@@ -53,7 +57,8 @@ class Reply:
         if len(self.body) > MAX_JSON_VALUES and sum(map(self.body.count, b",[{")) > MAX_JSON_VALUES:
             raise TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_JSON_VALUES:,} JSON values")
         try:
-            return json.loads(self.body, parse_int=number, parse_float=number)
+            # The hook is Python code, where the decoder's thread hands the GIL to the event loop.
+            return json.loads(self.body, parse_int=number, parse_float=number, object_hook=lambda value: value)
         except (ValueError, RecursionError):
             message = f"the server's answer (HTTP {self.status}) is not JSON; check the URL"
             raise TransientError("BadResponse", message) from None
@@ -63,10 +68,21 @@ class Reply:
             raise TransientError("AuthenticationFailed", "authentication failed (HTTP 401); check the credentials")
         if self.status == 403:
             raise TransientError("AccessDenied", "the server denied access (HTTP 403); check the login's rights")
+        if self.status == 429:
+            raise TransientError("RateLimited", "the server has too many requests (HTTP 429); raise refreshInterval")
         if self.status in _REDIRECTS:
             raise TransientError("Redirected", f"the server redirects (HTTP {self.status}); give the final URL")
         if not 200 <= self.status < 300:
             raise TransientError("UpstreamError", f"the server answered HTTP {self.status}")
+
+
+def retry_after(header: str, now: float) -> float:
+    """The seconds that a Retry-After header asks for, or 0."""
+    try:
+        seconds = float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - now
+    except (ValueError, OverflowError):
+        return 0.0
+    return min(max(seconds, 0.0), MAX_RETRY_AFTER)
 
 
 class _DeniedError(OSError):
@@ -98,21 +114,23 @@ class HttpClient:
 
     def __init__(self, policy: AddressPolicy, tls: ssl.SSLContext | None = None) -> None:
         self._policy = policy
-        self._own_tls = tls is not None
+        self._keeps_to_origin = tls is not None or bool(policy.namespace)
+        self._quiet_until = 0.0
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=tls or True, resolver=_Resolver(), socket_factory=self._guarded_socket),
             cookie_jar=aiohttp.DummyCookieJar(),
             # Inflating would let a server buy much of the event loop's time with few bytes.
             headers={"User-Agent": "weir", "Accept-Encoding": "identity"},
             auto_decompress=False,
+            read_bufsize=_PIECE_BYTES,
             timeout=aiohttp.ClientTimeout(),  # `request` has one deadline for all of its hops
         )
 
     def _guarded_socket(self, info: aiohttp.AddrInfoType) -> socket.socket:
         """Every connection starts here, after name resolution, so redirects and DNS tricks cannot get around it."""
         family, kind, protocol, _, address = info
-        if not self._policy.permits(address[0]):
-            raise _DeniedError(denial_message(address[0]))
+        if refusal := self._policy.refusal(address[0]):
+            raise _DeniedError(refusal)
         return socket.socket(family, kind, protocol)
 
     async def request(
@@ -131,14 +149,19 @@ class HttpClient:
         With `sink`, the body of a successful reply goes there in small pieces, and has no limit but the deadline.
         `may_follow` judges each URL that a redirect leads to, beside the rules of `follow`.
         """
+        if time.monotonic() < self._quiet_until:
+            raise TransientError("RateLimited", "the server asked for a pause (Retry-After); raise refreshInterval")
         try:
-            async with asyncio.timeout(timeout):
+            async with asyncio.timeout(timeout), keeping_slot():
                 target = URL(url, encoded=True)
                 for _ in range(_MAX_REDIRECTS + 1):
                     async with self._session.request(
                         method, target, headers=headers, data=body, allow_redirects=False
                     ) as response:
                         location = response.headers.get("Location")
+                        if response.status in (429, 503):
+                            pause = retry_after(response.headers.get("Retry-After", ""), time.time())
+                            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
                         if sink and response.status == 200:
                             async for piece in response.content.iter_chunked(_PIECE_BYTES):
                                 sink(piece)
@@ -146,8 +169,8 @@ class HttpClient:
                             return Reply(response.status, b"", response.headers)
                         # A redirected write can turn into a GET, whose success would pass for the write's.
                         if method != "GET" or response.status not in _REDIRECTS or not location:
-                            return Reply(response.status, await _read_bounded(response), response.headers)
-                    target = follow(target, location, private=bool(headers) or self._own_tls)
+                            return Reply(response.status, await self._read(response), response.headers)
+                    target = follow(target, location, private=bool(headers) or self._keeps_to_origin)
                     if may_follow and not may_follow(str(target)):
                         message = "the server redirects to a URL where the login may not follow; give the final URL"
                         raise TransientError("Redirected", message)
@@ -161,14 +184,27 @@ class HttpClient:
                 failure = TransientError(failure.reason, f"{_BROKE}; if it always does, check tls.cert and tls.key")
             raise failure from None
 
+    async def _read(self, response: aiohttp.ClientResponse) -> bytes:
+        pieces, size = [], 0
+        async for piece in response.content.iter_any():
+            pieces.append(piece)
+            size += len(piece)
+            if max(size, response.content_length or 0) > MAX_RESPONSE_BYTES:
+                message = f"the answer is over the limit of {MAX_RESPONSE_BYTES >> 20} MiB"
+                raise TransientError("ResponseTooLarge", message)
+            if size > LARGE:
+                await take_slot(self._policy.namespace)
+        return b"".join(pieces)
+
     async def close(self) -> None:
         await self._session.close()
 
 
 def follow(url: URL, location: str, *, private: bool) -> URL:
-    """Where a redirect leads. A `private` request, one with a login, headers or TLS settings, stays at its origin.
+    """Where a redirect leads. A `private` request stays at its origin.
 
-    Going on without them would be no safer: with no tenant header, the answer may be another tenant's.
+    One with a login, headers or TLS settings is private: without its tenant header, the answer may be another tenant's.
+    So is a plain Connection's, whose server could else have Weir ask for any path at any address.
     """
     try:
         target = url.join(URL(location)).with_user(None)
@@ -178,18 +214,9 @@ def follow(url: URL, location: str, *, private: bool) -> URL:
     if target.scheme not in (url.scheme, "https"):
         raise TransientError("Redirected", "the server redirects to a URL that is not https; give the final URL")
     if moved and private:
-        message = "the server redirects to another origin, where no login or header may follow; give the final URL"
+        message = "the server redirects to another origin, where this request may not follow; give the final URL"
         raise TransientError("Redirected", message)
     return target
-
-
-async def _read_bounded(response: aiohttp.ClientResponse) -> bytes:
-    body = bytearray()
-    async for chunk in response.content.iter_any():
-        body += chunk
-        if len(body) > MAX_RESPONSE_BYTES:
-            raise TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_RESPONSE_BYTES >> 20} MiB")
-    return bytes(body)
 
 
 def explain_failure(error: BaseException) -> TransientError:
@@ -212,7 +239,7 @@ def explain_failure(error: BaseException) -> TransientError:
 
 def _explain_connect_failure(error: OSError) -> TransientError:
     # With several addresses to try, the causes come joined in the text of one plain OSError.
-    if isinstance(error, _DeniedError) or (error.errno is None and "deny list" in str(error)):
+    if isinstance(error, _DeniedError) or (error.errno is None and "--allow-cidr" in str(error)):
         return TransientError("AddressDenied", str(error))
     cause = os.strerror(error.errno).lower() if error.errno else "no address answered"
     return TransientError("Unreachable", f"the server cannot be reached: {cause}")

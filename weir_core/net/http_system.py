@@ -50,7 +50,7 @@ class HttpSystemClient:
             raise WaitingError("InvalidConnection", "tls is set, but the URL is not https; mend one of them")
         self._headers = _fixed_headers(endpoint, system)
         self._signer = signer
-        tls = endpoint.tls_context(system.tls)
+        tls, policy = endpoint.tls_context(system.tls), endpoint.narrow(policy)
         self._tokens = system.oauth and OAuthTokens(endpoint, system.oauth, policy)
         self._http = HttpClient(policy, tls)
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from weir_core.errors import TransientError, WeirError
-from weir_core.net.addresses import AddressPolicy, denial_message
+from weir_core.net.addresses import AddressPolicy
 from weir_core.net.threads import in_thread
 
 ErrorT = TypeVar("ErrorT", bound=WeirError)
@@ -47,7 +47,7 @@ def resolve_blocking(host: str, port: int, policy: AddressPolicy) -> list[str]:
         raise TransientError("Unreachable", "the server's host name does not resolve") from None
     if allowed := [address for address in dict.fromkeys(found) if policy.permits(address)]:
         return allowed
-    raise TransientError("AddressDenied", denial_message(found[0]))
+    raise TransientError("AddressDenied", policy.refusal(found[0]) or "")
 
 
 async def resolve(host: str, port: int, policy: AddressPolicy) -> list[str]:

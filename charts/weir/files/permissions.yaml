@@ -9,6 +9,9 @@ adapter:
   workloads:
   - {apiGroups: [weir.dev], resources: [autoscalers, jobscalers, metrics, connections, scaleproxies], verbs: [list, watch]}
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
+  # To keep a plain Connection to its own namespace's Services.
+  - {apiGroups: [""], resources: [services], verbs: [list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
   # It lists and watches only those that are labelled as forecasts.
   - {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch]}
   - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
@@ -25,7 +28,7 @@ adapter:
   rulesCluster:
   - {apiGroups: [""], resources: [nodes, persistentvolumes], verbs: [list, watch]}
   rulesWorkloads:
-  - {apiGroups: [""], resources: [pods, services, persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [pods, persistentvolumeclaims], verbs: [list, watch]}
   - {apiGroups: [apps], resources: [deployments, statefulsets, daemonsets, replicasets], verbs: [list, watch]}
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch]}
@@ -36,6 +39,8 @@ controller:
   - {apiGroups: [metrics.weir.dev], resources: [readings], verbs: [list]}
   workloads:
   - {apiGroups: [weir.dev], resources: [connections], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [services], verbs: [list, watch]}
+  - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
   # It gets and patches an Autoscaler only for the finalizer of restoreOnDelete.
   - {apiGroups: [weir.dev], resources: [autoscalers], verbs: [get, list, watch, patch]}
   - {apiGroups: [weir.dev], resources: [autoscalers/status, scaleproxies/status], verbs: [patch]}

@@ -34,7 +34,7 @@ class Link:
         endpoint.tls_context(system.tls)  # gRPC would not say what is wrong with a PEM text
         tls = system.tls
         self._pems = tls and [endpoint.optional_text(part) for part in (tls.ca, tls.cert, tls.key)]
-        self._policy = policy
+        self._policy = endpoint.narrow(policy)
         self._opening = asyncio.Lock()
         self._library = Library("grpc.wire", "grpcio", "grpc")
         self._tls: Any = None

@@ -1,0 +1,85 @@
+"""The room that large replies share in a process, fairly among namespaces, and the thread that decodes them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from weir_core.errors import TransientError
+
+T = TypeVar("T")
+
+LARGE = 64 << 10
+"""A reply of more bytes needs a slot."""
+SLOTS = 12
+SLOTS_A_NAMESPACE = 2
+QUEUE_A_NAMESPACE = 48
+"""A reply that waits holds a socket's buffer."""
+
+_DECODED_ON_LOOP = 16 << 10
+_DECODER = ThreadPoolExecutor(1, "decoder")
+"""One thread, since each would compete with the event loop for the GIL."""
+
+
+class _Room:
+    def __init__(self) -> None:
+        self.holders: dict[asyncio.Task[Any] | None, AsyncExitStack | None] = {}
+        """By task, what will give its slot back. None once it has one."""
+        self._slots = asyncio.Semaphore(SLOTS)
+        self._shares: dict[str, asyncio.Semaphore] = {}
+        self._askers: Counter[str] = Counter()
+
+    @asynccontextmanager
+    async def slot(self, namespace: str) -> AsyncIterator[None]:
+        if namespace and self._askers[namespace] >= QUEUE_A_NAMESPACE:
+            message = (
+                f"{QUEUE_A_NAMESPACE} answers over {LARGE >> 10} KiB are under way in this namespace, the limit"
+            )
+            raise TransientError("TooManyReads", f"{message}; ask for less, as by wrapping queries in sum()")
+        share = self._shares.setdefault(namespace, asyncio.Semaphore(SLOTS_A_NAMESPACE if namespace else SLOTS // 2))
+        self._askers[namespace] += 1
+        try:
+            async with share, self._slots:
+                yield
+        finally:
+            self._askers[namespace] -= 1
+            if not self._askers[namespace]:
+                del self._askers[namespace], self._shares[namespace]
+
+
+_ROOMS: WeakKeyDictionary[asyncio.AbstractEventLoop, _Room] = WeakKeyDictionary()
+
+
+def _room() -> _Room:
+    loop = asyncio.get_running_loop()
+    return _ROOMS.get(loop) or _ROOMS.setdefault(loop, _Room())
+
+
+@asynccontextmanager
+async def keeping_slot() -> AsyncIterator[None]:
+    """A slot that this task takes within the block is kept to its end. Of nested blocks, the outermost counts."""
+    holders, task = _room().holders, asyncio.current_task()
+    if task in holders:
+        yield
+        return
+    try:
+        async with AsyncExitStack() as holders[task]:
+            yield
+    finally:
+        del holders[task]
+
+
+async def take_slot(namespace: str) -> None:
+    """Within `keeping_slot`. An empty namespace stands for the administrator. Raises TransientError."""
+    room, task = _room(), asyncio.current_task()
+    if (stack := room.holders[task]) is not None:
+        await stack.enter_async_context(room.slot(namespace))
+        room.holders[task] = None
+
+
+async def decode(size: int, work: Callable[[], T]) -> T:
+    """Run `work`, which decodes so many bytes, off the event loop unless they are few."""
+    return work() if size < _DECODED_ON_LOOP else await asyncio.get_running_loop().run_in_executor(_DECODER, work)
