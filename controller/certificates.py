@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
+from controller.apiservices import service_of
 from controller.settings import ControllerSettings
 from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError
@@ -48,6 +49,7 @@ class CertificateKeeper:
         self._secret = Key(namespace, f"{service}-tls")
         self._hosts = [f"{name}.{namespace}.svc" for name in (service, webhook) if name]
         self._lifetime = settings.certificate_lifetime
+        self._bundle = ""
         self._webhooks = [(kinds.VALIDATING_WEBHOOKS, webhook)] if webhook else []
         if webhook and settings.enable_cutoff:
             self._webhooks.append((kinds.MUTATING_WEBHOOKS, webhook))
@@ -62,6 +64,11 @@ class CertificateKeeper:
                 failures += 1
                 log.warning("keeping the adapter's certificate: %s", error)
             await asyncio.sleep(backoff_delay(failures) if failures else min(_INTERVAL, self._lifetime / 20))
+
+    async def publish_again(self) -> None:
+        """For APIServices that are new."""
+        if self._bundle:
+            await self._publish_to_api_services(self._bundle)
 
     async def _keep(self) -> None:
         secret = await self._kube.find(kinds.SECRET.path(*self._secret))
@@ -89,6 +96,7 @@ class CertificateKeeper:
         )
 
     async def _publish(self, bundle: str) -> None:
+        self._bundle = bundle
         await self._publish_to_api_services(bundle)
         for kind, name in self._webhooks:
             try:
@@ -111,8 +119,7 @@ class CertificateKeeper:
         """Only on the APIServices that lead to this adapter."""
         params = {"labelSelector": "app.kubernetes.io/name=weir"}
         for api in (await self._kube.get(kinds.API_SERVICE.path(), params))["items"]:
-            service, metadata = api["spec"].get("service") or {}, api["metadata"]
-            ours = (service.get("namespace"), service.get("name")) == self._service
-            if ours and api["spec"].get("caBundle") != encoded(bundle):
+            metadata = api["metadata"]
+            if service_of(api) == self._service and api["spec"].get("caBundle") != encoded(bundle):
                 patch = {"metadata": {"uid": metadata["uid"]}, "spec": {"caBundle": encoded(bundle)}}
                 await self._kube.patch(kinds.API_SERVICE.path("", metadata["name"]), patch)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from typing import Any
 
+from controller.apiservices import ApiServices
 from controller.caches import Caches, Progress
 from controller.election import Elector
 from controller.fleet.loop import Fleets
@@ -34,10 +35,15 @@ class _Leadership:
         loops = [self._reconciler.run(), *(duty() for duty in self.duties)]
         if self._settings.enable_fleets:
             loops.append(Fleets(self._kube, self._settings).run())
+        trust = None
         if name := self._settings.adapter_service:
             from controller.certificates import CertificateKeeper  # which loads OpenSSL a second time
 
-            loops.append(CertificateKeeper(self._kube, name, self._settings).run())
+            certificates = CertificateKeeper(self._kube, name, self._settings)
+            loops.append(certificates.run())
+            trust = certificates.publish_again
+        if name := self._settings.api_services:
+            loops.append(ApiServices(self._kube, Key(self._settings.weir_namespace, name), trust).run())
         try:
             await run_together(*loops)
         finally:

@@ -27,6 +27,8 @@ class ControllerSettings(ServerSettings):
     """The Lease in Weir's namespace. Controllers that handle different Autoscalers need different ones."""
     adapter_service: str | None = None
     """Keep a serving certificate for this Service in the Secret SERVICE-tls, and its CA in the APIServices."""
+    api_services: str | None = None
+    """The chart's ConfigMap in Weir's namespace with the APIServices to register once an adapter is ready."""
     certificate_lifetime: Seconds = Field("8760h", ge=30)  # type: ignore[assignment]
     """How long that certificate lasts. It is renewed after two thirds."""
     webhook_service: str | None = None

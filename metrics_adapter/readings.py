@@ -81,6 +81,9 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
             last_awake = max(last_awake, probe.awake_at.get(float(signal.activation), 0.0))
     limit = entry.bound.judge.partition_limit(verdicts)
     summary = Summary(entry.stored.generation, awake, int(last_awake), reason, message, wish, limit, capped)
+    if not awake:
+        empty = (name for name, each in verdicts.items() if isinstance(each.result, Sample) and each.result.empty)
+        summary = summary._replace(empty=tuple(empty))
     if entry.bound.guards:
         results = guard_results(entry, time.monotonic())
         summary = summary._replace(guards=tuple((guard.name, guard_state(guard, result)) for guard, result in results))

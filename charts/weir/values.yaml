@@ -3,7 +3,8 @@
 metricsApi: external
 
 # The shared metrics APIs to register: true, false, or null for those that `metricsApi` and `rules` need.
-# Weir's own metrics.weir.dev is always registered.
+# Weir's own metrics.weir.dev is always registered. The controller registers each once an adapter is ready, and leaves
+# alone one that another server has.
 apiServices:
   external: null
   custom: null
@@ -36,14 +37,21 @@ crds:
   install: true
 
 # Address ranges that Connections may reach although a wider one is denied, and ranges that they may not reach.
-# Loopback and link-local are denied by default.
+# Loopback and link-local are denied by default. A namespace's own http, grpc or kafkaConnect Connection reaches only
+# that namespace's Services, public addresses and allowCidrs.
 allowCidrs: []
 denyCidrs: []
 
 logLevel: info
 logFormat: text
 
+global:
+  # Put before each image's repository, unless that names a registry.
+  imageRegistry: ""
+  # Added to imagePullSecrets.
+  imagePullSecrets: []
 imagePullSecrets: []
+# By default the chart makes one, above every workload's and below the system's.
 priorityClassName: ""
 
 adapter:

@@ -67,7 +67,7 @@ def interpret(reply: Reply, query: HttpQuery, started: float) -> Result:
     found = _in_metrics(reply, query) if query.format == "Prometheus" else _in_document(reply, query)
     if found is None:
         if query.on_empty == "Zero":
-            return Sample(0.0, started)
+            return Sample(0.0, started, empty=True)
         message = "the answer has nothing at valueLocation; mend it, or set onEmpty: Zero if that means no work"
         return Failure("EmptyResult", message)
     try:

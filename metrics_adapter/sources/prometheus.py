@@ -83,7 +83,7 @@ def interpret(document: Any, query: PrometheusQuery, started: float, *, drops_na
         if query.on_nan == "Error":
             return Failure("NotANumber", "the query gives NaN; mend it, or set onNaN: Zero if that means no work")
         series = [part._replace(value=0.0) if math.isnan(part.value) else part for part in series]
-    return Sample(sum(part.value for part in series), started, tuple(series))
+    return Sample(sum(part.value for part in series), started, tuple(series), empty=not series)
 
 
 def open_client(endpoint: Endpoint, policy: AddressPolicy) -> PrometheusClient:

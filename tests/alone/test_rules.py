@@ -195,6 +195,7 @@ def test_the_guide_previews_switches_and_goes_back_with_no_dip(sandbox, cluster,
         stack.enter_context(release_restored(sandbox, cluster))
         stack.callback(cluster.delete, "APIService", api)
         succeeds(install)
+        sandbox.weir.wait_until_available()
         outside = {"type": "ExternalName", "externalName": "localhost"}
         cluster.create(
             {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "old"}, "spec": outside}, team.namespace
@@ -216,8 +217,11 @@ def test_the_guide_previews_switches_and_goes_back_with_no_dip(sandbox, cluster,
         load["new"] = 102
         succeeds(switch)
         hpa_reads(102)
+        sandbox.weir.wait_until_available()
         load["old"] = 103
         succeeds(back)
         hpa_reads(103)
+        sandbox.weir.wait_until_available()
+        assert cluster.get("APIService", api)["spec"]["service"]["name"] == "old"
 
         assert lowest() == team.replicas() == 4

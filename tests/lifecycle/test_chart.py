@@ -59,13 +59,14 @@ def test_install_upgrade_and_uninstall(cluster, release, make_namespace, tmp_pat
     assert "fallback" in schema["openAPIV3Schema"]["properties"]["spec"]["properties"]
     assert cluster.get("Autoscaler", "app", namespace)["spec"] == stored["spec"]
     assert decoded(release.api_services()[OWN]["caBundle"]) == secret["ca.crt"]
+    eventually(lambda: release.api_services().keys() == {OWN, EXTERNAL, *CUSTOM})
     eventually(
         lambda: {decoded(api.get("caBundle", "")) for api in release.api_services().values()} == {secret["ca.crt"]}
     )
     assert (release.api_services().keys(), serving_secret(cluster)) == ({OWN, EXTERNAL, *CUSTOM}, secret)
 
     release.uninstall()
-    assert release.api_services() == {}
+    eventually(lambda: release.api_services() == {})
     assert cluster.get("Autoscaler", "app", namespace), "the CRDs outlive the release"
     eventually(lambda: not serving_secret(cluster))
     cluster.delete("Namespace", namespace)
@@ -168,8 +169,22 @@ def test_every_option_renders_the_same_each_time_and_meets_the_restricted_standa
         secret = objects["Certificate", "weir-adapter"]["spec"]["secretName"]
         container = objects["Deployment", "weir-adapter"]["spec"]["template"]["spec"]["containers"][0]
         assert f"--tls-secret={secret}" in container["args"]
-        annotations = objects["APIService", OWN]["metadata"]["annotations"]
+        annotations = json.loads(objects["ConfigMap", "weir-apiservices"]["data"][OWN])["metadata"]["annotations"]
         assert annotations == {"cert-manager.io/inject-ca-from": "default/weir-adapter"}
+
+
+def test_an_umbrella_charts_registry_and_pull_secrets_are_used(cluster):
+    values = {"global": {"imageRegistry": "mirror.example", "imagePullSecrets": ["pull"]}, "crds": {"install": False}}
+    values |= {"controller": {"image": {"repository": "own.example/weir"}}, "forecastJobs": {"enabled": True}}
+
+    found = yaml.safe_load_all(rendered(cluster, values).stdout)
+
+    pods = {e["metadata"]["name"]: e["spec"]["template"]["spec"] for e in found if e and e["kind"] == "Deployment"}
+    adapter, controller = (pods[f"weir-{server}"]["containers"][0] for server in ("adapter", "controller"))
+    assert adapter["image"].startswith("mirror.example/weir-adapter:")
+    assert controller["image"].startswith("own.example/weir:")
+    assert "--forecast-image=mirror.example/weir-forecast:" in " ".join(controller["args"])
+    assert pods["weir-adapter"]["imagePullSecrets"] == [{"name": "pull"}]
 
 
 @pytest.mark.parametrize(

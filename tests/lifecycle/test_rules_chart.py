@@ -37,7 +37,7 @@ def render(values):
     result = helm(values)
     assert result.returncode == 0, result.stderr
     found = {(each["kind"], each["metadata"]["name"]): each for each in yaml.safe_load_all(result.stdout) if each}
-    apis = {name for kind, name in found if kind == "APIService"} - ALWAYS
+    apis = found["ConfigMap", "weir-apiservices"]["data"].keys() - ALWAYS
     return found, found["Deployment", "weir-adapter"]["spec"]["template"]["spec"], apis
 
 
@@ -65,5 +65,5 @@ def test_an_existing_config_map_replaces_them_all_and_usage_is_served_only_when_
 
     assert (pod["volumes"][0]["configMap"]["name"], apis) == ("mine", CUSTOM | {"v1beta1.metrics.k8s.io"})
     assert "--default-rules=true" not in pod["containers"][0]["args"]
-    assert "v1beta1.metrics.k8s.io" in str(found["ClusterRole", "weir-certificate"])
+    assert ("ClusterRole", "weir-v1beta1.metrics.k8s.io") in found
     assert "needs rules.resource" in helm({"apiServices": {"resource": True}}).stderr

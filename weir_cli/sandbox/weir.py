@@ -11,6 +11,7 @@ from weir_cli.sandbox import tools
 from weir_cli.sandbox.control_plane import ControlPlane
 from weir_cli.sandbox.folder import Folder
 from weir_cli.sandbox.kube import KubeClient
+from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.pki import LOOPBACK, KeyPair
 from weir_cli.sandbox.ports import Ports
 from weir_cli.sandbox.processes import Processes, Server
@@ -23,6 +24,7 @@ USERS = {role: f"system:serviceaccount:{NAMESPACE}:{RELEASE}-{role}" for role in
 
 _OURS = f"app.kubernetes.io/instance={RELEASE}"
 _WEBHOOK = f"{RELEASE}-webhook"
+_API_SERVICES = f"{RELEASE}-apiservices"
 _SCRAPER = "prometheus"
 _HISTORY = "history"
 
@@ -72,7 +74,7 @@ class Weir:
         self._authorize_scraper(client)
         kinds = [definition["spec"]["names"]["kind"] for definition in client.items("CustomResourceDefinition")]
         self._processes.wait_until("kube-apiserver", lambda: all(map(client.knows, kinds)), "serving Weir's kinds")
-        if Folder(self._processes.directory.parent).options().has("prometheus"):
+        if self._options.has("prometheus"):
             self._connect_history(client)
 
     def adapter(self, name: str) -> Server:
@@ -86,7 +88,7 @@ class Weir:
     def controller(self, name: str, sync_period: str) -> Server:
         flags = ["--metrics-api", self._metrics_api, "--probe-address", self._address(name)]
         flags += ["--hpa-sync-period", sync_period, "--enable-forecast-jobs", "true", "--enable-jobs", "true"]
-        flags += ["--enable-cutoff", "true"]
+        flags += ["--enable-cutoff", "true", "--api-services", _API_SERVICES]
         flags += ["--webhook-service", _WEBHOOK, "--webhook-address", self._address(f"{name}.webhook")]
         flags += ["--webhook-tls-secret", f"{RELEASE}-adapter-tls-given"]
         return self._server("controller", name, flags)
@@ -98,11 +100,11 @@ class Weir:
         def available() -> bool:
             nonlocal next_nudge
             discovered = client.discover()
-            waiting = [
-                service["metadata"]["name"]
-                for service in client.items("APIService", labels=_OURS)
-                if not _is_available(service, discovered)
-            ]
+            services = {service["metadata"]["name"]: service for service in client.items("APIService", labels=_OURS)}
+            listed = client.items("ConfigMap", fields=f"metadata.name={_API_SERVICES}")
+            if listed and listed[0]["data"].keys() != services.keys():
+                return False
+            waiting = [name for name, service in services.items() if not _is_available(service, discovered)]
             # After failed probes the aggregator backs off for up to 30 s, but any change makes it look again.
             if time.monotonic() > next_nudge:
                 next_nudge = time.monotonic() + 1
@@ -149,7 +151,7 @@ class Weir:
             "metricsApi": self._metrics_api,
             "apiServices": dict.fromkeys(("external", "custom"), self._metrics_api != "none"),
             "adapter": {"replicas": 1},
-            "controller": {"replicas": 1},
+            "controller": {"replicas": int(self._options.has("controller"))},  # with none, the chart registers the APIs
             "history": {"clusterConnection": _HISTORY},
             "jobs": {"enabled": True},
             "cutoff": {"enabled": True},
@@ -170,6 +172,10 @@ class Weir:
             # The adapter runs outside its pod and reads the file itself, so no such ConfigMap is needed.
             values["rules"] = {"existing": "sandbox-rules"}
         return values
+
+    @property
+    def _options(self) -> SandboxOptions:
+        return Folder(self._processes.directory.parent).options()
 
     @property
     def _prometheus_url(self) -> str:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 
+from controller.apiservices import service_of
 from weir_cli.seeing import permissions
 from weir_cli.seeing.findings import UPGRADE, Finding
 from weir_cli.seeing.gather import list_all
@@ -24,11 +25,6 @@ _CERTIFICATE_CURE = (
 )
 
 
-def _service(api: Document) -> Key:
-    service = api["spec"].get("service") or {}
-    return Key(service.get("namespace", ""), service.get("name", "kube-apiserver"))
-
-
 def _flags(deployment: Document, name: str) -> list[str]:
     arguments = deployment["spec"]["template"]["spec"]["containers"][0].get("args") or ()
     return [argument.partition("=")[2] for argument in arguments if argument.startswith(f"--{name}=")]
@@ -38,7 +34,7 @@ class Installation:
     def __init__(self, kube: Kube, apis: Sequence[Document], service: Key, servers: dict[str, Document]) -> None:
         self._kube = kube
         self._apis = apis
-        self._ours = [api for api in apis if _service(api) == service]
+        self._ours = [api for api in apis if service_of(api) == service]
         self._service = service
         self._servers = servers
 
@@ -46,17 +42,18 @@ class Installation:
     async def find(cls, kube: Kube) -> "Installation":
         apis = await list_all(kube, kinds.API_SERVICE, "")
         own = next((api for api in apis if api["metadata"]["name"] == _OWN_API), None)
-        if own is None:
-            raise InvalidError("NotInstalled", f"there is no APIService {_OWN_API}, so Weir is not installed")
-        service = _service(own)
-        deployments = await list_all(
-            kube, kinds.DEPLOYMENT, service.namespace, labelSelector="app.kubernetes.io/name=weir"
-        )
+        namespace = service_of(own).namespace if own else ""
+        deployments = await list_all(kube, kinds.DEPLOYMENT, namespace, labelSelector="app.kubernetes.io/name=weir")
         component = "app.kubernetes.io/component"
         servers = {each["spec"]["selector"].get("matchLabels", {}).get(component, ""): each for each in deployments}
-        return cls(kube, apis, service, servers)
+        if not own and "adapter" not in servers:
+            raise InvalidError("NotInstalled", f"there is no APIService {_OWN_API}, so Weir is not installed")
+        return cls(kube, apis, service_of(own) if own else Key.of(servers["adapter"]), servers)
 
     async def api_services(self) -> list[Finding]:
+        if not self._ours:
+            cure = f"the controller does that once an adapter is ready; see the pods in {self._service.namespace}"
+            return [Finding("failed", f"APIService {_OWN_API}", "is not registered", cure)]
         findings = []
         for api in self._ours:
             subject, conditions = f"APIService {api['metadata']['name']}", api.get("status", {}).get("conditions")
@@ -73,7 +70,7 @@ class Installation:
         controller = self._servers.get("controller")
         group = _GROUPS.get((_flags(controller, "metrics-api") or ["external"])[-1]) if controller else None
         if group and not any(api["spec"].get("group") == group for api in self._ours):
-            owner = next((_service(api) for api in self._apis if api["spec"].get("group") == group), "nobody")
+            owner = next((service_of(api) for api in self._apis if api["spec"].get("group") == group), "nobody")
             cure = f"choose an API that is free with the value metricsApi, and {UPGRADE}"
             yield Finding("failed", group, f"Weir's HPAs read this API, and it is served by {owner}", cure)
 

@@ -35,9 +35,7 @@ class _Room:
     @asynccontextmanager
     async def slot(self, namespace: str) -> AsyncIterator[None]:
         if namespace and self._askers[namespace] >= QUEUE_A_NAMESPACE:
-            message = (
-                f"{QUEUE_A_NAMESPACE} answers over {LARGE >> 10} KiB are under way in this namespace, the limit"
-            )
+            message = f"{QUEUE_A_NAMESPACE} answers over {LARGE >> 10} KiB are under way in this namespace, the limit"
             raise TransientError("TooManyReads", f"{message}; ask for less, as by wrapping queries in sum()")
         share = self._shares.setdefault(namespace, asyncio.Semaphore(SLOTS_A_NAMESPACE if namespace else SLOTS // 2))
         self._askers[namespace] += 1

@@ -25,6 +25,23 @@ namespace: {{ (first .).Release.Namespace }}
 {{ include "weir.clusterMetadata" . }}
 {{- end }}
 
+{{/* A repository that names a registry of its own keeps it. Takes (list $ IMAGE-VALUES). */}}
+{{- define "weir.image" -}}
+{{- $image := last . }}
+{{- $registry := dig "imageRegistry" "" ((first .).Values.global | default dict) }}
+{{- if and $registry (not (regexMatch "^(localhost|[^/]*[.:][^/]*)/" $image.repository)) }}{{ trimSuffix "/" $registry }}/{{ end }}
+{{- $image.repository }}:{{ $image.tag | default (first .).Chart.AppVersion }}
+{{- end }}
+
+{{/* The chart's own and an umbrella chart's, which may be plain names, as JSON. */}}
+{{- define "weir.imagePullSecrets" -}}
+{{- $secrets := list }}
+{{- range concat (.Values.imagePullSecrets | default list) (dig "imagePullSecrets" list (.Values.global | default dict) | default list) }}
+  {{- $secrets = append $secrets (ternary (dict "name" .) . (kindIs "string" .)) }}
+{{- end }}
+{{- toJson (uniq $secrets) }}
+{{- end }}
+
 {{/* What the two Deployments' pod templates share, ending in the start of the container. Takes (list $ COMPONENT). */}}
 {{- define "weir.pod" -}}
 {{- $root := first . }}
@@ -42,11 +59,8 @@ spec:
   securityContext:
     runAsNonRoot: true
     seccompProfile: {type: RuntimeDefault}
-  {{- range $key := list "imagePullSecrets" "priorityClassName" }}
-  {{- with get $root.Values $key }}
-  {{ $key }}: {{ toJson . }}
-  {{- end }}
-  {{- end }}
+  imagePullSecrets: {{ include "weir.imagePullSecrets" $root }}
+  priorityClassName: {{ $root.Values.priorityClassName | default (printf "%s-critical" $root.Release.Name) | quote }}
   {{- range $key := list "nodeSelector" "tolerations" "affinity" }}
   {{- with get $values $key }}
   {{ $key }}: {{ toJson . }}
@@ -77,7 +91,7 @@ spec:
   {{- end }}
   containers:
   - name: {{ last . }}
-    image: "{{ $values.image.repository }}:{{ $values.image.tag | default $root.Chart.AppVersion }}"
+    image: {{ include "weir.image" (list $root $values.image) | quote }}
     imagePullPolicy: {{ $values.image.pullPolicy }}
     resources: {{ toJson $values.resources }}
     securityContext:

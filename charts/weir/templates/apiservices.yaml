@@ -20,6 +20,7 @@
 {{- end }}
 
 {{- $service := printf "%s/%s-adapter" .Release.Namespace .Release.Name }}
+{{- $manifests := dict }}
 {{- range $apis }}
 {{- $name := printf "%s.%s" (index . 0) (index . 1) }}
 {{- with lookup "apiregistration.k8s.io/v1" "APIService" "" $name }}
@@ -28,28 +29,40 @@
     {{- fail (printf "APIService %s is served by %s. %s" $name $owner $cure) }}
   {{- end }}
 {{- end }}
+{{- $target := dict "namespace" $.Release.Namespace "name" (printf "%s-adapter" $.Release.Name) "port" (int $.Values.service.port) }}
+{{- $spec := dict "version" (index . 0) "group" (index . 1) "versionPriority" (index . 2) "groupPriorityMinimum" 100 "service" $target }}
+{{- $metadata := dict "name" $name "labels" (include "weir.labels" $ | fromYaml) }}
+{{- /* Otherwise the controller sets the bundle. */}}
+{{- if $.Values.tls.ca }}
+  {{- $_ := set $spec "caBundle" (b64enc $.Values.tls.ca) }}
+{{- else if eq (include "weir.tlsMode" $) "issued" }}
+  {{- $_ := set $metadata "annotations" (dict "cert-manager.io/inject-ca-from" $service) }}
+{{- end }}
+{{- $manifest := dict "apiVersion" "apiregistration.k8s.io/v1" "kind" "APIService" "metadata" $metadata "spec" $spec }}
+{{- if eq (int $.Values.controller.replicas) 0 }}
 ---
-apiVersion: apiregistration.k8s.io/v1
-kind: APIService
+{{ toYaml $manifest }}
+{{- else }}
+  {{- /* The controller registers it once an adapter is ready. It goes with this ClusterRole, which owns it. */}}
+  {{- $role := printf "%s-%s" $.Release.Name $name }}
+  {{- $_ := set $metadata "ownerReferences" (list (dict "apiVersion" "rbac.authorization.k8s.io/v1" "kind" "ClusterRole" "name" $role)) }}
+  {{- $_ := set $manifests $name (toJson $manifest) }}
+  {{- include "weir.grant" (list $ "controller" $name "" (list
+    (dict "apiGroups" (list "apiregistration.k8s.io") "resources" (list "apiservices") "verbs" (list "list"))
+    (dict "apiGroups" (list "apiregistration.k8s.io") "resources" (list "apiservices") "resourceNames" (list $name) "verbs" (list "create" "patch" "delete"))
+    (dict "apiGroups" (list "rbac.authorization.k8s.io") "resources" (list "clusterroles") "resourceNames" (list $role) "verbs" (list "get")))) }}
+{{- end }}
+{{- end }}
+{{- with $manifests }}
+{{- $adapter := list (printf "%s-adapter" $.Release.Name) }}
+{{- include "weir.grant" (list $ "controller" "apiservices" $.Release.Namespace (list
+  (dict "apiGroups" (list "") "resources" (list "services") "resourceNames" $adapter "verbs" (list "get"))
+  (dict "apiGroups" (list "apps") "resources" (list "deployments") "resourceNames" $adapter "verbs" (list "get")))) }}
+---
+apiVersion: v1
+kind: ConfigMap
 metadata:
-  name: {{ $name }}
-  labels:
-    {{- include "weir.labels" $ | nindent 4 }}
-  {{- if eq (include "weir.tlsMode" $) "issued" }}
-  annotations:
-    cert-manager.io/inject-ca-from: {{ $service }}
-  {{- end }}
-spec:
-  version: {{ index . 0 }}
-  group: {{ index . 1 }}
-  versionPriority: {{ index . 2 }}
-  groupPriorityMinimum: 100
-  service:
-    namespace: {{ $.Release.Namespace }}
-    name: {{ $.Release.Name }}-adapter
-    port: {{ int $.Values.service.port }}
-  {{- /* Otherwise the controller or cert-manager sets it. */}}
-  {{- with $.Values.tls.ca }}
-  caBundle: {{ b64enc . }}
-  {{- end }}
+  {{- include "weir.metadata" (list $ "apiservices") | nindent 2 }}
+data:
+  {{- toYaml . | nindent 2 }}
 {{- end }}

@@ -12,23 +12,7 @@ data:
   tls.key: {{ b64enc .Values.tls.key }}
 
 {{- else if eq $mode "controller" }}
-{{- $names := list "v1alpha1.metrics.weir.dev" }}
-{{- range $api, $versions := dict "external" (list "v1beta1") "custom" (list "v1beta1" "v1beta2") }}
-  {{- if include "weir.registers" (list $ $api) }}
-    {{- range $versions }}
-      {{- $names = append $names (printf "%s.%s.metrics.k8s.io" . $api) }}
-    {{- end }}
-  {{- end }}
-{{- end }}
-{{- if include "weir.registers" (list . "resource") }}
-  {{- $names = append $names "v1beta1.metrics.k8s.io" }}
-{{- end }}
-{{- $registration := list "apiregistration.k8s.io" }}
-{{- include "weir.grant" (list . "controller" "certificate" "" (list
-  (dict "apiGroups" $registration "resources" (list "apiservices") "verbs" (list "list"))
-  (dict "apiGroups" $registration "resources" (list "apiservices") "resourceNames" $names "verbs" (list "patch")))) }}
 {{- include "weir.grant" (list . "controller" "certificate" .Release.Namespace (list
-  (dict "apiGroups" (list "") "resources" (list "services") "resourceNames" (list $service) "verbs" (list "get"))
   (dict "apiGroups" (list "") "resources" (list "secrets") "verbs" (list "create"))
   (dict "apiGroups" (list "") "resources" (list "secrets") "resourceNames" (list (include "weir.tlsSecret" .)) "verbs" (list "get" "update")))) }}
 

@@ -13,6 +13,7 @@ spec:
         - --metrics-api={{ .Values.metricsApi }}
         - --hpa-sync-period={{ .Values.controller.hpaSyncPeriod }}
         - --lease-name={{ .Release.Name }}-controller
+        - --api-services={{ .Release.Name }}-apiservices
         {{- if eq (include "weir.tlsMode" .) "controller" }}
         - --adapter-service={{ .Release.Name }}-adapter
         - --certificate-lifetime={{ .Values.tls.lifetime }}
@@ -30,7 +31,7 @@ spec:
         {{- with .Values.forecastJobs }}
         {{- if .enabled }}
         - --enable-forecast-jobs=true
-        - "--forecast-image={{ .image.repository }}:{{ .image.tag | default $.Chart.AppVersion }}"
+        - "--forecast-image={{ include "weir.image" (list $ .image) }}"
         - --forecast-image-pull-policy={{ .image.pullPolicy }}
         {{- range .imagePullSecrets }}
         - --forecast-image-pull-secrets={{ .name }}
