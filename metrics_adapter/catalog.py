@@ -14,6 +14,7 @@ from metrics_adapter.jobs import as_autoscaler, for_jobs, own_key, reading_key
 from metrics_adapter.probes import Probes, failure_of
 from metrics_adapter.sized_signals import Shared, SizedSignal, follow_sized, stop_unused
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
+from metrics_adapter.sources.kafka.consumers import of_consumers
 from metrics_adapter.staged import without_pods
 from metrics_adapter.verdicts import Verdict
 from metrics_adapter.wanted_tasks import WantedTasks
@@ -141,7 +142,8 @@ class Catalog:
             return {name: Verdict(name, failure) for name in entry.bound.judge.names}
 
     def _verdicts(self, entry: Entry, bound: Bound, now: float) -> dict[str, Verdict]:
-        results = {name: result_of(binding, now) for name, binding in bound.bindings.items()}
+        count = self.count(entry)
+        results = {name: of_consumers(result_of(binding, now), count) for name, binding in bound.bindings.items()}
         for signal in entry.stored.spec.signals:
             if signal.kafka_connect is not None:
                 results[signal.name] = self._with_wanted_tasks(results[signal.name], entry.stored.key, signal)
@@ -153,8 +155,8 @@ class Catalog:
         ready = None
         if entry.stored.spec.staged and (proxy := self._proxies.items.get(entry.stored.key)):
             ready = proxy.status.ready_replicas
-            results |= dict(without_pods(entry.stored.spec, results, self.count(entry), now))
-        verdicts = bound.judge.verdicts(results, self.count(entry), entry.sized, ready)
+            results |= dict(without_pods(entry.stored.spec, results, count, now))
+        verdicts = bound.judge.verdicts(results, count, entry.sized, ready)
         return for_jobs(entry.stored.spec, verdicts) if entry.combine else verdicts
 
     def count(self, entry: Entry) -> int | None:
@@ -163,7 +165,7 @@ class Catalog:
         return proxy.status.replicas if proxy and proxy.owner_uid == entry.stored.uid else entry.standing.replicas
 
     def metric_result(self, key: Key, now: float) -> Result:
-        result, stored = result_of(self.metrics[key], now), self._metrics.items.get(key)
+        result, stored = of_consumers(result_of(self.metrics[key], now), None), self._metrics.items.get(key)
         if stored and not isinstance(spec := stored.parsed, str) and spec.kafka_connect is not None:
             return self._with_wanted_tasks(result, key, spec)
         return result

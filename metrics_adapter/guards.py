@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from metrics_adapter.binding import result_of
 from metrics_adapter.catalog import Entry
 from metrics_adapter.sources.base import Failure, Result
+from metrics_adapter.sources.kafka.consumers import of_consumers
 from weir_core.resources.staging import Guard
 from weir_core.summary import BREACHED, WITHIN_LIMIT
 
@@ -12,7 +13,7 @@ from weir_core.summary import BREACHED, WITHIN_LIMIT
 def guard_results(entry: Entry, now: float) -> Iterator[tuple[Guard, Result]]:
     if entry.bound and entry.bound.guards and (staging := entry.stored.spec.staging):
         for guard, binding in zip(staging.guards, entry.bound.guards, strict=True):
-            yield guard, result_of(binding, now)
+            yield guard, of_consumers(result_of(binding, now), None)
 
 
 def guard_state(guard: Guard, result: Result) -> str:
