@@ -4,7 +4,7 @@ BASE ?= python:3.11-slim
 TAG ?= $(shell sed -n 's/^appVersion: //p' charts/weir/Chart.yaml)
 BUILD ?= $(if $(shell docker info >/dev/null 2>&1 && echo yes),docker build,buildah --storage-driver vfs bud --isolation chroot)
 
-.PHONY: setup demo test test-unit test-alone test-sources chaos soak images test-images bench lint generate
+.PHONY: setup demo test test-unit test-alone test-sources test-versions chaos soak images test-images bench lint generate
 
 setup: .venv/installed
 
@@ -34,6 +34,9 @@ test-alone: setup
 test-sources: setup
 	$(BIN)/pytest tests/sources tests/kafka
 	$(BIN)/pytest tests/services --numprocesses 3 --dist loadgroup
+
+test-versions: setup
+	$(BIN)/pytest tests/versions
 
 chaos: setup
 	$(BIN)/pytest tests/chaos/test_faults.py --capture=no

@@ -1,4 +1,5 @@
 # Scale the tasks of the sink `s3-archive` on its lag, and the Connect workers on the tasks wanted of them.
+# Apply it in `kafka`, the namespace of Connect's Service. From any other, use a ClusterConnection.
 apiVersion: weir.dev/v1alpha1
 kind: Connection
 metadata: {name: main}

@@ -4,7 +4,7 @@ kind: Connection
 metadata: {name: plugin}
 spec:
   grpc:
-    address: scaler.plugins.svc:9090
+    address: scaler.shop.svc:9090
     tls:
       ca: {configMapKeyRef: {name: plugin-ca, key: ca.crt}}
     metadata:

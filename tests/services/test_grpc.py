@@ -13,6 +13,7 @@ from tests.services.grpc_case import GrpcPlugin, Polled
 from tests.services.imported import import_trigger
 from tests.services.relay import Relay
 from tests.sources.harness import latest, outcome, until
+from weir_core.errors import WaitingError
 from weir_core.kube.kinds import Key
 from weir_core.quantity import parse_quantity
 from weir_core.resources.sources.grpc import GrpcQuery
@@ -76,6 +77,15 @@ async def test_the_plugin_learns_who_asks_and_the_connections_entries_win(server
     for key in (Key("shop", "orders"), Key("bank", "job:orders")):
         assert await reader.outcome(Polled(server).endpoint(), query.asked_by(key)) == 10
     assert {(ref.namespace, ref.name) for ref in jobs.asked} == {("shop", "orders"), ("bank", "orders")}
+
+
+async def test_a_signal_adds_only_listed_keys_to_an_administrators_secret(server, jobs, reader):
+    system = {"address": f"127.0.0.1:{server.port}", "metadata": [{"name": "password", **secret("password")}]}
+    where = endpoint("grpc", system | {"signalKeys": ["queue"]}, {"password": PASSWORD}, shared=True)
+
+    assert await reader.outcome(where, jobs.query) == 10
+    with pytest.raises(WaitingError, match=r"must list url in grpc\.signalKeys"):
+        reader.watch(where, {"metadata": [{"name": "url", "value": "http://mine"}]})
 
 
 async def test_a_push_wakes_at_once_also_after_the_stream_broke(server, jobs, reader, monkeypatch):

@@ -52,7 +52,7 @@ def labelled(**values):
         ("1 / 0", {"onNaN": "Zero"}, "InvalidValue"),
         ("-1 / 0", {}, "InvalidValue"),
         ("1e30", {}, "InvalidValue"),
-        ("sum(canary", {"onEmpty": "Zero"}, "QueryFailed"),
+        ("sum(up", {"onEmpty": "Zero"}, "QueryFailed"),
         (f"({labelled(a=1, b=2)}) + on() vector(1)", {}, "QueryFailed"),
         ("vector(1)[1m:10s]", {}, "WrongResultType"),
         ("no_such_series[1m]", {"onEmpty": "Zero"}, "WrongResultType"),
@@ -237,3 +237,8 @@ async def test_mutual_tls(tmp_path, authority, reader):
         ):
             # Under TLS 1.3 the refusal follows the handshake, and may arrive as a bare reset.
             assert "tls.cert" in (await reader.read(where)).message
+
+
+async def test_the_parsers_message_is_shown(prometheus, reader):
+    failure = await reader.read(endpoint(prometheus.url), "sum(rate(up[1m])")
+    assert "unclosed left parenthesis" in failure.message

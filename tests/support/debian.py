@@ -17,8 +17,11 @@ def from_debian(name):
         (folder / "apt/partial").mkdir(parents=True)
         apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={folder}/apt", "-o", f"Dir::Cache={folder}/apt"]
         subprocess.run([*apt, "update"], timeout=DOWNLOAD_TIMEOUT)  # some other repository may fail
-        subprocess.run([*apt, "download", name], cwd=folder, check=True, timeout=DOWNLOAD_TIMEOUT)
-        subprocess.run(["dpkg-deb", "-x", *folder.glob("*.deb"), folder], check=True, timeout=60)
+        apt += ["-o", "Debug::NoLocking=1", "-o", f"Dir::Cache::Archives={folder}/apt"]
+        fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", name]
+        subprocess.run([*apt, *fetch], check=True, timeout=DOWNLOAD_TIMEOUT)
+        for archive in (folder / "apt").glob("*.deb"):
+            subprocess.run(["dpkg-deb", "-x", archive, folder], check=True, timeout=60)
         shutil.rmtree(folder / "apt")
 
     found = shutil.which(name)

@@ -6758,6 +6758,15 @@ spec:
                           1 : 0) == 1'
                     maxItems: 32
                     type: array
+                  signalKeys:
+                    description: In a ClusterConnection with a Secret in `metadata`, the only keys that signals may add. None
+                      by default.
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of address and addressFrom

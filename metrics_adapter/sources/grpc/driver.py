@@ -11,7 +11,7 @@ from metrics_adapter.sources.grpc.link import Link
 from metrics_adapter.sources.grpc.push import PushedQuery
 from metrics_adapter.sources.polling import PolledSource, read_timeout
 from weir_core.endpoint import Endpoint
-from weir_core.errors import TransientError
+from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.sources.grpc import AskedQuery, GrpcQuery
 
@@ -49,9 +49,13 @@ def total(values: list[float]) -> float:
 class GrpcSource(PolledSource[GrpcQuery]):
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         super().__init__()
-        assert endpoint.spec.grpc is not None
+        system = endpoint.spec.grpc
+        assert system is not None
         self._link = Link(endpoint, policy)
-        self._metadata = {entry.name: endpoint.text(entry) for entry in endpoint.spec.grpc.metadata}
+        self._metadata = {entry.name: endpoint.text(entry) for entry in system.metadata}
+        # A key such as `url` could have the plug-in send an administrator's Secret to a tenant's server.
+        guarded = endpoint.shared and any(entry.secret_key_ref for entry in system.metadata)
+        self._signal_keys = system.signal_keys if guarded else None
 
     def _subject(self, query: GrpcQuery) -> "Subject":
         """Call it only with a plug-in at hand: by then the libraries are loaded."""
@@ -76,6 +80,10 @@ class GrpcSource(PolledSource[GrpcQuery]):
         return Sample(value if active or query.on_inactive == "Keep" else 0.0, started, awake=active)
 
     def watch(self, query: GrpcQuery, interval: float, deliver: Callable[[Result], None]) -> Callable[[], None]:
+        for entry in query.metadata:
+            if self._signal_keys is not None and entry.name not in self._signal_keys:
+                message = f"the ClusterConnection has a Secret, so its owner must list {entry.name} in grpc.signalKeys"
+                raise WaitingError("ConnectionNotAllowed", message)
         if not query.push:
             return super().watch(query, interval, deliver)
         pushed, timeout = PushedQuery(deliver), read_timeout(interval)

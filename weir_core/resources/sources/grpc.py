@@ -35,6 +35,8 @@ class GrpcSystem(Model):
     """Turns TLS on; `{}` trusts the system's roots."""
     metadata: Annotated[tuple[ConnectionEntry, ...], Field(max_length=32)] = ()
     """Entries of `scalerMetadata` for every signal, such as credentials. A signal cannot replace them."""
+    signal_keys: Annotated[tuple[EntryName, ...], Field(max_length=64)] = ()
+    """In a ClusterConnection with a Secret in `metadata`, the only keys that signals may add. None by default."""
 
     rules = (exactly_one_of("address", "address_from"),)
 
