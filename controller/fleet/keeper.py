@@ -5,6 +5,7 @@ import contextlib
 import logging
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from controller.events import Events
 from controller.fleet.conditions import status_of
 from controller.fleet.karmada import bound_members
 from controller.fleet.link import Link
-from controller.fleet.objects import FINALIZER, Fleet
+from controller.fleet.objects import FINALIZER, FORGET, Fleet
 from controller.fleet.plan import Plan, decide
 from controller.fleet.remote import Remote
 from controller.settings import ControllerSettings
@@ -50,6 +51,8 @@ class Keeper:
         self._hub, self._key, self._uid = hub, key, uid
         self._links: dict[str, tuple[Link, asyncio.Task[None]]] = {}
         self._secrets: dict[str, KeyRef] = {}
+        self._last_kubeconfigs: dict[str, bytes] = {}
+        self._deleted = False
 
     async def run(self) -> None:
         """Until it is cancelled."""
@@ -86,6 +89,9 @@ class Keeper:
             fleet = await self._set_finalizers(fleet, [*fleet.finalizers, FINALIZER])
         members, refusal = await self._members(fleet)
         old, now = FleetAutoscalerStatus.parse_status(fleet.status), time.time()
+        if fleet.deleted and await self._namespace_is_going():  # each member is asked once, and holds up nothing
+            everyone = ",".join(member.name for member in old.members)
+            fleet = replace(fleet, annotations=fleet.annotations | {FORGET: everyone})
         sightings = {name: link.sighting for name, (link, _) in self._links.items() if link.sighting}
         plan = decide(fleet, members, old.members, sightings, now)
         fleet = await self._record(fleet, old, status_of(fleet, plan, refusal, old, now))
@@ -93,7 +99,12 @@ class Keeper:
         if fleet.deleted and not plan.members:
             await self._set_finalizers(fleet, [name for name in fleet.finalizers if name != FINALIZER])
         spec = fleet.stored.parsed
-        return not isinstance(spec, str) and (spec.members_from != "List" or spec.redistribute_after is not None)
+        polled = not isinstance(spec, str) and (spec.members_from != "List" or spec.redistribute_after is not None)
+        return polled or fleet.deleted
+
+    async def _namespace_is_going(self) -> bool:
+        chosen = {"fieldSelector": f"metadata.name={self._key.namespace},status.phase=Terminating"}
+        return bool((await self._hub.kube.get(kinds.NAMESPACE.path(), chosen))["items"])
 
     async def _members(self, fleet: Fleet) -> tuple[Sequence[Member] | None, Cause | None]:
         if fleet.deleted:
@@ -131,7 +142,9 @@ class Keeper:
 
     def _follow(self, fleet: Fleet, plan: Plan, group: asyncio.TaskGroup) -> None:
         self._secrets = {member.name: member.kubeconfig.reference for member in plan.members}
+        self._deleted = fleet.deleted
         for name in self._links.keys() - plan.orders.keys():
+            self._last_kubeconfigs.pop(name, None)
             self._links.pop(name)[1].cancel()
         for name, order in plan.orders.items():
             if name not in self._links:
@@ -141,7 +154,13 @@ class Keeper:
             self._links[name][0].order(order)
 
     def _kubeconfig(self, member: str) -> bytes:
-        return self._hub.secret(self._key.namespace, self._secrets[member])
+        """A Secret is often deleted along with its fleet, and then serves for the members' removal all the same."""
+        try:
+            self._last_kubeconfigs[member] = self._hub.secret(self._key.namespace, self._secrets[member])
+        except WaitingError:
+            if not self._deleted or member not in self._last_kubeconfigs:
+                raise
+        return self._last_kubeconfigs[member]
 
     def _connect(self, kubeconfig: bytes) -> Remote:
         return Remote(kubeconfig, self._key, self._hub.settings.address_policy, self._hub.kube.before_write)

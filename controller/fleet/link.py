@@ -7,8 +7,8 @@ import random
 from collections.abc import Callable
 
 from controller.decide.situation import PAUSED, PAUSED_REPLICAS, Cause
-from controller.fleet.objects import MARK, Chore, Order, Placement, Sighting
-from controller.fleet.placement import in_force
+from controller.fleet.objects import MARK, Chore, Order, Placement, Sighting, removes
+from controller.fleet.placement import drained, in_force
 from controller.fleet.remote import CONFLICT, Remote
 from weir_core.backoff import backoff_delay
 from weir_core.errors import WeirError
@@ -22,6 +22,7 @@ _PASSING_FAILURES = 2
 _PASSING = (CONFLICT, "Unreachable", "NotLeader")
 _REFUSALS = ("NotInstalled", "Refused", "AccessDenied")
 """After these, unlike after a timeout, a write has surely not landed."""
+_AT_ZERO = {PAUSED: "true", PAUSED_REPLICAS: "0"}
 _BROKEN = Cause("InternalError", "the hub's controller failed to handle its answer; see the controller's log")
 
 log = logging.getLogger(__name__)
@@ -88,15 +89,20 @@ class Link:
             remote = await self._connected()
             found = await remote.read()
             if found and (found["metadata"].get("annotations") or {}).get(MARK) != self._mark:
-                if order is Chore.REMOVE:
+                if removes(order):
                     return Sighting(reached=True, done=order)
                 return Sighting(reached=True, fault=self._foreign(), foreign=True)
             sighting = _sighting(found)
             if found and "deletionTimestamp" in found["metadata"]:
                 return sighting._replace(current=False)
             if isinstance(order, Placement):
-                return _sighting(await self._place(remote, found, order))._replace(done=order)
-            if order is Chore.REMOVE and found:
+                return _sighting(await self._place(remote, found, order.spec, order.pause))._replace(done=order)
+            if order is Chore.DRAIN and found:
+                # A pause's count outlasts the Autoscaler, unless that restores the one that it found.
+                paused = await self._place(remote, found, found["spec"] | {"restoreOnDelete": False}, _AT_ZERO)
+                if paused is not found or not drained(sighting):
+                    return sighting
+            if removes(order) and found:
                 await remote.delete(found["metadata"]["uid"])
                 return sighting
             return sighting._replace(done=order)
@@ -108,13 +114,13 @@ class Link:
             log.error("FleetAutoscaler %s: visiting a member failed with %s", self._key, type(error).__name__)
             return sighting._replace(fault=_BROKEN)
 
-    async def _place(self, remote: Remote, found: Document | None, order: Placement) -> Document:
+    async def _place(self, remote: Remote, found: Document | None, spec: Document, pause: dict[str, str]) -> Document:
         if found is None:
-            document = kinds.AUTOSCALER.document(self._key, annotations={MARK: self._mark} | order.pause)
-            return await remote.create(document | {"spec": order.spec})
+            document = kinds.AUTOSCALER.document(self._key, annotations={MARK: self._mark} | pause)
+            return await remote.create(document | {"spec": spec})
         metadata = found["metadata"]
         kept = {key: text for key, text in metadata["annotations"].items() if key not in (PAUSED, PAUSED_REPLICAS)}
-        wanted = found | {"metadata": metadata | {"annotations": kept | order.pause}, "spec": order.spec}
+        wanted = found | {"metadata": metadata | {"annotations": kept | pause}, "spec": spec}
         return found if wanted == found else await remote.replace(wanted)
 
     def _foreign(self) -> Cause:

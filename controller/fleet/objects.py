@@ -58,9 +58,15 @@ class Placement(NamedTuple):
 class Chore(Enum):
     LOOK = "look"
     REMOVE = "remove"
+    DRAIN = "drain"
+    """Take the workload to zero, and then remove."""
 
 
 Order = Placement | Chore
+
+
+def removes(order: Order | None) -> bool:
+    return order in (Chore.REMOVE, Chore.DRAIN)
 
 
 class Sighting(NamedTuple):

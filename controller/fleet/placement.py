@@ -10,6 +10,8 @@ from controller.fleet.split import split, split_all
 from weir_core.resources.fleet import Allotment
 from weir_core.resources.shares import format_share
 
+_NOT_SCALING = ("Previewing", "TargetNotFound", "KindNotFound", "TargetNotScalable", "TargetHeld")
+
 
 class Division:
     """A valid fleet's counts, split among these members. There must be some, and no more than any ceiling."""
@@ -62,6 +64,16 @@ class Division:
         if pause and pause.replicas is not None:
             given[PAUSED_REPLICAS] = str(split(pause.replicas, self._weights)[member])
         return given
+
+
+def drained(sighting: Sighting) -> bool:
+    """The member's controller has paused its workload at zero, or has none to scale."""
+    status = sighting.status
+    ready = next((each for each in status.conditions if each.type == "Ready"), None) if status else None
+    if not (sighting.current and status and ready):
+        return False
+    paused = status.bounds is not None and (status.bounds.max, status.bounds.max_reason) == (0, "Paused")
+    return ready.reason in _NOT_SCALING or (ready.status == "True" and paused and status.replicas == 0)
 
 
 def in_force(sighting: Sighting, granted: Allotment) -> bool:

@@ -1,14 +1,15 @@
 """One fleet's next step: what to record of each member, and then what to order of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from controller.decide.situation import Cause
 from controller.fleet.grants import grant, larger
-from controller.fleet.objects import FORGET, Chore, Fleet, Order, Sighting
+from controller.fleet.objects import FORGET, Chore, Fleet, Order, Sighting, removes
 from controller.fleet.placement import Division, in_force
 from weir_core.resources.fleet import Allotment, Member, MemberStatus
 from weir_core.resources.status import AutoscalerStatus, Condition
+from weir_core.text import printable
 
 PLACED = "Placed"
 CONNECTING = Cause("Connecting", "it has not answered yet")
@@ -16,6 +17,8 @@ WAITING = Cause("WaitingForRoom", "it gets the rest of its share once the others
 LOWERING = Cause("Lowering", "its HPA or its count has yet to come down to its new share")
 PLACING = Cause("Placing", "its controller has yet to take up its Autoscaler; if that lasts, run `weir doctor` there")
 REMOVING = Cause("Removing", "its Autoscaler is being deleted")
+DRAINING = Cause("Draining", f"its workload goes to zero before its share is given away; {FORGET} skips that")
+STANDING_IN = Cause("WaitingForMembers", "it keeps running until a current member answers")
 
 _MOST_CONDITIONS = 8
 _LONGEST_TEXT = 500
@@ -57,7 +60,8 @@ def decide(
     orders: dict[str, Order] = {}
     for name in sorted(records):
         record, sighting, due = records[name], sightings.get(name), None
-        orders[name] = Chore.LOOK if record.weight is not None or members is None else Chore.REMOVE
+        former = record.weight is None and members is not None
+        orders[name] = _farewell(fleet, name, weights, sightings) if former else Chore.LOOK
         if division and name in weights:
             due = division.due(name)
             if sighting and sighting.reached and not sighting.foreign:
@@ -69,7 +73,7 @@ def decide(
             state, message = _state(record, sighting, orders[name], due, lost=name in lost)
             # A new leader has yet to hear that its first order is met, which is no news.
             if not (state == PLACING.reason and placed.get(name) == due and sighting and sighting.current):
-                record = record.model_copy(update={"state": state, "message": message or None})
+                record = record.model_copy(update={"state": state, "message": printable(message) or None})
         records[name] = record
     return Plan(tuple(records[name] for name in sorted(records)), orders, len(weights))
 
@@ -82,6 +86,14 @@ def _listed(members: Sequence[Member] | None, before: Sequence[MemberStatus]) ->
         record = records.get(member.name) or MemberStatus(name=member.name, kubeconfig=member.kubeconfig)
         records[member.name] = record.model_copy(update={"kubeconfig": member.kubeconfig, "weight": member.weight})
     return list(records.values())
+
+
+def _farewell(fleet: Fleet, name: str, current: Iterable[str], sightings: Mapping[str, Sighting]) -> Chore:
+    """Pods that a former member kept would come on top of the others' maxima. A deleted fleet has no maximum."""
+    if fleet.deleted or name in fleet.forgotten:
+        return Chore.REMOVE
+    relieved = any(sightings[other].reached for other in current if other in sightings)
+    return Chore.DRAIN if relieved else Chore.LOOK
 
 
 def _forgotten(fleet: Fleet, record: MemberStatus, sighting: Sighting | None) -> bool:
@@ -99,7 +111,7 @@ def _seen(record: MemberStatus, sighting: Sighting | None, now: float) -> Member
     status = sighting.status or AutoscalerStatus()
     conditions = tuple(map(_shortened, status.conditions[:_MOST_CONDITIONS])) or None
     changes = {"unreachable_since": None, "replicas": status.replicas, "conditions": conditions}
-    if sighting.done is Chore.REMOVE:
+    if removes(sighting.done):
         changes |= {"granted": None, "held": None}
     elif record.granted and in_force(sighting, record.granted):
         changes["held"] = None
@@ -108,8 +120,10 @@ def _seen(record: MemberStatus, sighting: Sighting | None, now: float) -> Member
 
 def _shortened(condition: Condition) -> Condition:
     """What the members say must fit in one object on the hub."""
-    texts = {"type": condition.type[:64], "reason": condition.reason[:64], "message": condition.message[:_LONGEST_TEXT]}
-    return condition.model_copy(update=texts)
+    longest = {"type": 64, "reason": 64, "message": _LONGEST_TEXT}
+    return condition.model_copy(
+        update={name: printable(getattr(condition, name))[:most] for name, most in longest.items()}
+    )
 
 
 def _used(record: MemberStatus) -> Allotment | None:
@@ -125,15 +139,16 @@ def _granted(record: MemberStatus, granted: Allotment | None) -> MemberStatus:
 def _state(
     record: MemberStatus, sighting: Sighting | None, order: Order, due: Allotment | None, *, lost: bool
 ) -> Cause:
+    leaving = REMOVING if order is Chore.REMOVE else DRAINING if order is Chore.DRAIN else STANDING_IN
     if sighting is None:  # after a restart, what was last said stands
-        return REMOVING if order is Chore.REMOVE else Cause(record.state, record.message or _unheard(record))
+        return leaving if removes(order) else Cause(record.state, record.message or _unheard(record))
     if fault := sighting.fault:
         more = "; its share has gone to the others" if lost else ""
-        if order is Chore.REMOVE:
+        if removes(order):
             more += f"; if it is gone for good, annotate the fleet with {FORGET}={record.name}"
         return Cause(fault.reason, fault.message + more)
-    if order is Chore.REMOVE:
-        return REMOVING
+    if record.weight is None:
+        return leaving
     if record.held:
         return LOWERING
     if record.granted != due:

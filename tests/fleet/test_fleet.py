@@ -72,8 +72,9 @@ def test_a_shared_group_through_a_cut_a_hub_outage_new_weights_and_a_removal(pla
 
     fleet.weigh(east=5)
     east.reaches(15, NAME)
+    assert west.replicas(NAME) == 0
     fleet.shows(east="Placed")
-    assert (west.autoscaler(), west.maximum(), west.replicas(NAME)) == (None, 0, 2)
+    assert (west.autoscaler(), west.maximum(), west.replicas(NAME)) == (None, 0, 0)
 
     east.delete(FLEET, NAME)
     eventually(lambda: fleet.get() is None)
@@ -202,3 +203,13 @@ def test_members_come_from_a_resource_binding(fleet):
     fleet.shows(west="Placed")
     assert (fleet.east.autoscaler(), fleet.west.autoscaler()["spec"]["maxReplicas"]) == (None, 18)
     assert fleet.get()["spec"]["members"] == members({"east": 2})
+
+
+def test_deleting_the_hubs_namespace_with_its_secrets_cleans_the_members_up(fleet):
+    hub = fleet.hub
+    fleet.create(hub.backlog(600).signal(100, scope="Shared"), {"east": 1, "west": 1})
+    fleet.shows(**PLACED)
+
+    hub.cluster.delete("Namespace", hub.namespace)
+
+    eventually(lambda: fleet.get() is None and fleet.west.autoscaler() is None)

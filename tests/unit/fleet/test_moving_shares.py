@@ -159,10 +159,19 @@ def test_an_old_note_to_forget_a_member_does_not_leave_one_behind_that_answers(w
 def test_a_former_member_is_remembered_until_it_is_cleaned_up_or_forgotten(world):
     world.away = {"b"}
     world.want({"a": 1}).restart().settle()
-    assert (world.maxima["a"], world.orders["b"]) == (8, Chore.REMOVE)
+    assert (world.maxima["a"], world.orders["b"]) == (8, Chore.DRAIN)
 
     world.want({"a": 1}, 12, {FORGET: "a, b"}).settle()
     assert (world.maxima["a"], world.states) == (12, {"a": "Placed"})
+
+
+def test_a_former_member_keeps_running_until_a_current_one_answers(world):
+    world.away = {"c"}
+    world.want({"c": 1}).settle()
+    assert (world.maxima, world.states["a"]) == ({"a": 8, "b": 4}, "WaitingForMembers")
+
+    world.away = set()
+    assert world.settle().maxima == {"c": 12}
 
 
 def test_a_member_that_was_never_written_to_leaves_at_once():

@@ -84,7 +84,7 @@ class World:
         if isinstance(order, Placement):
             AutoscalerSpec.parse(order.spec)
             self.written[name] = order
-        elif order is Chore.REMOVE:
+        elif order in (Chore.REMOVE, Chore.DRAIN):
             self.written.pop(name, None)
             self.running.pop(name, None)
         running = self.running.get(name)
