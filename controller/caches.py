@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from controller.decide.hpa import STAGED_TARGET, canonical
+from controller.decide.release import Release
 from controller.decide.situation import PAUSED, PAUSED_REPLICAS
 from controller.settings import ControllerSettings
 from weir_core.connections import Connections
@@ -89,6 +90,8 @@ class Hpa:
     """None until the HPA controller has looked at it."""
     staged: bool = False
     """It drives a proxy, and `target` is the workload behind that."""
+    release: Release | None = None
+    """It names the owner, and there is no owner reference."""
 
     @classmethod
     def read(cls, document: Document) -> "Hpa":
@@ -110,12 +113,14 @@ class Hpa:
                 not any(condition.get("reason") == "FailedGetScale" for condition in conditions),
             )
         identity = Owner(owner.get("kind", ""), owner.get("name", ""), owner.get("uid", ""))
+        if release := None if owner else Release.read(document):
+            identity = Owner(kinds.AUTOSCALER.name, release.autoscaler, release.uid)
         spec = document["spec"]
         target = Target.of(spec["scaleTargetRef"])
         behind = (metadata.get("annotations") or {}).get(STAGED_TARGET, "").split("/")
         if staged := target.kind == kinds.SCALE_PROXY.name and len(behind) == 3:
             target = Target(*behind)
-        return cls(metadata["uid"], identity, target, canonical(spec), labels, annotations, progress, staged)
+        return cls(metadata["uid"], identity, target, canonical(spec), labels, annotations, progress, staged, release)
 
 
 def claims(namespace: str, purpose: str, status: ScaleProxyStatus) -> list[Hashable]:
@@ -191,6 +196,13 @@ class Caches:
     def hpas_of(self, uid: str) -> dict[Key, Hpa]:
         return {key: self.hpas.items[key] for key in self._hpas.get(uid)}
 
+    def hpas_naming(self, autoscaler: Key) -> dict[Key, Hpa]:
+        """Those that have something to undo for an Autoscaler of this name, which may be gone."""
+        return {key: self.hpas.items[key] for key in self._hpas.get(autoscaler)}
+
+    def named_by_hpas(self) -> set[Key]:
+        return {Key(key.namespace, hpa.owner.name) for key, hpa in self.hpas.items.items() if hpa.release}
+
     def hpas_on(self, namespace: str, target: Target) -> dict[Key, Hpa]:
         """An HPA that leaves out the group is taken to mean this target too."""
         found = {key: self.hpas.items[key] for key in self._hpas.get((namespace, target.kind, target.name))}
@@ -217,9 +229,12 @@ class Caches:
         def terms(hpa: Hpa | None) -> list[Hashable]:
             if hpa is None:
                 return []
-            return [(key.namespace, hpa.target.kind, hpa.target.name), *filter(None, [hpa.owner.uid])]
+            named = hpa.release and Key(key.namespace, hpa.owner.name)
+            return [(key.namespace, hpa.target.kind, hpa.target.name), *filter(None, [hpa.owner.uid, named])]
 
         self._hpas.move(key, terms(old), terms(new))
+        if new and new.release and not (old and old.release and old.owner == new.owner):
+            self._touch(Key(key.namespace, new.owner.name))
         for hpa in filter(None, (old, new)):
             for neighbour in (hpa, *self.hpas_on(key.namespace, hpa.target).values()):
                 if owner := self.keys.get(neighbour.owner.uid):

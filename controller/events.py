@@ -11,6 +11,7 @@ from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document
 from weir_core.resources.stored import Stored
+from weir_core.text import printable
 
 _QUEUE_SIZE = 2000
 _REPEAT_SECONDS = 60
@@ -43,7 +44,7 @@ class Events:
                 "involvedObject": subject | {"uid": about.uid},
                 "type": "Warning" if warning else "Normal",
                 "reason": reason,
-                "message": message[:1024],
+                "message": printable(message)[:1024],
                 "source": {"component": "weir-controller"},
                 "firstTimestamp": now,
                 "lastTimestamp": now,

@@ -29,6 +29,13 @@ class Memory:
     """Changes to the status that a failed pass left unwritten. What they record has happened all the same."""
     follower: Follower | None = None
     rival: Rival = field(default_factory=Rival)
+    target_uid: str = ""
+
+    def saw_target(self, uid: str) -> None:
+        """A workload that was made anew starts at its manifest's count, which is no reset."""
+        if self.target_uid not in ("", uid):
+            self.rival, self.written, self.staged_at = Rival(), None, None
+        self.target_uid = uid
 
     def hpa_moved(self, old: Progress, new: Progress, now: float) -> None:
         """The HPA reports the count that it found. If that is not the one it left, someone else wrote it."""

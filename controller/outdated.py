@@ -32,7 +32,7 @@ class Outdated:
         )
         owned = self._caches.hpas_of(stored.uid)
         if stale_proxy or any(hpa.target != target for hpa in owned.values()):
-            await self._hpas.delete_all(stored)
+            await self._hpas.release_all(stored)
             await self._proxies.delete(stored)
             if any(key.name.endswith("-preview") == (stored.spec.mode == "Preview") for key in owned):
                 timers = outcome.status["timers"] = Timers(hpa_deleted=math.ceil(time.time()))
@@ -43,6 +43,6 @@ class Outdated:
 
     async def release(self, stored: Stored[AutoscalerSpec], outcome: Outcome) -> None:
         """Give a connector up. If it comes back, a new proxy starts at its real count."""
-        await self._hpas.delete_all(stored)
+        await self._hpas.release_all(stored)
         await self._proxies.delete(stored)
         outcome.status |= dict.fromkeys(("hpa_name", "replicas", "bounds", "timers", "original_replicas"))

@@ -11,11 +11,13 @@ from controller.decide import conditions
 from controller.decide.conditions import Finding
 from controller.decide.learning import learned_after
 from controller.decide.news import GRACE, News, next_news
+from controller.decide.situation import read_pause
 from controller.events import Events
 from controller.feed import Feed
 from controller.forecast_jobs import FORECAST_SCHEDULED, ForecastJobs
 from controller.hpas import Hpas
 from controller.jobs.loop import JobScalers
+from controller.leftovers import Leftovers
 from controller.memory import Memory
 from controller.outcome import Outcome
 from controller.restoring import Restorer
@@ -36,6 +38,8 @@ from weir_core.summary import Summary
 from weir_core.telemetry import Counter, Gauge, Histogram
 
 _RESYNC = 600.0
+_FOREIGN_POLL = 120.0
+"""How often to ask whether an Autoscaler that has no controller, or another one, has gone."""
 _PASSING_FAILURES = 5
 """How many failed calls in a row go unreported."""
 _BROKEN = "the controller failed to handle this Autoscaler; see its log"
@@ -70,6 +74,7 @@ class Reconciler:
         stager = Stager(kube, self._targets, self._gatekeeper, self._events, settings.hpa_sync_period)
         self._scaler = Scaler(settings, caches, self._targets, self._hpas, stager, self._events)
         self._restorer = Restorer(kube, caches, self._targets, self._hpas, self._events)
+        self._leftovers = Leftovers(kube, caches, self._hpas)
         self._forecast_jobs = ForecastJobs(kube, caches, settings, self.touch)
         self._job_scalers = JobScalers(kube, self._feed, settings)
         _DEPTH.set_function(lambda: len(self._queue))
@@ -92,6 +97,8 @@ class Reconciler:
                 await self._feed.tried.wait()
                 group.create_task(self._job_scalers.run())
                 self._summary_changed(None)
+                for key in self._caches.named_by_hpas():
+                    self._queue.add(key)
                 for _ in range(self._concurrency):
                     group.create_task(self._queue.work(self._timed_attempt))
         finally:
@@ -121,9 +128,11 @@ class Reconciler:
             self._forget(key)
         self._gatekeeper.review(key)
         if autoscaler is None:
-            return None
+            held = await self._leftovers.release(key, was_ours=memory is not None)
+            return _FOREIGN_POLL if held else None
         memory = self._memories.setdefault(key, Memory(autoscaler.stored.uid, time.time()))
         try:
+            await self._leftovers.release(key, was_ours=False)
             return await self._reconcile(autoscaler, memory)
         except TransientError as error:
             expected = isinstance(error, ApiError) and error.status in (404, 409)
@@ -157,6 +166,9 @@ class Reconciler:
                 return outcome.recheck_at - time.time()
             outcome.findings["Ready"] = Finding("Unknown", "Starting", "the target is being read")
         except WeirError as error:
+            if error.reason == "InvalidSpec" and not read_pause(dict(autoscaler.annotations), connector=False):
+                for key, hpa in self._caches.hpas_of(stored.uid).items():
+                    await self._hpas.wake(key, hpa)
             self._refuse(error, memory, outcome)
             self._gatekeeper.set_stalled(stored.key, True)
         except Exception:  # its status must not stay green

@@ -51,16 +51,19 @@ class Restorer:
             if not done:
                 self._events.emit(autoscaler.stored, "RestoreFailed", f"left the count as it is: {fault}", warning=True)
         self._targets.stop_following(memory)
+        if FINALIZER not in autoscaler.finalizers and self._caches.hpas_naming(autoscaler.stored.key):
+            await self._hpas.release_all(autoscaler.stored)  # another's finalizer may keep it for long
         await self.set_finalizer(autoscaler, False)
         return True
 
     async def _restore(self, autoscaler: Autoscaler, original: int, memory: Memory) -> bool:
         stored = autoscaler.stored
-        await self._hpas.delete_all(stored)
+        given_back = await self._hpas.release_all(stored, wake=original > 0)
         if stored.spec.mode == "Preview":
             return True
         if ref := stored.spec.scale_target_ref:
-            self._hpas.claim(stored)  # raises if another HPA has taken over meanwhile
+            if not given_back:
+                self._hpas.claim(stored)  # raises if another HPA has taken over meanwhile
             await self._targets.workloads.read(stored.key.namespace, ref)  # raises if it is gone already
             await self._targets.workloads.write(stored.key.namespace, ref, original)
             return True

@@ -11,6 +11,7 @@ from controller.decide import conditions
 from controller.decide.hpa import desired_hpa
 from controller.decide.news import News
 from controller.decide.plan import Plan, decide, recommended
+from controller.decide.release import wake_on_release
 from controller.decide.situation import Situation, read_pause
 from controller.events import Events
 from controller.follower import Order
@@ -28,6 +29,7 @@ from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.status import AutoscalerStatus, Bounds, Timers
 from weir_core.resources.stored import Stored
+from weir_core.text import printable
 
 _PREVIEW_POLL = 5.0
 _FIRST_READING_WAIT = 3.0
@@ -54,14 +56,16 @@ class Scaler:
         stored = autoscaler.stored
         spec = stored.spec
         if self._settings.metrics_api == "none" and spec.mode != "Preview":
+            await self._hpas.release_all(stored)  # they have no signals any more
             raise InvalidError("PreviewOnly", "the controller runs with --metrics-api none; set mode: Preview")
-        if status.target != describe(spec) or (status.recommendation is not None and spec.mode == "Auto"):
+        target = printable(describe(spec))
+        if status.target != target or (status.recommendation is not None and spec.mode == "Auto"):
             timers = Timers(hpa_deleted=status.timers and status.timers.hpa_deleted)
             outcome.status |= {"timers": timers, "original_replicas": None, "bounds": None, "recommendation": None}
             outcome.status["staging"] = None
         if not spec.staged:
             outcome.status["staging"], memory.staged_at = None, None
-        outcome.status["target"] = describe(spec)
+        outcome.status["target"] = target
         # Two Autoscalers that want one target take turns, so that the second sees what the first has made.
         shared = spec.connector.connector_name if spec.connector else (stored.key.namespace, describe(spec))
         lock = self._locks.setdefault(shared, asyncio.Lock())
@@ -80,7 +84,8 @@ class Scaler:
         spec = stored.spec
         await self._outdated.drop(stored, None, status, outcome)
         key, hpa = self._hpas.claim(stored) if self._settings.metrics_api != "none" else (None, None)
-        await self._hpas.delete_all(stored, keep=key)
+        if await self._hpas.release_all(stored, keep=key) and key:
+            self._hpas.claim(stored)  # raises, since the one that was given back holds the target
         basis = (stored.generation, hpa and hpa.progress, now // (_PREVIEW_POLL if spec.proxied else 60))
         if basis != memory.scale_basis or spec.staged:
             memory.scale, memory.scale_basis = None, basis
@@ -96,7 +101,7 @@ class Scaler:
         if spec.mode == "Auto" and status.original_replicas is None:
             outcome.status["original_replicas"] = found.count.configured or found.real
         try:
-            current = await self._carry_out(stored, situation, plan, key, hpa, memory, outcome)
+            current = await self._carry_out(stored, situation, plan, found.real, key, hpa, memory, outcome)
         except TransientError:
             wish = plan.replicas or situation.count.current
             if sight and wish > found.real and (hpa is None or hpa.staged):
@@ -119,7 +124,7 @@ class Scaler:
             await self._targets.proxies.delete(stored)
         trouble = await self._targets.trouble(stored, memory, now)
         outcome.findings |= {
-            "Ready": conditions.ready(situation, key.name if key else ""),
+            "Ready": conditions.ready(situation, key.name if key else "", self._hpas.lacks_tolerance(stored.uid)),
             "Active": conditions.active(situation, plan),
             "ScalingLimited": conditions.scaling_limited(situation, plan, trouble),
         }
@@ -145,6 +150,10 @@ class Scaler:
         self._targets.check_claim(stored, found)
         await self._outdated.drop(stored, found.purpose, status, outcome)
         count, sight = found.count, None
+        if (scale := memory.scale) and (ref := stored.spec.scale_target_ref):
+            memory.saw_target(scale.uid)
+            if scale.unset and stored.spec.mode == "Auto":  # until it is set, the HPA cannot read the count either
+                memory.scale = await self._targets.workloads.write(stored.key.namespace, ref, scale.replicas)
         if stored.spec.staged and memory.scale:
             sight = await self._stager.look(stored, memory.scale)
             count = count._replace(in_service=sight.lineup.in_service)
@@ -179,6 +188,7 @@ class Scaler:
         stored: Stored[AutoscalerSpec],
         situation: Situation,
         plan: Plan,
+        real: int,
         key: Key | None,
         hpa: Hpa | None,
         memory: Memory,
@@ -190,12 +200,16 @@ class Scaler:
             replicas = recommended(situation, plan)
         elif spec.connector and plan.floor == plan.ceiling and (situation.count.held or situation.pause):
             replicas = plan.floor.replicas  # at once, so that nothing is left pending when the hold ends
+        wake, api = wake_on_release(situation, plan, real, hpa.release if hpa else None), self._settings.metrics_api
         # Going to zero comes first, since the HPA's bounds then open up again. A first HPA comes before that.
-        if replicas == 0 != current and hpa:
+        if replicas == 0 != current and key and hpa:
+            if wake and not (hpa.release and hpa.release.wake):  # so does the record of who is to wake it
+                held = desired_hpa(stored, key.name, replace(plan, hpa_bounds=(1, current)), api)
+                hpa = await self._hpas.apply(stored, held, hpa, wake)
             await self._write(stored, current, 0, plan, memory, outcome)
         try:
             if key:
-                await self._hpas.apply(stored, desired_hpa(stored, key.name, plan, self._settings.metrics_api), hpa)
+                await self._hpas.apply(stored, desired_hpa(stored, key.name, plan, api), hpa, wake)
         except TransientError:
             if replicas and not current:  # a refused HPA must not keep a workload at zero
                 await self._write(stored, current, replicas, plan, memory, outcome)

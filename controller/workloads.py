@@ -1,20 +1,27 @@
 """A workload's /scale subresource."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
-from weir_core.errors import WaitingError
+from weir_core.errors import WaitingError, WeirError
 from weir_core.kube import kinds
-from weir_core.kube.client import Kube
+from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Document
 from weir_core.pods import is_ready
 from weir_core.resources.autoscaler import ScaleTargetRef
+
+_UNSET = "the spec replicas field"
+_USUAL_KINDS = (("apps/v1", "Deployment"), ("apps/v1", "StatefulSet"), ("argoproj.io/v1alpha1", "Rollout"))
 
 
 class Scale(NamedTuple):
     replicas: int
     selector: str
     version: str
+    uid: str = ""
+    unset: bool = False
+    """A custom workload has no count in its spec. `replicas` is then what it runs, and at least 1."""
 
 
 class Workloads:
@@ -25,9 +32,18 @@ class Workloads:
         self._discovery = discovery
 
     async def read(self, namespace: str, ref: ScaleTargetRef) -> Scale:
-        document = await self._kube.find(await self._path(namespace, ref, "scale"))
+        path = await self._path(namespace, ref, "scale")
+        try:
+            document = await self._kube.find(path)
+        except ApiError as error:
+            if error.status != 500 or _UNSET not in error.message:
+                raise
+            # The server answers no GET until the field is set, but it does answer a write.
+            trial = await self._kube.try_patching(path, {"spec": {"replicas": 1}})
+            return _scale(trial)._replace(replicas=trial.get("status", {}).get("replicas") or 1, unset=True)
         if document is None:
-            raise WaitingError("TargetNotFound", f"{ref.kind} {ref.name} does not exist; create it or mend the name")
+            cure = await self._namesake(namespace, ref) or "create it or mend the name"
+            raise WaitingError("TargetNotFound", f"{ref.kind} {ref.name} does not exist; {cure}")
         return _scale(document)
 
     async def write(self, namespace: str, ref: ScaleTargetRef, replicas: int, version: str = "") -> Scale:
@@ -49,6 +65,14 @@ class Workloads:
         params = {"labelSelector": (await self.read(namespace, ref)).selector, "resourceVersion": "0"}
         return sum(map(is_ready, (await self._kube.get(kinds.POD.path(namespace), params))["items"]))
 
+    async def _namesake(self, namespace: str, ref: ScaleTargetRef) -> str:
+        for api_version, name in _USUAL_KINDS:
+            with suppress(WeirError):
+                kind = await self._discovery.kind(api_version, name, "scale")
+                if name != ref.kind and await self._kube.find(kind.path(namespace, ref.name, "scale")):
+                    return f"did you mean {name} {ref.name}, of {api_version}?"
+        return ""
+
     async def _path(self, namespace: str, ref: ScaleTargetRef, subresource: str) -> str:
         kind = await self._discovery.kind(ref.api_version, ref.kind, "scale")
         if not kind.namespaced or kind.api_version.startswith("weir.dev/"):
@@ -58,4 +82,6 @@ class Workloads:
 
 def _scale(document: Document) -> Scale:
     replicas, selector = document.get("spec", {}).get("replicas", 0), document.get("status", {}).get("selector", "")
-    return Scale(replicas, selector, document["metadata"].get("resourceVersion", ""))
+    return Scale(
+        replicas, selector, document["metadata"].get("resourceVersion", ""), document["metadata"].get("uid", "")
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from weir_core.kube.kinds import Document
 from weir_core.kube.secrets import encoded
+from weir_core.text import printable
 
 _SHOWN = 20
 _LONGEST = 1000
@@ -35,5 +36,5 @@ class Verdict:
 
 def _lines(texts: tuple[str, ...]) -> list[str]:
     """kube-apiserver drops a warning that holds a control character."""
-    shown = ["".join(c if c.isprintable() else repr(c)[1:-1] for c in text[:_LONGEST]) for text in texts[:_SHOWN]]
+    shown = [printable(text[:_LONGEST]) for text in texts[:_SHOWN]]
     return shown + ([f"and {len(texts) - _SHOWN} more; `weir validate` lists them"] if len(texts) > _SHOWN else [])

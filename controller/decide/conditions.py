@@ -9,6 +9,7 @@ from weir_core.duration import format_duration
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.status import Condition, Timers
 from weir_core.summary import WARMING
+from weir_core.text import printable
 
 _VANISHED = "SignalVanished"
 
@@ -26,7 +27,7 @@ def merged(old: tuple[Condition, ...], findings: dict[str, Finding], generation:
             type=kind,
             status=status,
             reason=reason,
-            message=message[:2000],
+            message=printable(message)[:2000],
             last_transition_time=since.get((kind, status), int(now)),
             observed_generation=generation,
         )
@@ -34,12 +35,13 @@ def merged(old: tuple[Condition, ...], findings: dict[str, Finding], generation:
     ]
 
 
-def ready(situation: Situation, hpa_name: str) -> Finding:
+def ready(situation: Situation, hpa_name: str, lacks_tolerance: bool = False) -> Finding:
     if situation.pause and situation.pause.fault:
         return Finding("False", "InvalidAnnotation", f"{situation.pause.fault}; the count is held meanwhile")
+    note = "; behavior's tolerance is left out, since this cluster does not take it" if lacks_tolerance else ""
     if situation.spec.mode == "Preview":
-        return Finding("True", "Previewing", "status.recommendation has the count that Weir would set")
-    return Finding("True", "HPAInPlace", f"HPA {hpa_name} scales the target")
+        return Finding("True", "Previewing", f"status.recommendation has the count that Weir would set{note}")
+    return Finding("True", "HPAInPlace", f"HPA {hpa_name} scales the target{note}")
 
 
 def signals_healthy(news: News, timers: Timers | None = None) -> Finding:

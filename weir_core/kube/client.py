@@ -131,6 +131,10 @@ class Kube:
         kind = "application/json-patch+json" if isinstance(patch, list) else "application/merge-patch+json"
         return await self._call("PATCH", path, {"fieldManager": FIELD_MANAGER}, patch, kind)
 
+    async def try_patching(self, path: str, patch: Document) -> Document:
+        """A dry run of a merge patch."""
+        return await self._call("PATCH", path, {"dryRun": "All"}, patch, "application/merge-patch+json")
+
     async def patch_by_keys(self, path: str, patch: Document) -> Document:
         """Send a strategic merge patch, which leaves a list's other items alone. Only built-in kinds take one."""
         kind = "application/strategic-merge-patch+json"
