@@ -26,6 +26,22 @@ _RENEW_DEADLINE = 10.0
 _RETRY = 2.0
 
 
+async def seize(kube: Kube, key: Key, identity: str, seconds: int, owners: list[Document]) -> None:
+    """Take the Lease from whoever has it, and return once they can write no more. Raises TransientError."""
+    metadata = {"ownerReferences": owners}
+    spec = {"holderIdentity": identity, "leaseDurationSeconds": seconds, "renewTime": _now()}
+    lease = await kube.find(LEASE.path(*key))
+    if lease is None:
+        await kube.create(LEASE.path(key.namespace), LEASE.document(key, **metadata) | {"spec": spec})
+        return
+    await kube.patch(LEASE.path(*key), {"metadata": metadata, "spec": spec})
+    await asyncio.sleep(_RENEW_DEADLINE)
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
 class Elector:
     def __init__(self, kube: Kube, lease: Key, identity: str) -> None:
         self._kube = kube
@@ -89,7 +105,7 @@ class Elector:
         return expired or spec.get("holderIdentity") in (None, "", self._identity)
 
     def _claimed(self, lease: Document) -> Document:
-        now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+        now = _now()
         spec = dict(lease.get("spec") or {})
         if spec.get("holderIdentity") != self._identity:
             spec |= {"acquireTime": now, "leaseTransitions": spec.get("leaseTransitions", -1) + 1}

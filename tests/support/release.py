@@ -34,9 +34,10 @@ class Release:
         )
 
     def uninstall(self):
+        """Without the hook, whose Job nothing here would run."""
         for server in SERVERS:
             self.sandbox.processes.stop(server)
-        self.cluster.helm("uninstall", "weir", "--namespace", HOME, "--ignore-not-found")
+        self.cluster.helm("uninstall", "weir", "--namespace", HOME, "--ignore-not-found", "--no-hooks")
 
     def token(self, server):
         return self.cluster.token(f"weir-{server}", HOME)
