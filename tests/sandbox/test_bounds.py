@@ -81,12 +81,16 @@ def test_a_scheduled_floor_is_reached_exactly_and_lifted(team):
 def test_schedules_alone_go_up_and_come_down_to_zero(team):
     team.deploy(0)
     team.deploy(name="plain")
-    team.autoscale(minReplicas=0, schedules=[window("office", 5, 17, minReplicas=4)], behavior=None)
-    team.autoscale(name="plain", minReplicas=2, schedules=[window("office", 5, 17, minReplicas=4)], behavior=None)
+    office = [window("office", 5, 14, minReplicas=4)]
+    team.autoscale(idle={"after": "12s"}, schedules=office, behavior=behavior(5))
+    team.autoscale(name="plain", minReplicas=2, schedules=office, behavior=behavior(5))
 
     team.reaches(4)
     team.reaches(4, "plain")
     assert team.hpa_bounds() == (4, 4)
+    team.shows("ScalingLimited", "ScheduleEnded")
+    assert team.replicas() == 4
+    team.reaches(1)
     team.reaches(0)
     team.reaches(2, "plain")
 

@@ -111,3 +111,17 @@ def test_an_unknown_signal_wakes_to_the_floor_unless_the_fallback_is_zero(team):
 
     team.shows("Active", "SignalUnknown", "stays")
     assert team.replicas("stays") == 0
+
+
+def test_a_signal_that_goes_with_its_pods_is_named(team):
+    while_pods_run = f'0 * max(weir_autoscaler_replicas{{namespace="{team.namespace}"}} > 0)'
+    signal = promql(0, prometheus={"query": while_pods_run})
+    team.deploy(2)
+    team.autoscale(signal)
+    team.shows("SignalsHealthy", "AllKnown")
+
+    signal["prometheus"]["onEmpty"] = "Zero"
+    team.autoscale(signal, idle={"after": "1s"})
+
+    assert "signal load" in team.shows("SignalsHealthy", "SignalVanished")["message"]
+    assert team.replicas() == 0
