@@ -1,4 +1,4 @@
-"""`weir adapter` and `weir controller`. Their flags come from the settings models."""
+"""`weir adapter`, `weir controller` and `weir uninstall`. Their flags come from the settings models."""
 
 import inspect
 import logging
@@ -120,3 +120,11 @@ def controller(**flags: object) -> None:
     from controller.server import serve
 
     _run(ControllerSettings, serve, flags)
+
+
+@_takes_flags_of(ControllerSettings)
+def uninstall(**flags: object) -> None:
+    """Stop the controller, and leave every workload able to work without Weir. Give it the controller's flags."""
+    from controller.uninstall import uninstall
+
+    _run(ControllerSettings, uninstall, flags)

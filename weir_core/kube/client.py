@@ -112,8 +112,10 @@ class Kube:
                 raise
             return None
 
-    async def create(self, path: str, document: Document) -> Document:
-        return await self._call("POST", path, {"fieldManager": FIELD_MANAGER}, document)
+    async def create(self, path: str, document: Document, *, strict: bool = False) -> Document:
+        """With `strict`, an unknown field is refused, where the API server would drop it."""
+        params = {"fieldManager": FIELD_MANAGER} | ({"fieldValidation": "Strict"} if strict else {})
+        return await self._call("POST", path, params, document)
 
     async def try_creating(self, path: str, document: Document) -> Document:
         """A dry run: it passes admission, and nothing is stored."""

@@ -71,7 +71,10 @@ class Fallback(Model):
 
 class Formula(Model):
     expression: Annotated[str, Field(min_length=1, max_length=2048)]
-    """Arithmetic in CEL over the signals' names, with `_` for `-`: `math.greatest(backlog / 10, requests)`."""
+    """Arithmetic in CEL over the signals' names, with `_` for `-`: `math.greatest(backlog / 10, requests)`.
+
+    `during('START', 'END', 'ZONE')` is true within that cron window.
+    """
     target: Threshold
     """What turns its value into a wish for replicas."""
     activation: Quantity = Field(Decimal(0))

@@ -906,7 +906,10 @@ spec:
                 properties:
                   expression:
                     description: 'Arithmetic in CEL over the signals'' names, with `_` for `-`: `math.greatest(backlog / 10,
-                      requests)`.'
+                      requests)`.
+
+
+                      `during(''START'', ''END'', ''ZONE'')` is true within that cron window.'
                     maxLength: 2048
                     minLength: 1
                     type: string

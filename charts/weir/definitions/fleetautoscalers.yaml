@@ -920,7 +920,10 @@ spec:
                     properties:
                       expression:
                         description: 'Arithmetic in CEL over the signals'' names, with `_` for `-`: `math.greatest(backlog
-                          / 10, requests)`.'
+                          / 10, requests)`.
+
+
+                          `during(''START'', ''END'', ''ZONE'')` is true within that cron window.'
                         maxLength: 2048
                         minLength: 1
                         type: string
