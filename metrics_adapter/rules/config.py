@@ -155,8 +155,8 @@ def _query(text: str) -> Template:
 def _label_template(text: str) -> Template:
     template = Template(text, ("Resource", "Group"))
     fields = [action.field for action in template.actions]
-    if fields.count("Resource") != 1 or fields.count("Group") > 1:
-        raise ValueError("must hold <<.Resource>> once, and <<.Group>> at most once")
+    if sorted(fields) not in (["Resource"], ["Group", "Resource"]):  # it is also run backwards
+        raise ValueError("must hold <<.Resource>> once, <<.Group>> at most once, and no other action")
     return template
 
 

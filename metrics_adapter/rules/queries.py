@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from metrics_adapter.rules.template import LIST_FIELD, MAP_FIELD, Template
+from metrics_adapter.rules.expressions import LIST_FIELD, MAP_FIELD
+from metrics_adapter.rules.template import Template
 from metrics_adapter.status import StatusError
 from weir_core.selectors import Requirement
 
@@ -15,21 +16,34 @@ _PLAIN = re.compile(r"[A-Za-z0-9_.:@-]*")
 _METACHARACTER = re.compile(r"[\\.+*?()|\[\]{}^$]")
 
 
+class _RawValues(Mapping[str, str]):
+    """The template chooses the quotes around these and whether they are a pattern, so no escaping would be right."""
+
+    def __init__(self, terms: Sequence[Requirement]) -> None:
+        self._values = {term.key: term.values for term in terms}
+
+    def __getitem__(self, label: str) -> str:
+        values = self._values[label]
+        if not all(map(_PLAIN.fullmatch, (*label.split("/"), *values))):
+            raise StatusError(400, f"a value for {label} may hold only letters, digits and the characters _.:@-")
+        return "|".join(values)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+
 def build(template: Template, series: str, terms: Sequence[Requirement], group_by: Sequence[str] = ()) -> str:
     """Of two terms for one label both are matchers, and the later is in `.LabelValuesByName`. Raises StatusError."""
-    by_name = {term.key: term.values for term in terms}
-    indexed = {str(action.key) for action in template.actions if action.field == MAP_FIELD} & by_name.keys()
-    for label in indexed:
-        # The template chooses the quotes around these and whether they are a pattern, so no escaping would be right.
-        if not all(map(_PLAIN.fullmatch, by_name[label])):
-            raise StatusError(400, f"a value for {label} may hold only letters, digits and the characters _.:@-")
     return template.render(
         {
             "Series": series,
             "LabelMatchers": ",".join(map(matcher, terms)),
             "GroupBy": ",".join(map(_label, group_by)),
             LIST_FIELD: group_by,
-            MAP_FIELD: {label: "|".join(by_name[label]) for label in indexed},
+            MAP_FIELD: _RawValues(terms),
         }
     )
 

@@ -50,7 +50,7 @@ def test_every_fault_is_found_with_its_line():
         "rules[0].resources.overrides.pod.resource": (6, "required"),
         "externalRules": (7, "a list"),
         "resourceRules.window": (8, "not a duration"),
-        "resourceRules.cpu.containerQuery": (8, "not supported"),
+        "resourceRules.cpu.containerQuery": (8, "closes no if"),
     }
 
     found = {fault.field: fault for fault in check_rules(config)}

@@ -31,6 +31,15 @@ def query(text, selector="", names=("a",)):
         ("a \n<<- .Series ->>\t b <</* why */>>> 1", "ahitsb > 1"),
         ('<<index .LabelValuesByName "pod">>,<<index .LabelValuesByName `no`>>,<<.LabelValuesByName.pod>>', "a,,a"),
         ("<<.GroupBySlice>> <<index .GroupBySlice 1>>", "[pod container] container"),
+        ("<<range $i, $l := .GroupBySlice>><<if $i>>,<<end>><<$l>>:<<$.Series>><<end>>", "pod:hits,container:hits"),
+        ("<<range .GroupBySlice ->> <<.>>;<<else>>none<<end>>", "pod;container;"),
+        ("<<if .LabelValuesByName.no>>1<<else if and .Series (not (eq .Series `a` `b`))>>2<<else>>3<<end>>", "2"),
+        (
+            '<<with index .LabelValuesByName "pod">>pod="<<.>>"<<end>><<with .LabelValuesByName>><<.pod>><<end>>',
+            'pod="a"a',
+        ),
+        ('<<$s := "">><<range .GroupBySlice>><<$s>><<.>><<$s = ", ">><<end>>', "pod, container"),
+        ('<<or (index .LabelValuesByName "no") "all">> <<gt (len .GroupBySlice) 1>>', "all true"),
     ],
 )
 def test_a_template_gives_what_gos_gives(text, expected):
@@ -40,7 +49,14 @@ def test_a_template_gives_what_gos_gives(text, expected):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("<<range .GroupBySlice>>", "not supported"),
+        ("<<range .GroupBySlice>>", "has no <<end>>"),
+        ("<<else>>", "closes no"),
+        ("<<range .Series>><<end>>", "needs .LabelValuesByName or"),
+        ("<<range .GroupBySlice>><<.Series>><<end>>", r"write \$.Series"),
+        ("<<range $l := .GroupBySlice>><<end>><<$l>>", "no field or variable"),
+        ("<<if eq .Series 1>><<end>>", "eq cannot take text, number"),
+        ("<<range $.GroupBySlice>>" * 3 + "<<end>>" * 3, "too deep"),
+        ("<<if true>>" + "<<else if true>>" * 2000 + "<<end>>", "too deep"),
         ("<<.Series | printf>>", "not supported"),
         ("<<-.Series>>", "not supported"),
         ("<<.LabelMatcher>>", "did you mean .LabelMatchers"),
@@ -72,6 +88,28 @@ def test_any_template_is_refused_at_load_or_renders(pieces):
     except ValueError:
         return
     assert "<<" not in query("".join(pieces))
+
+
+ACTIONS = ["if .Series", "if $v", "with .GroupBySlice", "range $k, $v := $.LabelValuesByName", "range .", "else", "end"]
+ACTIONS += ["end", "$v := 1", "$v = `x`", "$v", "$k", ".", "len .", "index . 0", "and 1 `a`", "else if not $k"]
+
+
+@settings(quick, max_examples=300)
+@given(st.lists(st.sampled_from(ACTIONS), max_size=6))
+def test_any_blocks_are_refused_at_load_or_render(actions):
+    text = "".join(f"<<{action}>>" for action in actions)
+    try:
+        Template(text, FIELDS)
+    except ValueError:
+        return
+    assert "<<" not in query(text)
+
+
+def test_a_range_over_the_labels_is_in_their_order_and_takes_only_plain_values():
+    text = '<<range $k, $v := .LabelValuesByName>><<if ne $k "pod">><<$k>>=~"<<$v>>",<<end>><<end>>'
+    assert query(text, "z=1,b in (x,y)") == 'b=~"x|y",z=~"1",'
+    with pytest.raises(StatusError, match="may hold only"):
+        query(text, names=('a"} or y{b="',))
 
 
 @pytest.mark.parametrize(
