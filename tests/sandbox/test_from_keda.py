@@ -3,14 +3,15 @@
 import re
 import shlex
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 import yaml
 
-from tests.support.commands import environment
+from tests.support.commands import environment, run
 from tests.support.stand_ins import define
-from tests.support.team import HPA
+from tests.support.team import HPA, promql
 from tests.support.waiting import eventually
 
 ROOT = Path(__file__).parents[2]
@@ -79,7 +80,7 @@ def test_a_scaled_object_is_previewed_taken_over_with_no_dip_and_given_back(team
     team.shows("Ready", "HPAInPlace", "orders")
     adopted = team.get(HPA, "keda-hpa-orders")["metadata"]
     assert adopted["uid"] == theirs["metadata"]["uid"]
-    assert [each["kind"] for each in adopted["ownerReferences"]] == ["Autoscaler"]
+    assert "weir.dev/release" in adopted["annotations"]
     team.stays_at(6, "orders")
     backlog.set(900)
     team.reaches(9, "orders")
@@ -88,6 +89,30 @@ def test_a_scaled_object_is_previewed_taken_over_with_no_dip_and_given_back(team
     assert team.get(HPA, "keda-hpa-orders") is None
     assert team.get("ScaledObject", "orders")
     assert counts(team, "orders") == (9, 2)
+
+
+def test_an_add_ons_object_in_the_cluster_is_named_as_left_out(sandbox, team, cluster):
+    define(cluster, "keda.sh", "v1alpha1", "ScaledObject", "scaledobjects")
+    define(cluster, "http.keda.sh", "v1alpha1", "HTTPScaledObject", "httpscaledobjects")
+    added = {"apiVersion": "http.keda.sh/v1alpha1", "kind": "HTTPScaledObject", "metadata": {"name": "site"}}
+    cluster.create(added, team.namespace)
+
+    report = run(sandbox, "weir", "import", "keda", "--from-cluster", "-n", team.namespace, code=1)
+
+    assert f"HTTPScaledObject {team.namespace}/site: kind: left out" in report
+
+
+def test_a_formula_counts_a_signal_only_while_its_window_is_open(team):
+    def during(start, end):
+        hours = [(time.gmtime().tm_hour + ahead) % 24 for ahead in (start, end)]
+        expression = "during('0 {} * * *', '0 {} * * *') ? load : 0".format(*hours)
+        team.autoscale(promql(300), formula={"expression": expression, "target": {"averageValue": 100}})
+
+    team.deploy()
+    during(3, 6)
+    team.serves("app.formula", 0)
+    during(-3, 3)
+    team.reaches(3)
 
 
 def test_a_plain_hpa_is_previewed_taken_over_with_no_dip_and_given_back(team, cluster, shell, tmp_path):
@@ -108,6 +133,6 @@ def test_a_plain_hpa_is_previewed_taken_over_with_no_dip_and_given_back(team, cl
     team.reaches(9, "web")
 
     follow(shell, steps("Go back to the HPA"))
-    assert "ownerReferences" not in team.get(HPA, "web")["metadata"]
+    eventually(lambda: "weir.dev/release" not in team.get(HPA, "web")["metadata"].get("annotations", {}))
     team.stays_at(9, "web")
     assert counts(team, "web") == (9, 2)

@@ -173,4 +173,5 @@ def _rollout(spec: Field, report: Report) -> str:
         way.refuse("must be gradual or immediate")
     if policy and policy.text() != "foreground":
         report.note(policy, "dropped: Jobs are deleted in the foreground, and count until their pods are gone")
-    return "Gradual" if way.text() == "gradual" else "Immediate"
+    # KEDA's default deletes running Jobs at each edit. That loses work, so only who asked for it keeps it.
+    return "Gradual" if way.text("gradual") == "gradual" else "Immediate"

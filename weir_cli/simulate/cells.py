@@ -100,7 +100,8 @@ def read_times(column: Column, notes: list[str]) -> list[float]:
             notes.append(f"Times like {first} were read as a spreadsheet's days.")
             return [float(round((days - _SPREADSHEET_DAYS) * 86400)) for days in counts]
         return counts
-    found = _readings(column, _moment, ("month",) if first[:4].isdigit() else tuple(_ORDERS))
+    settled = first[:4].isdigit() or "." in first[:3]  # the year comes first, or it is like 01.07.2024
+    found = _readings(column, _moment, ("day",) if settled else tuple(_ORDERS))
     # The wrong order makes months of days, which stretches the trace.
     order = min(found, key=lambda way: max(found[way]) - min(found[way]))
     if any(other != found[order] for other in found.values()):

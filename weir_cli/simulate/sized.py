@@ -24,7 +24,8 @@ class MaxDelay:
         self._partitions = settings.partitions
         self._offsets = _OFFSETS / settings.throughput / settings.partitions
         self._meter = Meter()
-        self._sizer = Sizer(Goal(settings.max_delay, None, max_replicas=settings.max_replicas))
+        self._sizer = Sizer(Goal(settings.max_delay))
+        self._max_replicas = settings.max_replicas
         self._proposal: Learned | None = None
         self.learned: Learned | None = None
         """As in the Autoscaler's status."""
@@ -39,7 +40,7 @@ class MaxDelay:
             "target": {"maxDelay": f"{self._sizer.goal.max_delay:f}s"},
         }
         target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "simulated"}
-        spec = {"scaleTargetRef": target, "maxReplicas": self._sizer.goal.max_replicas, "signals": [signal]}
+        spec = {"scaleTargetRef": target, "maxReplicas": self._max_replicas, "signals": [signal]}
         return chosen_behavior(AutoscalerSpec.parse(spec))
 
     def observe(self, seen: Observation) -> Sequence[Metric | None]:

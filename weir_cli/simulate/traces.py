@@ -12,6 +12,7 @@ from weir_cli.simulate.engine import Settings
 from weir_core.duration import format_duration, format_time
 from weir_core.errors import InvalidError
 from weir_core.ranges import RangeSeries, total
+from weir_core.text import printable
 
 BENCHMARK_SECONDS = 7 * 86400
 PEAK_REPLICAS = 16
@@ -76,7 +77,9 @@ def from_series(series: list[RangeSeries], notes: Sequence[str] = (), apart: str
             len(sums) > 20 and sums[0] < sums[-1] and sums == sorted(sums)
         ),
     }
-    return Trace(times, sums, (*dict.fromkeys(notes), *(remark for remark, holds in remarks.items() if holds)))
+    return Trace(
+        times, sums, (*map(printable, dict.fromkeys(notes)), *(remark for remark, holds in remarks.items() if holds))
+    )
 
 
 def interpolate(trace: Trace, step: float, seconds: float) -> list[float]:

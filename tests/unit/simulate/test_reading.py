@@ -92,6 +92,7 @@ def test_midnight_and_noon_and_the_order_of_day_and_month():
 
     assert trace.times == [NOON - 12 * 3600, NOON, NOON + 26 * 3600]
     assert trace.notes == ("Dates like 01/07/2024 12:00 AM were read with the day first.",)
+    assert read("01.07.2024 12:00,1\n01.07.2024 13:00,1").times == [NOON, NOON + 3600]
 
 
 def test_a_counter_is_pointed_out():
