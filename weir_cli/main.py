@@ -38,6 +38,7 @@ if find_spec("weir_cli.forecast"):  # of the images, only the forecast jobs have
     app.command()(forecast.forecast)
 app.command(rich_help_panel="Servers")(servers.adapter)
 app.command(rich_help_panel="Servers")(servers.controller)
+app.command(rich_help_panel="Servers")(servers.uninstall)
 
 
 def _print_version(asked: bool) -> None:

@@ -67,7 +67,9 @@ def faults_in(model: type[Model], data: Json, name: str = "spec") -> str:
     for fault in islice(model_faults(model, data, (name,)), 5):
         value: Any = data
         for step in fault.path[1:]:
-            value = value.get(step) if isinstance(value, dict) else value[step] if isinstance(value, list) else None
+            value = (
+                value.get(step) if isinstance(value, dict) else value[int(step)] if isinstance(value, list) else None
+            )
         quoted = f' "{value[:80]}"' if isinstance(value, str) and "HOST:PORT" in fault.message else ""
         texts.append(f"{fault.field}{quoted}: {fault.message}")
     return "; ".join(texts)

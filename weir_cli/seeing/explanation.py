@@ -1,6 +1,7 @@
 """Why an Autoscaler has its count, from its Reading, its status and its HPA. Pure."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -167,6 +168,13 @@ def _hpa(hpa: Document, events: Iterable[Document]) -> Document:
         "currentReplicas": status.get("currentReplicas", 0),
         "desiredReplicas": status.get("desiredReplicas", 0),
         "lastScaleTime": status.get("lastScaleTime"),
-        "lastRescale": last.get("message"),
-        "conditions": status.get("conditions") or [],
+        "lastRescale": _without_selectors(last.get("message", "")) or None,
+        "conditions": [
+            each | {"message": _without_selectors(each.get("message", ""))} for each in status.get("conditions") or ()
+        ],
     }
+
+
+def _without_selectors(message: str) -> str:
+    """The HPA controller prints a metric's selector as Go does."""
+    return re.sub(r"[(/](nil\b|&LabelSelector\{.*?MatchExpressions:\S*\},\})\)?", "", message)

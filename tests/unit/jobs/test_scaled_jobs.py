@@ -28,7 +28,7 @@ def test_kedas_defaults_are_written_out():
     spec = found["spec"]
 
     assert (code, report, found["kind"]) == (0, "", "JobScaler")
-    assert (spec["maxReplicas"], spec["rollout"], spec["failedJobsHistoryLimit"]) == (100, "Immediate", 100)
+    assert (spec["maxReplicas"], spec["rollout"], spec["failedJobsHistoryLimit"]) == (100, "Gradual", 100)
     assert spec["jobTemplate"]["spec"]["template"]["spec"]["restartPolicy"] == "OnFailure"
     selector = {"matchExpressions": [{"key": "app", "operator": "In", "values": ["a", "b"]}]}
     signal = {"pods": {"selector": selector, "groupByNode": True}, "target": {"averageValue": 5}, "activation": 1}
@@ -77,6 +77,12 @@ def test_a_queue_is_not_said_to_hide_work_whatever_the_strategy(kind, metadata):
 def test_the_ways_to_combine_triggers_with_unlike_targets(way, combine, code):
     result, (found,), _ = imported(pods("5"), pods("7"), scalingStrategy={"multipleScalersCalculation": way})
     assert (found["spec"].get("combine"), result) == (combine, code)
+
+
+def test_running_jobs_are_deleted_at_an_edit_only_where_that_was_asked_for():
+    trigger = {"type": "kafka", "metadata": {"bootstrapServers": "k.shop:9092", "consumerGroup": "g"}}
+    _, (_, found), _ = imported(trigger, rollout={"strategy": "immediate"})
+    assert found["spec"]["rollout"] == "Immediate"
 
 
 def test_limits_rollout_pause_labels_and_the_templates_environment_come_along():
