@@ -1,4 +1,4 @@
-"""An idle Autoscaler that goes while no controller handles it."""
+"""An idle Autoscaler that no controller handles any more."""
 
 from tests.support.cluster import restarted, stopped
 from tests.support.team import HPA, promql
@@ -31,3 +31,11 @@ def test_one_that_loses_the_controllers_label_is_not_left_at_zero_and_keeps_its_
 
         team.reaches(2)
         assert team.get(HPA)
+
+
+def test_a_controller_that_allows_only_preview_lets_go_of_it(sandbox, team):
+    put_to_sleep(team)
+
+    with restarted(sandbox, "controller", "--metrics-api", "none"):
+        team.shows("Ready", "PreviewOnly")
+        assert (team.replicas(), team.get(HPA)) == (2, None)

@@ -77,3 +77,20 @@ def test_uninstalling_leaves_every_workload_able_to_work(cluster, release, names
 
 def test_manifests_that_may_be_applied_whole_hold_no_hook(cluster):
     assert "uninstall" not in cluster.helm("template", "weir", chart_directory()).stdout
+
+
+def test_an_uninstall_that_is_refused_something_fails_and_hands_the_lease_back(cluster, release):
+    release.install()
+    cluster.delete("Lease", "weir-controller", HOME)
+    cluster.kubectl("create", "serviceaccount", "weak", "-n", HOME)
+    cluster.kubectl(
+        "create", "role", "weak", "-n", HOME, "--verb=get,create,patch", "--resource=leases,serviceaccounts"
+    )
+    cluster.kubectl("create", "rolebinding", "weak", "-n", HOME, "--role=weak", f"--serviceaccount={HOME}:weak")
+    kubeconfig = cluster.sandbox.control_plane.write_kubeconfig("weak", cluster.token("weak", HOME))
+    command = [sys.executable, "-m", "weir_cli", "uninstall", f"--weir-namespace={HOME}", f"--kubeconfig={kubeconfig}"]
+
+    ran = subprocess.run(command, capture_output=True, text=True, timeout=100)
+
+    assert (ran.returncode, "autoscalers.weir.dev is forbidden" in ran.stderr) == (1, True), ran.stderr
+    assert cluster.get("Lease", "weir-controller", HOME)["spec"]["holderIdentity"] == ""
