@@ -10,6 +10,7 @@ from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http_system import HttpSystemClient
+from weir_core.net.large_replies import decode
 from weir_core.resources.sources.graphite import GraphiteQuery
 
 DEFAULT_WINDOW = 300
@@ -65,7 +66,7 @@ class GraphiteSource(PolledSource[GraphiteQuery]):
         if reply.status == 400:
             return Failure("QueryFailed", "Graphite refuses the query (HTTP 400); check its functions and syntax")
         reply.raise_for_status()
-        return interpret(reply.json(), query, started, time.time())
+        return await decode(len(reply.body), lambda: interpret(reply.json(), query, started, time.time()))
 
     async def close(self) -> None:
         await super().close()

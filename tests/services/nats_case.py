@@ -1,21 +1,14 @@
 import asyncio
 import json
 import os
-import shutil
-from pathlib import Path
 from uuid import uuid4
 
 import nats
 import nkeys
 
 from tests.services.cases import PASSWORD, Case, endpoint, secret
-from tests.services.servers import Service, from_apt
-
-
-def program():
-    """conda-forge has no NATS, so it is the one on the PATH, or the system's own package, unpacked without root."""
-    found = shutil.which("nats-server")
-    return Path(found) if found else next(from_apt("nats-server").glob("usr/*bin/nats-server"))
+from tests.services.servers import Service
+from tests.support.debian import from_debian
 
 
 def new_key(kind=nkeys.PREFIX_BYTE_USER):
@@ -43,7 +36,7 @@ class Nats(Service):
         config = {"server_name": name, "listen": f"{host}:{self.ports[name]}", "jetstream": store, **config}
         path = self.directory / f"{name}.conf"
         path.write_text(json.dumps(config, indent=1))
-        self.spawn(name, [program(), "-c", path], self.processes.will_log(name, "Server is ready"))
+        self.spawn(name, [from_debian("nats-server"), "-c", path], self.processes.will_log(name, "Server is ready"))
 
     async def consumer(self, count, node="main", *, host="127.0.0.1", replicas=1, **login):
         """The query for a new consumer with `count` messages left, of which one is in flight, and one done before."""

@@ -55,25 +55,6 @@ def from_npm(name, *packages):
     return programs / "node", cached(name, " ".join((NODE, *packages)), build) / "node_modules"
 
 
-def from_apt(package):
-    """The folder that the system's own package is unpacked in, with those that it needs. It takes no root."""
-
-    def build(folder):
-        assert shutil.which("apt-get"), f"the tests need apt-get to fetch {package}"
-        progress(f"Downloading {package} with apt-get into {folder.parent} (once)")
-        # Lists of its own: the system's may be empty or old, and only root may update them.
-        (folder / "apt/partial").mkdir(parents=True)
-        places = [f"-o{name}={folder}/apt" for name in ("Dir::State::Lists", "Dir::Cache", "Dir::Cache::Archives")]
-        apt = ["apt-get", "-qq", "-oDebug::NoLocking=1", *places]
-        subprocess.run([*apt, "update"], timeout=DOWNLOAD_TIMEOUT)  # some other repository may fail
-        _fetch([*apt, "install", "--download-only", "--reinstall", "--no-install-recommends", package])
-        for archive in (folder / "apt").glob("*.deb"):
-            _fetch(["dpkg-deb", "-x", archive, folder])
-        shutil.rmtree(folder / "apt")
-
-    return cached(package, package, build)
-
-
 def _fetch(command, env=None):
     done = subprocess.run(
         command, env=os.environ | (env or {}), capture_output=True, text=True, timeout=DOWNLOAD_TIMEOUT

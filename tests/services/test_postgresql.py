@@ -1,4 +1,5 @@
 import asyncio
+import shutil
 import struct
 
 import pytest
@@ -6,7 +7,8 @@ import pytest
 from tests.services.cases import PASSWORD, group
 from tests.services.databases import by_string, scripted, trusting
 from tests.services.postgresql_case import Postgresql, PostgresqlCount
-from tests.services.servers import Service, from_apt, listening
+from tests.services.servers import Service, listening
+from tests.support.debian import from_debian
 
 pytestmark = group(Postgresql)
 
@@ -111,7 +113,8 @@ async def test_pgbouncer_gives_the_value_or_has_its_mode_named(server, reader):
         unprivileged = True
 
         def start(self):
-            root = self.reachable(from_apt("pgbouncer") / "usr")
+            programs = from_debian("pgbouncer").parent
+            programs = programs if shutil.which("pgbouncer") else self.reachable(programs)
             target = f"host=127.0.0.1 port={server.ports['main']} dbname=shop"
             pools = [f"{mode} = {target} pool_mode={mode}" for mode in ("session", "transaction", "statement")]
             own = ["listen_addr = 127.0.0.1", f"listen_port = {self.ports['main']}", "unix_socket_dir ="]
@@ -120,8 +123,8 @@ async def test_pgbouncer_gives_the_value_or_has_its_mode_named(server, reader):
             (config := self.directory / "ini").write_text(
                 "\n".join(["[databases]", *pools, "[pgbouncer]", *own, *login])
             )
-            libraries = {"LD_LIBRARY_PATH": ":".join(map(str, root.glob("lib/*-linux-gnu")))}
-            self.spawn("main", [root / "sbin/pgbouncer", config], listening(self.ports["main"]), libraries)
+            libraries = {"LD_LIBRARY_PATH": ":".join(map(str, programs.parent.glob("lib/*-linux-gnu")))}
+            self.spawn("main", [programs / "pgbouncer", config], listening(self.ports["main"]), libraries)
 
     with PgBouncer() as pooler:
         for mode in ("session", "transaction"):

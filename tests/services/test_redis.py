@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from metrics_adapter.sources.kafka.consumers import of_consumers
 from metrics_adapter.sources.redis import driver
 from metrics_adapter.sources.redis.node import MAX_LINKS
 from tests.services.cases import CANARY, endpoint, group, secret
@@ -76,6 +77,8 @@ async def test_a_missing_group_has_the_whole_stream_before_it(server, admin, rea
     assert await counts(reader, to(server), new_key()) == [0, 0, "GroupNotFound"]
     sample = await reader.read(to(server), {"key": key, "consumerGroup": "new"})
     assert [note.reason for note in sample.notes] == ["GroupNotFound"]
+    assert (of_consumers(sample, 0).value, of_consumers(sample, 1).reason) == (10, "GroupNotFound")
+    assert of_consumers(await reader.read(to(server), {"key": new_key(), "consumerGroup": "new"}), 1).value == 0
 
 
 async def test_a_list_has_no_group(server, admin, reader):

@@ -11,6 +11,7 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.net.aws import Signer
 from weir_core.net.aws_login import FAILURES, AwsKeys, raise_for_error, request_url
 from weir_core.net.http import HttpClient
+from weir_core.net.large_replies import decode
 from weir_core.resources.access import URL_PATTERN
 
 
@@ -48,7 +49,7 @@ class AwsApi:
         tls = endpoint.tls_context(system.tls)
         self._signer = Signer(system.region)
         self._keys = AwsKeys(endpoint, system, policy, system.sts_url, tls)
-        self._http = HttpClient(policy, tls)
+        self._http = HttpClient(endpoint.narrow(policy), tls)
 
     async def call(self, service: Service, action: str, request: Mapping[str, Any], timeout: float) -> Any:
         """The decoded reply, with floats for numbers. Raises TransientError."""
@@ -66,7 +67,7 @@ class AwsApi:
             if error.reason == "AuthenticationFailed":
                 self._keys.refused()
             raise
-        return reply.json()
+        return await decode(len(reply.body), reply.json)
 
     async def close(self) -> None:
         await self._keys.close()

@@ -68,7 +68,7 @@ class AzureStorageSource(PolledSource[AzureStorageQuery]):
             message = "only a ClusterConnection may use the pod's own Azure identity; give a key or a SAS"
             raise WaitingError("InvalidConnection", message)
         self._endpoint, self._policy = endpoint, policy
-        self._http = HttpClient(policy, endpoint.tls_context(system.tls))
+        self._http = HttpClient(endpoint.narrow(policy), endpoint.tls_context(system.tls))
         self._library = Library("azure_storage.sdk", "Azure's SDK", "azure-storage")
         self._account: Account | None = None
 

@@ -21,6 +21,7 @@ from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient, Reply
 from weir_core.net.http_system import HttpSystemClient, base_url
+from weir_core.net.large_replies import decode
 from weir_core.net.resolving import bracketed
 from weir_core.resources.sources.nats import NatsMonitoring, NatsQuery
 
@@ -58,7 +59,7 @@ def peer_hosts(server: Any, routes: Any) -> list[str]:
 async def _document(get: Get, path: str) -> Any:
     reply = await get(path)
     reply.raise_for_status()
-    return reply.json()
+    return await decode(len(reply.body), reply.json)
 
 
 class MonitoringSource(PolledSource[NatsQuery]):
@@ -67,7 +68,8 @@ class MonitoringSource(PolledSource[NatsQuery]):
         self._account = system.account
         self._http = HttpSystemClient(endpoint, system, policy)
         self._url = urlsplit(base_url(endpoint, system))
-        self._peers = HttpClient(policy, endpoint.tls_context(system.tls))  # no login follows what a server advertises
+        # No login follows what a server advertises.
+        self._peers = HttpClient(endpoint.narrow(policy), endpoint.tls_context(system.tls))
         self._leaders: dict[NatsQuery, str] = {}
 
     async def read(self, query: NatsQuery, timeout: float) -> Result:

@@ -14,6 +14,7 @@ from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http_system import HttpSystemClient
+from weir_core.net.large_replies import decode
 from weir_core.net.oauth import basic_authorization
 from weir_core.resources.access import Header, HttpSystem
 from weir_core.resources.sources.rabbitmq import RabbitQuery
@@ -88,7 +89,7 @@ class ManagementSource(PolledSource[RabbitQuery]):
         if reply.status == 400 and not path:
             raise TransientError("QueryFailed", "RabbitMQ refuses the query (HTTP 400); check queuePattern")
         reply.raise_for_status()
-        return reply.json()
+        return await decode(len(reply.body), reply.json)
 
     async def close(self) -> None:
         await super().close()

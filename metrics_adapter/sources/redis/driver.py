@@ -22,7 +22,9 @@ from weir_core.resources.sources.redis import MAX_ADDRESSES, RedisQuery, RedisSe
 _LENGTH_COMMANDS = {b"list": "LLEN", b"set": "SCARD", b"zset": "ZCARD", b"hash": "HLEN", b"stream": "XLEN"}
 _POPPED = (b"list", b"set", b"zset")
 """A worker takes an item out of these when it begins. It deletes from a hash or a stream when it is done."""
-_NO_GROUP = Note("GroupNotFound", "the consumer group does not exist yet, so the whole stream is counted")
+_NO_GROUP = Note("GroupNotFound", "the stream has no such group; check consumerGroup, and that its consumers start")
+"""As for Kafka, it makes the signal unknown unless the workload is at zero."""
+_NO_GROUP_YET = Note("NoGroupYet", "the stream is empty, and has no such group yet")
 
 
 async def measure(call: Call, query: RedisQuery, started: float) -> Result:
@@ -40,8 +42,8 @@ async def measure(call: Call, query: RedisQuery, started: float) -> Result:
     if group is None:  # consumers make their group, so it may be missing for as long as they are at zero
         length = expect(int, await call("XLEN", key))
         if query.count == "Pending":
-            return Failure("GroupNotFound", "the stream has no such consumer group", awake=length > 0)
-        return Sample(length, started, notes=(_NO_GROUP,))
+            return Failure(*_NO_GROUP, awake=length > 0)
+        return Sample(length, started, notes=(_NO_GROUP if length else _NO_GROUP_YET,))
     unread, at_least, notes = await count_unread(call, key, group, 1 if query.count == "Pending" else MAX_COUNTED)
     if query.count == "Pending":  # it is 0 while no consumer runs
         return Sample(group.pending, started, awake=unread > 0 or at_least, notes=notes, in_flight=group.pending)

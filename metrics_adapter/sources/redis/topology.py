@@ -17,7 +17,7 @@ T = TypeVar("T")
 MAX_NODES = 256
 _MAX_REDIRECTS = 5
 _SHORTEST_TRY = 1.0
-_ABOUT_THE_KEY = ("AccessDenied", "GroupNotFound", "ResponseTooLarge", "WrongKeyType")
+_ABOUT_THE_KEY = ("AccessDenied", "ResponseTooLarge", "WrongKeyType")
 """No other server would answer differently."""
 
 
