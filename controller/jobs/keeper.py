@@ -119,7 +119,8 @@ class Keeper:
             while unsent and self._clock.monotonic() < deadline:
                 name = unsent.pop()
                 try:
-                    made = await self._kube.create(kinds.JOB.path(stored.key.namespace), job_document(stored, name))
+                    document = job_document(stored, name)
+                    made = await self._kube.create(kinds.JOB.path(stored.key.namespace), document, strict=True)
                 except TransientError as error:
                     if not self._refused(error, name):
                         doubts[name] = 0.0

@@ -140,6 +140,8 @@ def test_an_immediate_rollout_replaces_the_jobs_and_their_pods(team, jobs):
 def test_a_refused_job_and_failing_jobs_are_reported_and_slowed(team, jobs):
     jobs.scale(promql(300), jobTemplate=template(parallelism=-1))
     assert "spec.parallelism" in jobs.shows("Ready", "JobRefused")["message"]
+    jobs.scale(promql(300), jobTemplate=template(backofLimit=1))
+    eventually(lambda: "spec.backofLimit" in jobs.shows("Ready", "JobRefused")["message"])
 
     jobs.scale(promql(300))
     jobs.shows("Ready", "Watching")

@@ -103,7 +103,8 @@ class CloudWatch(_Aws):
         if data:
             self.server.client("cloudwatch").put_metric_data(Namespace="Shop", MetricData=data)
         metric = {"namespace": "Shop", "name": name, "dimensions": [{"name": "team", "value": "shop"}]}
-        return {"cloudWatch": {"metric": metric, "period": "1m", "window": "10m"}}
+        # An answer stands for a period, and the shared suite waits for the next request.
+        return {"cloudWatch": {"metric": metric, "period": "1s", "window": "10m"}}
 
     def empty(self):
         return self.filled()

@@ -101,7 +101,7 @@ class World:
             raise TIMEOUT
         return written
 
-    async def create(self, path, job):
+    async def create(self, path, job, strict):
         fault = self.fault("create")
         if fault is None:
             return self._land(job)

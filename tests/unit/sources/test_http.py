@@ -95,10 +95,10 @@ def imported(**metadata):
 
 def test_the_import_keeps_secrets_out_of_the_path():
     found = imported(
-        url="https://me:canary@api:8/v1/stats?queue=a&access_token=canary", format="yaml", valueLocation="a#.b"
+        url="https://me:canary@api.shop:8/v1/stats?queue=a&access_token=canary", format="yaml", valueLocation="a#.b"
     )
     assert found.query == {"path": "/v1/stats?queue=a", "format": "YAML", "valueLocation": r"a\#.b"}
-    assert (found.code, found.system["url"]) == (1, "https://api:8")
+    assert (found.code, found.system["url"]) == (1, "https://api.shop:8")
     assert found.system["queryParameters"][0]["secretKeyRef"]["key"] == "access_token"
 
 

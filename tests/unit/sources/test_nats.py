@@ -11,9 +11,9 @@ QUERY = {"stream": "s", "consumer": "c"}
 
 
 def test_the_import():
-    metadata = {"natsServerMonitoringEndpoint": "nats:8222", "account": "a", "accountID": "ID", "useHttps": "true"}
+    metadata = {"natsServerMonitoringEndpoint": "nats.shop:8222", "account": "a", "accountID": "ID", "useHttps": "true"}
     found = import_trigger("nats-jetstream", metadata | QUERY)
-    assert (found.code, found.system) == (0, {"monitoring": {"url": "https://nats:8222", "account": "ID"}})
+    assert (found.code, found.system) == (0, {"monitoring": {"url": "https://nats.shop:8222", "account": "ID"}})
     assert (found.query, found.signal["target"]) == (QUERY, {"averageValue": 10})
 
 

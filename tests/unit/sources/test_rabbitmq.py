@@ -96,8 +96,8 @@ def test_the_import(metadata, query, target):
 
 
 def test_a_password_in_clear_text_is_left_for_a_secret():
-    found = imported(host="amqp://me:canary@rabbit:5672/shop")
-    assert (found.code, found.system["url"]) == (1, "amqp://rabbit:5672/shop")
+    found = imported(host="amqp://me:canary@rabbit.shop:5672/shop")
+    assert (found.code, found.system["url"]) == (1, "amqp://rabbit.shop:5672/shop")
     assert found.system["password"]["secretKeyRef"]["key"] == "password"
 
 

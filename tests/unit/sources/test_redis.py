@@ -15,7 +15,7 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.sources.redis import RedisQuery, RedisSystem
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
-ONE = {"addresses": ["a:1"]}
+ONE = {"addresses": ["a.shop:1"]}
 LIST = {"address": "a:1", "listName": "jobs"}
 
 
@@ -78,7 +78,7 @@ def test_a_bad_address_in_a_secret_is_refused_and_not_quoted(text):
     ],
 )
 def test_a_trigger_keeps_its_meaning(kind, metadata, query, target, activation):
-    system, signal = imported(kind, {"address": "a:1"} | metadata)
+    system, signal = imported(kind, {"address": "a.shop:1"} | metadata)
     assert system == ONE
     assert signal["redis"] == {"key": "s"} | query | ({"consumerGroup": "g"} if query else {})
     assert (signal["target"], signal.get("activation")) == ({"averageValue": target}, activation)
@@ -88,13 +88,13 @@ def test_a_trigger_keeps_its_meaning(kind, metadata, query, target, activation):
     ("kind", "metadata", "expected"),
     [
         ("redis", {"host": "::1", "port": "7", "databaseIndex": "3"}, {"addresses": ["[::1]:7"], "database": 3}),
-        ("redis", {"address": "a:1,b:2", "enableTLS": "true", "username": "u"}, ONE | {"tls": {}}),
+        ("redis", {"address": "a.shop:1,b.shop:2", "enableTLS": "true", "username": "u"}, ONE | {"tls": {}}),
         (
             "redis-cluster",
-            {"hosts": "a, b", "ports": "1, 2", "databaseIndex": "3"},
-            {"addresses": ["a:1", "b:2"], "cluster": True},
+            {"hosts": "a.shop, b.shop", "ports": "1, 2", "databaseIndex": "3"},
+            {"addresses": ["a.shop:1", "b.shop:2"], "cluster": True},
         ),
-        ("redis-sentinel", {"addresses": "a:1", "sentinelMaster": "m"}, ONE | {"sentinel": {"master": "m"}}),
+        ("redis-sentinel", {"addresses": "a.shop:1", "sentinelMaster": "m"}, ONE | {"sentinel": {"master": "m"}}),
     ],
 )
 def test_addresses_and_topologies_come_along(kind, metadata, expected):
