@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from controller.decide.rivals import Rival
 from controller.decide.situation import Cause
-from controller.decide.tasks import STEADY_AFTER, Seen, may_write
+from controller.decide.tasks import STEADY_AFTER, UNASSIGNED_FOR, Seen, may_write
 from weir_core.backoff import backoff_delay
 from weir_core.connectors import Connector
 from weir_core.errors import TransientError, WeirError
@@ -41,8 +41,8 @@ class Hooks:
     changed: Callable[[], None]
     wrote: Callable[[int, int], None]
     fence: Callable[[], None]
-    workers_ready: Callable[[float], Awaitable[bool]]
-    """Whether the workers have caught up with what was ordered at this monotonic time."""
+    workers_ready: Callable[[str, float], Awaitable[bool]]
+    """Whether the workers, of this KafkaConnect if any, have caught up with an order of this monotonic time."""
 
 
 class Follower:
@@ -58,6 +58,8 @@ class Follower:
         self._hooks = hooks
         self._order: Order | None = None
         self._ordered = self._pending_since = self._changed = math.inf
+        self._configured_at = self._unassigned_since = math.inf
+        self._strimzi_cluster = ""
         self._written: int | None = None
         self._wake = asyncio.Event()
         self._task = asyncio.create_task(self._run())
@@ -118,7 +120,18 @@ class Follower:
             self._changed = now
         if old and self._order and config.tasks_max not in (None, old.tasks_max, self._written):
             self._rival.saw_reset(config.tasks_max or 0, time.time())
-        self.seen = Seen(config.tasks_max, status, now - self._changed >= STEADY_AFTER)
+        if old is None or old.tasks_max != config.tasks_max:
+            self._configured_at = now
+        unassigned = "UNASSIGNED" in (status.state, *status.tasks)
+        self._unassigned_since = min(self._unassigned_since, now) if unassigned else math.inf
+        self._strimzi_cluster = config.strimzi_cluster
+        self.seen = Seen(
+            config.tasks_max,
+            status,
+            steady=now - self._changed >= STEADY_AFTER,
+            current=now - self._configured_at >= self.connector.status_age,
+            overdue=now - self._unassigned_since >= UNASSIGNED_FOR,
+        )
         return self.seen
 
     async def _carry_out(self, seen: Seen) -> Cause | None:
@@ -130,16 +143,17 @@ class Follower:
         waited = now - self._pending_since
         if not may_write(seen, order.tasks):
             return _SETTLING if not seen.settled and waited >= _REPORT_AFTER else None
-        raising = order.tasks > seen.configured
-        if raising and waited < order.worker_wait and not await self._hooks.workers_ready(self._ordered):
+        may_wait = order.tasks > seen.configured and waited < order.worker_wait
+        if may_wait and not await self._hooks.workers_ready(self._strimzi_cluster, self._ordered):
             return _WORKERS
         if order != self._order:
             return None
         self._hooks.fence()
         self._written = order.tasks  # a write that times out may still land
         await self.connector.set_tasks(order.tasks)
-        self.seen = replace(seen, tasks_max=order.tasks, steady=False)
-        self._changed, self._pending_since = time.monotonic(), math.inf
+        self.seen = replace(seen, tasks_max=order.tasks, steady=False, overdue=False)
+        self._changed = self._configured_at = time.monotonic()
+        self._pending_since = self._unassigned_since = math.inf
         _WRITES.inc()
         self._hooks.wrote(seen.configured, order.tasks)
         return None

@@ -172,7 +172,7 @@ class Targets:
             def wrote(old: int, new: int) -> None:
                 self._events.emit(autoscaler, "TasksScaled", f"changed tasks.max from {old} to {new}")
 
-            touch, ready = partial(self._touch, autoscaler.key), partial(self._workers.ready, cluster)
+            touch, ready = partial(self._touch, autoscaler.key), partial(self._workers.ready, namespace, cluster)
             hooks = Hooks(touch, wrote, self._kube.before_write, ready)
             memory.follower = Follower(identity, open_connector(), memory.rival, hooks)
         return memory.follower, purpose

@@ -20,9 +20,10 @@ class Workers:
         self._feed = feed
         self._workloads = workloads
 
-    async def ready(self, cluster: str, ordered: float) -> bool:
-        """True at once where no Autoscaler scales the workers of `cluster`."""
-        keys = [key for key in self._caches.of_workers if self._scales(key, cluster)]
+    async def ready(self, namespace: str, cluster: str, strimzi_cluster: str, ordered: float) -> bool:
+        """True at once where no Autoscaler scales the workers: those at a URL, or those of a KafkaConnect."""
+        strimzi = Key(namespace, strimzi_cluster)
+        keys = [key for key in self._caches.of_workers if self._scales(key, cluster, strimzi)]
         if keys and self._feed.asked < ordered + _ADAPTER_DELAY:
             return False
         for key in keys:
@@ -39,12 +40,14 @@ class Workers:
                 return False
         return True
 
-    def _scales(self, key: Key, cluster: str) -> bool:
+    def _scales(self, key: Key, cluster: str, strimzi: Key) -> bool:
         autoscaler = self._caches.autoscalers.items[key]
         spec = autoscaler.stored.spec
         paused = json.loads(autoscaler.status).get("bounds", {}).get("maxReason") == "Paused"
         if paused or (spec.proxied and not spec.staged):
             return False
+        if (ref := spec.scale_target_ref) and ref.kind == "KafkaConnect" and Key(key.namespace, ref.name) == strimzi:
+            return True
         for signal in spec.signals:
             if signal.kafka_connect is not None and signal.connection_ref:
                 try:

@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Callable
 
+from metrics_adapter.probes import failure_of
 from metrics_adapter.sources.base import Failure
 from weir_core.connectors import Connector, ConnectorConfig
-from weir_core.errors import TransientError, WeirError
+from weir_core.errors import TransientError
 from weir_core.summary import WARMING
 
 _INTERVAL = 10.0
@@ -30,9 +31,10 @@ class FollowedConfig:
                 config = self.config
                 try:
                     config, _ = await connector.read()
-                except WeirError as error:
+                except Exception as error:
                     if isinstance(config, Failure) or not isinstance(error, TransientError):
-                        config = Failure(error.reason, f"reading the connector's config: {error.message}")
+                        failure = failure_of(error, "the call")
+                        config = Failure(failure.reason, f"reading the connector's config: {failure.message}")
                 if config != self.config:
                     self.config = config
                     on_change()

@@ -38,7 +38,6 @@ def _goal_of(spec: AutoscalerSpec, signal: Signal) -> Goal:
         replica_throughput=None if given is None else float(given),
         consumers_per_replica=signal.kafka.consumers_per_replica,
         connector=spec.connector is not None,
-        max_replicas=None if signal.share else spec.max_replicas,
     )
 
 

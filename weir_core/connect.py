@@ -11,10 +11,18 @@ from weir_core.errors import InvalidError, TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import Reply
 from weir_core.net.http_system import HttpSystemClient
+from weir_core.net.large_replies import decode
 
 _READ_TIMEOUT = 5.0
 _WRITE_TIMEOUT = 20.0
 _MASKED = re.compile(r"\*{2,}|\[hidden\]")
+_STRIMZI_SERVICE = re.compile(r"https?://[^./]+-connect-api[.:]")
+_STRIMZI_POLICY = (
+    "under use-connector-resources Strimzi's NetworkPolicy shuts Weir out; if so, add one beside the KafkaConnect with "
+    "podSelector: {matchLabels: {strimzi.io/name: NAME-connect}}, ingress: [{ports: [{port: 8083}], from: "
+    "[{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: WEIR_NAMESPACE}}, "
+    "podSelector: {matchLabels: {app.kubernetes.io/name: weir}}}]}]"
+)
 
 Config = dict[str, str | None]
 
@@ -42,25 +50,26 @@ class ConnectClient:
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
         assert endpoint.spec.kafka_connect is not None
         self._http = HttpSystemClient(endpoint, endpoint.spec.kafka_connect, policy)
+        self._may_replace = endpoint.spec.kafka_connect.allow_config_replace
 
     async def config(self, name: str) -> Config:
-        config = _checked(name, await self._http.request("GET", _path(name, "config"), timeout=_READ_TIMEOUT)).json()
+        config = await _json(_checked(name, await self._request("GET", _path(name, "config"), _READ_TIMEOUT)))
         if not isinstance(config, dict) or not all(isinstance(value, str | None) for value in config.values()):
             raise _not_connect()
         return config
 
     async def status(self, name: str) -> ConnectorStatus:
-        reply = await self._http.request("GET", _path(name, "status"), timeout=_READ_TIMEOUT)
+        reply = await self._request("GET", _path(name, "status"), _READ_TIMEOUT)
         if reply.status == 404:  # a connector has no status until it first starts; only its config shows if it exists
             return ConnectorStatus("UNASSIGNED", "", ())
-        return parse_status(_checked(name, reply).json())
+        return parse_status(await _json(_checked(name, reply)))
 
     async def connectors(self, timeout: float) -> dict[str, tuple[Config, ConnectorStatus]]:
         """Every connector that has started at least once."""
-        reply = await self._http.request("GET", "/connectors?expand=status&expand=info", timeout=timeout)
+        reply = await self._request("GET", "/connectors?expand=status&expand=info", timeout)
         reply.raise_for_status()
         try:
-            listing = reply.json().items()
+            listing = (await _json(reply)).items()
             return {name: (dict(both["info"]["config"]), parse_status(both["status"])) for name, both in listing}
         except (KeyError, TypeError, AttributeError, ValueError):
             raise _not_connect() from None
@@ -81,6 +90,12 @@ class ConnectClient:
 
     async def _replace_config(self, name: str, change: Config) -> Reply:
         """PUT has no precondition, so read at the last moment, and undo it if it made the connector anew."""
+        if not self._may_replace:
+            raise WaitingError(
+                "PatchUnsupported",
+                "this Connect cluster has no PATCH, and writing a whole config back can undo someone's edit; "
+                "upgrade to Kafka 3.8, or set kafkaConnect.allowConfigReplace in the Connection",
+            )
         config = await self.config(name)
         if any(value and _MASKED.fullmatch(value) for value in config.values()):
             raise WaitingError(
@@ -90,7 +105,7 @@ class ConnectClient:
             )
         reply = await self._write("PUT", name, config | change)
         if reply.status == 201:
-            undo = await self._http.request("DELETE", _path(name), timeout=_WRITE_TIMEOUT)
+            undo = await self._request("DELETE", _path(name), _WRITE_TIMEOUT)
             if undo.status not in (204, 404):
                 message = f"connector {name!r} was deleted during a write, which made it anew; delete it again"
                 raise WaitingError("ConnectorRecreated", message)
@@ -98,10 +113,16 @@ class ConnectClient:
         return reply
 
     async def _write(self, method: str, name: str, config: Config) -> Reply:
-        body = json.dumps(config).encode()
-        return await self._http.request(
-            method, _path(name, "config"), timeout=_WRITE_TIMEOUT, body=body, content_type="application/json"
-        )
+        return await self._request(method, _path(name, "config"), _WRITE_TIMEOUT, json.dumps(config).encode())
+
+    async def _request(self, method: str, path: str, timeout: float, body: bytes | None = None) -> Reply:
+        try:
+            content_type = "application/json" if body else ""
+            return await self._http.request(method, path, timeout=timeout, body=body, content_type=content_type)
+        except TransientError as error:
+            if error.reason in ("Timeout", "Unreachable") and _STRIMZI_SERVICE.match(self._http.url):
+                raise TransientError(error.reason, f"{error.message}; {_STRIMZI_POLICY}") from None
+            raise
 
     async def close(self) -> None:
         await self._http.close()
@@ -140,6 +161,10 @@ def _checked(name: str, reply: Reply) -> Reply:
         raise TransientError("Rebalancing", "the Connect cluster is rebalancing (HTTP 409)")
     reply.raise_for_status()
     return reply
+
+
+async def _json(reply: Reply) -> Any:
+    return await decode(len(reply.body), reply.json)
 
 
 def _not_found(name: str) -> WaitingError:

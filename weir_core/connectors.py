@@ -52,6 +52,9 @@ def connector_id(cluster: str, name: str) -> str:
 class Connector(ABC):
     """Every method raises WeirError."""
 
+    status_age = 0.0
+    """For how many seconds after a change the status may still be the one from before."""
+
     @abstractmethod
     async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]: ...
 
@@ -83,6 +86,8 @@ class RestConnector(Connector):
 
 
 class StrimziConnector(Connector):
+    status_age = 150.0  # The operator copies it right after a change, and then every two minutes.
+
     def __init__(self, kube: Kube, discovery: Discovery, key: Key) -> None:
         self._kube = kube
         self._discovery = discovery
@@ -117,5 +122,5 @@ def interpret_kafka_connector(document: Document) -> tuple[ConnectorConfig, Conn
         state = asked
     elif state == "RUNNING" and status.get("observedGeneration") != metadata.get("generation"):
         state = "RESTARTING"  # the operator has not yet carried out the last change
-    tasks_max = spec.get("tasksMax") or configured_tasks(config)
+    tasks_max = spec.get("tasksMax") or 1  # The operator ignores a tasks.max in the config.
     return ConnectorConfig(tasks_max, _consuming(config, seen), cluster), replace(seen, state=state)

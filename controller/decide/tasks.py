@@ -8,6 +8,9 @@ from weir_core.resources.status import TaskCounts
 
 STEADY_AFTER = 5.0
 """Connect goes on showing the old tasks for a moment after a change, so a shortfall counts only after this long."""
+UNASSIGNED_FOR = 360.0
+"""Connect reassigns a lost worker's tasks within 5 minutes by default. Before 3.6 a task that runs can show UNASSIGNED
+for ever."""
 
 _HELD = {
     "PAUSED": Cause("ConnectorPaused", "the connector is paused, so its tasks are left alone; resume it in Connect"),
@@ -24,6 +27,10 @@ class Seen:
     status: ConnectorStatus
     steady: bool
     """Nothing above has changed for STEADY_AFTER."""
+    current: bool = True
+    """The status cannot be from before the last change of `tasks_max`."""
+    overdue: bool = False
+    """Something has been UNASSIGNED for UNASSIGNED_FOR."""
 
     @property
     def configured(self) -> int:
@@ -44,12 +51,14 @@ class Seen:
 
     @property
     def settled(self) -> bool:
+        if self.overdue and {self.status.state, *self.status.tasks} <= {"RUNNING", "UNASSIGNED"}:
+            return True
         return self.status.settled and (self.steady or len(self.status.tasks) == self.configured)
 
     @property
     def short(self) -> bool:
         """It starts fewer tasks than it may, so a higher `tasks.max` would only restart them."""
-        return self.settled and len(self.status.tasks) < self.configured
+        return self.status.settled and self.steady and self.current and len(self.status.tasks) < self.configured
 
     @property
     def real(self) -> int:

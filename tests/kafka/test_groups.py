@@ -135,11 +135,11 @@ def test_a_fetch_quota_is_obeyed_and_the_lag_is_an_upper_bound_meanwhile(kafka, 
     producer.begin_transaction()
     for _ in range(4):
         for partition in [*range(12)] * 5:
-            producer.produce(topic, os.urandom(1000), partition=partition)
+            producer.produce(topic, os.urandom(200), partition=partition)
         assert producer.flush(30) == 0
     producer.abort_transaction(30)
     allow(kafka, "slow", ("GROUP", group, "DESCRIBE"), ("TOPIC", topic, "READ"))
-    quota = ("--alter", "--user", "slow", "--add-config", f"consumer_byte_rate={12_000 // len(cluster.brokers)}")
+    quota = ("--alter", "--user", "slow", "--add-config", f"consumer_byte_rate={4300 // len(cluster.brokers)}")
     cluster.tool("org.apache.kafka.tools.ConfigCommand", *quota)
     watch = weir.watch(group, login(cluster, "slow"), isolationLevel="read_committed")
 

@@ -51,13 +51,20 @@ def test_only_tasks_max_is_written_and_only_when_it_differs(team, connect, gatew
     assert "hunter2" not in said + sandbox.log("adapter")
 
 
-def test_an_older_worker_gets_a_put_of_the_same_config(team, connect, gateway):
+def allow_replace(team):
+    team.patch("Connection", {"spec": {"kafkaConnect": {"allowConfigReplace": True}}}, "connect")
+
+
+def test_an_older_worker_gets_a_put_of_the_same_config_only_once_that_is_allowed(team, connect, gateway):
     name, _ = sink(team, connect, config=SECRETS)
     before = connect.config(name)
     gateway.intercept = without_patch
 
     team.autoscale(promql(300), connector=rest(name))
 
+    assert "allowConfigReplace" in team.shows("ScalingLimited", "PatchUnsupported")["message"]
+    assert {method for method, _ in gateway.writes} == {"PATCH"}
+    allow_replace(team)
     connect.runs(name, 3)
     assert connect.config(name) == before | {"tasks.max": "3"}
 
@@ -71,6 +78,7 @@ def test_masked_secrets_are_never_written_back(team, connect, gateway):
         return without_patch(method, path, body)
 
     gateway.intercept = masking
+    allow_replace(team)
     team.autoscale(promql(300), connector=rest(name))
 
     team.shows("ScalingLimited", "ConnectorConfigMasked")
@@ -99,6 +107,7 @@ def test_a_connector_that_is_deleted_just_before_the_write_is_not_brought_back(t
         return without_patch(method, path, body) if verb == "PUT" else None
 
     gateway.intercept = delete_first
+    allow_replace(team)
     team.autoscale(promql(300), connector=rest(name))
 
     team.shows("Ready", "ConnectorNotFound")

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from weir_core.errors import WeirError
+from weir_core.text import printable
 
 PASSWORD_VARIABLE = "WEIR_SASL_PASSWORD"
 
@@ -183,4 +184,4 @@ def _table(result: dict[str, Any]) -> str:
     lines = [list(columns.values()), *([cell(row, key) for key in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     table = ["  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]) for line in lines]
-    return "\n".join([*table, *(f"Note: {note['message']} ({note['reason']})" for note in result["notes"])])
+    return "\n".join([*table, *(f"Note: {printable(note['message'])} ({note['reason']})" for note in result["notes"])])

@@ -87,11 +87,14 @@ def _maven() -> Path:
 
 
 def _pom(jars: Sequence[str]) -> str:
-    dependency = "<dependency><groupId>{}</groupId><artifactId>{}</artifactId><version>{}</version></dependency>"
+    def dependency(jar: str) -> str:
+        parts = zip(("groupId", "artifactId", "version", "classifier"), jar.split(":"), strict=False)
+        return f"<dependency>{''.join(f'<{tag}>{text}</{tag}>' for tag, text in parts)}</dependency>"
+
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>dev.weir</groupId><artifactId>sandbox</artifactId>"
         "<version>1</version><packaging>pom</packaging>"
-        f"<dependencies>{''.join(dependency.format(*jar.split(':')) for jar in jars)}</dependencies></project>"
+        f"<dependencies>{''.join(map(dependency, jars))}</dependencies></project>"
     )
 
 

@@ -116,6 +116,9 @@ class ConnectSystem(HttpSystem):
     """The workers' pods, on which a connector's Resource, ContainerResource and Pods metrics are measured."""
     worker_namespace: DnsLabel | None = Field(None, json_schema_extra={"clusterOnly": True})
     """Their namespace; Weir's own by default. Only in a ClusterConnection."""
+    allow_config_replace: bool = False
+    """Scale connectors on workers before Kafka 3.8, which have no PATCH, by reading the config and writing it back
+    whole. An edit that lands between the two calls is lost."""
 
 
 SYSTEMS = (

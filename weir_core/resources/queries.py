@@ -20,9 +20,10 @@ class KafkaQuery(Model):
     topic_pattern: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
     """A regular expression that a topic's whole name must match, in place of `topics`."""
     partitions: PartitionList | None = None
-    """The partitions to count in each topic, like `0,3,8-11`. All by default."""
+    """The partitions to count in each topic, like `0,3,8-11`; each part must exist in some topic. All by default."""
     offset_reset_policy: Literal["earliest", "latest"] | None = None
-    """Where the consumer starts without a commit: by default `latest`, or `earliest` for a connector."""
+    """The consumer's `auto.offset.reset`; a connector's own by default. With `latest` the workload stays awake until
+    every partition has a commit. Left out, it is the same, except that an empty partition needs none."""
     isolation_level: Literal["read_committed", "read_uncommitted"] | None = None
     """The consumer's isolation level: by default `read_uncommitted`, as in Kafka's own consumer."""
     consumers_per_replica: PositiveCount = 1

@@ -2306,6 +2306,12 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                     type: string
                     description: Their namespace; Weir's own by default. Only in a ClusterConnection.
+                  allowConfigReplace:
+                    description: 'Scale connectors on workers before Kafka 3.8, which have no PATCH, by reading the config
+                      and writing it back
+
+                      whole. An edit that lands between the two calls is lost.'
+                    type: boolean
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of url and urlFrom

@@ -1961,6 +1961,12 @@ spec:
                     type: object
                     description: The workers' pods, on which a connector's Resource, ContainerResource and Pods metrics are
                       measured.
+                  allowConfigReplace:
+                    description: 'Scale connectors on workers before Kafka 3.8, which have no PATCH, by reading the config
+                      and writing it back
+
+                      whole. An edit that lands between the two calls is lost.'
+                    type: boolean
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of url and urlFrom

@@ -207,14 +207,18 @@ spec:
                               maxLength: 1024
                               pattern: ^ *[0-9]{1,9}(-[0-9]{1,9})?( *, *[0-9]{1,9}(-[0-9]{1,9})?)* *$
                               type: string
-                              description: The partitions to count in each topic, like `0,3,8-11`. All by default.
+                              description: The partitions to count in each topic, like `0,3,8-11`; each part must exist in
+                                some topic. All by default.
                             offsetResetPolicy:
                               enum:
                               - earliest
                               - latest
                               type: string
-                              description: 'Where the consumer starts without a commit: by default `latest`, or `earliest`
-                                for a connector.'
+                              description: 'The consumer''s `auto.offset.reset`; a connector''s own by default. With `latest`
+                                the workload stays awake until
+
+                                every partition has a commit. Left out, it is the same, except that an empty partition needs
+                                none.'
                             isolationLevel:
                               enum:
                               - read_committed
@@ -1684,14 +1688,18 @@ spec:
                                   maxLength: 1024
                                   pattern: ^ *[0-9]{1,9}(-[0-9]{1,9})?( *, *[0-9]{1,9}(-[0-9]{1,9})?)* *$
                                   type: string
-                                  description: The partitions to count in each topic, like `0,3,8-11`. All by default.
+                                  description: The partitions to count in each topic, like `0,3,8-11`; each part must exist
+                                    in some topic. All by default.
                                 offsetResetPolicy:
                                   enum:
                                   - earliest
                                   - latest
                                   type: string
-                                  description: 'Where the consumer starts without a commit: by default `latest`, or `earliest`
-                                    for a connector.'
+                                  description: 'The consumer''s `auto.offset.reset`; a connector''s own by default. With `latest`
+                                    the workload stays awake until
+
+                                    every partition has a commit. Left out, it is the same, except that an empty partition
+                                    needs none.'
                                 isolationLevel:
                                   enum:
                                   - read_committed

@@ -13,9 +13,9 @@ def read(spec, status=None):
 
 @pytest.mark.parametrize(
     ("spec", "tasks"),
-    [({"tasksMax": 6, "config": {"tasks.max": 5}}, 6), ({"config": {"tasks.max": 5}}, 5), ({}, 1)],
+    [({"tasksMax": 6, "config": {"tasks.max": 5}}, 6), ({"config": {"tasks.max": 5}}, 1), ({}, 1)],
 )
-def test_tasks_max_comes_from_the_spec_before_the_config(spec, tasks):
+def test_only_the_specs_own_tasks_max_counts(spec, tasks):
     assert read(spec)[0].tasks_max == tasks
 
 

@@ -1,0 +1,18 @@
+from metrics_adapter.probes import Probe
+from metrics_adapter.sized_signals import Shared, follow_sized
+from weir_core.resources.autoscaler import AutoscalerSpec
+
+
+def test_a_sizer_outlasts_an_edit_of_max_replicas_but_not_of_its_delay():
+    bindings = {"lag": Probe((), None, 2, 0)}
+
+    def follow(old, max_replicas, delay):
+        signal = {"name": "lag", "connectionRef": {"name": "main"}, "kafka": {"consumerGroup": "orders"}}
+        signals = [signal | {"target": {"maxDelay": delay}}]
+        spec = {"scaleTargetRef": {"name": "orders"}, "maxReplicas": max_replicas, "signals": signals}
+        return follow_sized(AutoscalerSpec.parse(spec), bindings, old, Shared)
+
+    first = follow({}, 10, "1m")
+
+    assert follow(first, 20, "1m")["lag"] is first["lag"]
+    assert follow(first, 10, "2m")["lag"] is not first["lag"]
