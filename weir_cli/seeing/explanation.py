@@ -177,4 +177,4 @@ def _hpa(hpa: Document, events: Iterable[Document]) -> Document:
 
 def _without_selectors(message: str) -> str:
     """The HPA controller prints a metric's selector as Go does."""
-    return re.sub(r"[(/](nil\b|&LabelSelector\{.*?MatchExpressions:\S*\},\})\)?", "", message)
+    return re.sub(r"\(nil\)|/nil(?=:)|[(/]&LabelSelector\{.*?MatchExpressions:\S*\},\}\)?", "", message)
