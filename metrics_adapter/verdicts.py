@@ -82,7 +82,7 @@ class Judge:
     @property
     def names(self) -> list[str]:
         """Those that `verdicts` has."""
-        return list(dict.fromkeys(each.name for each in (*self._spec.signals, *self._inputs)))
+        return list(dict.fromkeys([each.name for each in self._spec.signals] + [each.name for each in self._inputs]))
 
     def verdicts(
         self,
