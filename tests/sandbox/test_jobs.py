@@ -19,8 +19,8 @@ def jobs(team):
     return Jobs(team)
 
 
-@pytest.mark.parametrize("in_flight", [None, "Counted"])
-def test_a_redis_list_is_drained_by_one_job_for_each_item(team, jobs, in_flight):
+@pytest.mark.parametrize("settings", [{}, {"workInFlight": "Counted"}], ids=["by default", "Counted"])
+def test_a_redis_list_is_drained_by_one_job_for_each_item(team, jobs, settings):
     """A worker pops its item when it starts, or else only once its work is done."""
     with Redis() as redis:
         key, queue, taken, done, most = new_key(), redis.admin(), {}, [], 0
@@ -30,14 +30,14 @@ def test_a_redis_list_is_drained_by_one_job_for_each_item(team, jobs, in_flight)
             "Connection", "q", {"redis": {"addresses": [redis.address("main")], **LOGIN}, "refreshInterval": "1s"}
         )
         signal = {"name": "q", "connectionRef": {"name": "q"}, "redis": {"key": key}, "target": {"averageValue": 1}}
-        jobs.scale(signal, maxReplicas=4, workInFlight=in_flight, successfulJobsHistoryLimit=2, settleTime="5s")
+        jobs.scale(signal, maxReplicas=4, successfulJobsHistoryLimit=2, settleTime="5s", **settings)
 
         def work():
             nonlocal most
             most = max(most, len(jobs.unfinished()))
             for pod in jobs.running_pods():
                 if pod not in taken:
-                    taken[pod] = queue.lpop(key) if in_flight is None else None
+                    taken[pod] = None if settings else queue.lpop(key)
                 else:
                     done.append(taken[pod] or queue.lpop(key))
                     jobs.end(pod)
