@@ -72,6 +72,8 @@ class Weir:
         for role in USERS:
             self._control_plane.write_kubeconfig(role, client.token(f"{RELEASE}-{role}", NAMESPACE))
         self._authorize_scraper(client)
+        if not self._options.has("controller"):
+            self._register_apis(client)
         kinds = [definition["spec"]["names"]["kind"] for definition in client.items("CustomResourceDefinition")]
         self._processes.wait_until("kube-apiserver", lambda: all(map(client.knows, kinds)), "serving Weir's kinds")
         if self._options.has("prometheus"):
@@ -151,7 +153,7 @@ class Weir:
             "metricsApi": self._metrics_api,
             "apiServices": dict.fromkeys(("external", "custom"), self._metrics_api != "none"),
             "adapter": {"replicas": 1},
-            "controller": {"replicas": int(self._options.has("controller"))},  # with none, the chart registers the APIs
+            "controller": {"replicas": 1},
             "history": {"clusterConnection": _HISTORY},
             "jobs": {"enabled": True},
             "cutoff": {"enabled": True},
@@ -180,6 +182,13 @@ class Weir:
     @property
     def _prometheus_url(self) -> str:
         return Prometheus(self._processes.directory, processes=self._processes).url
+
+    def _register_apis(self, client: KubeClient) -> None:
+        """As the controller would."""
+        for listed in client.items("ConfigMap", NAMESPACE, fields=f"metadata.name={_API_SERVICES}"):
+            for manifest in map(json.loads, listed["data"].values()):
+                del manifest["metadata"]["ownerReferences"]
+                client.create(manifest)
 
     def _connect_history(self, client: KubeClient) -> None:
         identity = {"apiVersion": "weir.dev/v1alpha1", "kind": "ClusterConnection", "metadata": {"name": _HISTORY}}
