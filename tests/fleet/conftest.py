@@ -9,7 +9,7 @@ from tests.support.kafka import Kafka, unique
 from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.sandbox import Sandbox
 
-_WITHOUT = ("connect", "prometheus", "pod-runner", "controller")
+_WITHOUT = ("connect", "prometheus", "pod-runner")
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +21,7 @@ def planes(tmp_path_factory):
         plane.up(detach=False)
         if plane is east:
             plane.start(HUB, *HUB_FLAGS, wait=False)
-        plane.start("controller", "--enable-fleets", "false", "--leader-elect", "false")
+        plane.restart("controller", "--enable-fleets", "false", "--leader-elect", "false")
 
     with contextlib.ExitStack() as stack:
         stack.callback(east.down)

@@ -9,7 +9,8 @@ from weir_cli.sandbox.web import Response, WebClient
 
 Object = dict[str, Any]
 
-_DISCOVERY = {"Accept": "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList"}
+_FORMAT = "application/json;g=apidiscovery.k8s.io;v={};as=APIGroupDiscoveryList"
+_DISCOVERY = {"Accept": ",".join(map(_FORMAT.format, ("v2", "v2beta1")))}  # Kubernetes 1.29 has only the second
 
 
 class ApiError(SandboxError):
