@@ -14,7 +14,6 @@ class Goal(NamedTuple):
     """Learned when None."""
     consumers_per_replica: int = 1
     connector: bool = False
-    max_replicas: int | None = None
 
 
 class Sizing(NamedTuple):

@@ -70,7 +70,7 @@ class Rig:
     def __post_init__(self):
         self.random = random.Random(self.seed)
         self.now = self.paused_until = 0
-        self.goal = Goal(self.max_delay, self.given, self.per_replica, self.connect, self.partitions)
+        self.goal = Goal(self.max_delay, self.given, self.per_replica, self.connect)
         self.adapters = [Adapter(self.goal, index * self.tick) for index in range(self.adapter_count)]
         most = -(-self.partitions // self.per_replica)
         self.hpa = Hpa(self.minimum, most, {"scaleDown": {"stabilizationWindowSeconds": self.window}})
