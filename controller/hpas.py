@@ -1,5 +1,7 @@
 """Making, mending, adopting and letting go of HPAs. One that is not ours is touched only under `hpa.adopt`."""
 
+import json
+
 from controller.caches import Caches, Hpa, Target
 from controller.decide.hpa import canonical, held_target
 from controller.decide.release import Original, Release, Wake, with_release
@@ -10,7 +12,7 @@ from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document, Key
 from weir_core.names import with_suffix
-from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.autoscaler import AutoscalerSpec, ScaleTargetRef
 from weir_core.resources.stored import Stored
 
 _NO_TOLERANCE = ".tolerance: field not declared in schema"
@@ -119,8 +121,17 @@ class Hpas:
 
     async def wake(self, key: Key, hpa: Hpa) -> None:
         """For an HPA that stays though nothing tends it: it would leave a workload at zero for good."""
-        if hpa.release and hpa.release.wake:
-            await self._releaser.wake(key.namespace, hpa.release.wake, only_from_zero=True)
+        wake = (hpa.release and hpa.release.wake) or _to_its_minimum(hpa)
+        await self._releaser.wake(key.namespace, wake, only_from_zero=True)
+
+
+def _to_its_minimum(hpa: Hpa) -> Wake:
+    """An earlier release left no record on the HPA of a workload that it put to sleep."""
+    spec, (group, kind, name) = json.loads(hpa.spec), hpa.target
+    preferred = f"{group}/" if group else "v1"
+    version = preferred if hpa.staged else spec["scaleTargetRef"].get("apiVersion", preferred)
+    target = ScaleTargetRef.model_construct(api_version=version, kind=kind, name=name)
+    return Wake.model_construct(target=target, replicas=spec.get("minReplicas") or 1)
 
 
 def _without_tolerance(hpa: Document) -> Document:

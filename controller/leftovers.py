@@ -32,6 +32,8 @@ class Leftovers:
             if hpa.owner.uid != uid:
                 await self._hpas.release(key, hpa)
                 log.info("Autoscaler %s is gone; let go of HPA %s", autoscaler, key.name)
-            elif was_ours:  # it has lost its label, and there may be no other controller to wake it
+            elif (
+                was_ours and hpa.release and hpa.release.wake
+            ):  # it has lost its label, and there may be no other controller to wake it
                 await self._hpas.wake(key, hpa)
         return any(hpa.owner.uid == uid for hpa in left.values())

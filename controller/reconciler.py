@@ -166,9 +166,7 @@ class Reconciler:
                 return outcome.recheck_at - time.time()
             outcome.findings["Ready"] = Finding("Unknown", "Starting", "the target is being read")
         except WeirError as error:
-            if error.reason == "InvalidSpec" and not read_pause(dict(autoscaler.annotations), connector=False):
-                for key, hpa in self._caches.hpas_of(stored.uid).items():
-                    await self._hpas.wake(key, hpa)
+            await self._wake_if_stranded(autoscaler, status, error.reason)
             self._refuse(error, memory, outcome)
             self._gatekeeper.set_stalled(stored.key, True)
         except Exception:  # its status must not stay green
@@ -181,6 +179,14 @@ class Reconciler:
         await self._write_status(autoscaler, status, outcome, known=news.fresh or bool(news.summary.generation))
         memory.unsaved = {}
         return max(0.02, outcome.recheck_at - time.time())
+
+    async def _wake_if_stranded(self, autoscaler: Autoscaler, status: AutoscalerStatus, reason: str) -> None:
+        """Beside another HPA it is done only once, since whoever owns that may want zero."""
+        new = not any(each.type == "Ready" and each.reason == reason for each in status.conditions)
+        stranded = reason == "InvalidSpec" or (new and reason in ("TargetHeld", "HPANameTaken"))
+        if stranded and not read_pause(dict(autoscaler.annotations), connector=False):
+            for key, hpa in self._caches.hpas_of(autoscaler.stored.uid).items():
+                await self._hpas.wake(key, hpa)
 
     def _news(self, autoscaler: Autoscaler, memory: Memory, now: float) -> News:
         stored = autoscaler.stored

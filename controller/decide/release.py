@@ -71,10 +71,13 @@ def with_release(hpa: Document, release: Release) -> Document:
 
 
 def wake_on_release(situation: Situation, plan: Plan, real: int, before: Release | None) -> Wake | None:
-    """From before Weir takes a workload under its usual floor until it is back. A pause's count is the user's own."""
+    """From before Weir takes a workload under its usual floor until it is back. `paused-replicas` is the user's own."""
     spec = situation.spec
-    if spec.scale_target_ref is None or spec.mode == "Preview" or situation.pause:
+    if spec.scale_target_ref is None or spec.mode == "Preview":
         return None
+    if pause := situation.pause:
+        kept = before.wake if before and pause.replicas is None else None
+        return kept if kept and real < kept.replicas else None
     floor = max(1, spec.min_replicas)
     asleep = plan.ceiling.replicas < floor or not real or (real < floor and before and before.wake)
     return Wake(target=spec.scale_target_ref, replicas=floor) if asleep else None

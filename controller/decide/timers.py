@@ -41,7 +41,7 @@ def advance(situation: Situation, idle: Idle | None, windows: Scheduled, clock: 
     if awake or changes["fallback"] or windows.keeps_awake:
         changes |= {"quiet_since": None, "idle": None}
     else:
-        changes |= _quiet(situation, idle, linger, clock)
+        changes |= _quiet(situation, idle, linger, clock, floor_lasts=bool(changes["schedule_floors"]))
     changes["had_data"] = _had_data(situation) if changes["idle"] else None
     return situation.timers.model_copy(update=changes), awake
 
@@ -127,7 +127,7 @@ def _had_data(situation: Situation) -> tuple[str, ...] | None:
     return tuple(name for name in lenient if name not in news.summary.empty) or None
 
 
-def _quiet(situation: Situation, idle: Idle | None, linger: float, clock: Clock) -> Changes:
+def _quiet(situation: Situation, idle: Idle | None, linger: float, clock: Clock, *, floor_lasts: bool) -> Changes:
     news, timers = situation.news, situation.timers
     # A workload that is found at zero stays there until a signal wakes it.
     resting = bool(idle) and (bool(timers.idle) or situation.count.current == 0)
@@ -142,7 +142,7 @@ def _quiet(situation: Situation, idle: Idle | None, linger: float, clock: Clock)
         since, resting = math.ceil(news.last_awake), bool(idle) and situation.count.current == 0
     # With schedules alone there is nothing to wait for until one has closed.
     timed = bool(situation.spec.signals or timers.quiet_since or just_closed)
-    if idle and not resting:
+    if idle and not resting and (idle.ignore_behavior or not floor_lasts):
         window = rules_to_idle(situation.spec).get("stabilizationWindowSeconds", 0)
         waited = since + max(idle.after, window) if timed else 0
         resting = clock.reached(max(waited, situation.created + (idle.grace_period or 0)))

@@ -135,3 +135,12 @@ def test_a_ceiling_does_not_wait_for_the_floor_before_it():
     off = {"name": "off", "start": "10 12 * * *", "end": "11 12 * * *", "maxReplicas": 0}
     world = World(1, QUIET, schedules=[between("a", 0, 10, 6), off])
     assert world.until(HOUR).moves == [(0, 6), (600, 0), (660, 1)]
+
+
+@WITH_AND_WITHOUT_SIGNALS
+@pytest.mark.parametrize(
+    ("ignore", "moves"), [(False, [(0, 3), (1500, 0)]), (True, [(0, 3), (630, 0), (660, 3), (1230, 0)])]
+)
+def test_a_short_idle_after_does_not_cut_a_floors_last_window_short(summary, fields, ignore, moves):
+    windows, idle = [between("a", 0, 10, 3), between("b", 11, 20, 3)], {"after": "30s", "ignoreBehavior": ignore}
+    assert World(0, summary, idle=idle, schedules=windows, **fields).until(HOUR).moves == moves

@@ -90,7 +90,7 @@ def test_a_good_autoscaler_is_accepted_and_only_connectors_and_previews_get_a_pr
         ({"idle": {"replicas": 2}}, "spec.idle.replicas:"),
         *(({"idle": {"after": bad}}, "spec.idle.after:") for bad in (300, "5 minutes")),
         ({"minReplicas": 0, "signals": [], "metrics": [CPU]}, "spec.minReplicas: idling needs a signal"),
-        ({"fallback": {"replicas": 0}}, "spec.fallback.replicas:"),
+        ({"fallback": {"replicas": -1}}, "spec.fallback.replicas:"),
         (window(start="at seven"), "spec.schedules[0].start:"),
         (window(end=WINDOW["start"]), "spec.schedules[0].end:"),
         (window(timeZone="Paris"), "spec.schedules[0].timeZone:"),
