@@ -23,7 +23,9 @@ from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
 from weir_core.net.resolving import dial
 
 WITHDRAW_AFTER = 300.0
-"""How long an API may be unavailable, with no adapter ready, before it is taken back."""
+"""How long an API may be unavailable before it is taken back."""
+STAY_AWAY = 120.0
+"""Namespaces get this long to be deleted, since an adapter can be ready and yet out of kube-apiserver's reach."""
 
 _CLUSTER_ROLE = Kind("rbac.authorization.k8s.io/v1", "ClusterRole", "clusterroles", namespaced=False)
 _DIGEST = "weir.dev/manifest"
@@ -36,7 +38,6 @@ class Plan(NamedTuple):
     register: list[str]
     """Once an adapter is ready."""
     withdraw: list[str]
-    """While none is."""
     update: list[str]
     disown: list[str]
     """Somebody has led these to another server, so they must not go with Weir."""
@@ -70,7 +71,7 @@ def decide(wanted: Mapping[str, Document], existing: Sequence[Document], now: fl
         if api and service_of(api) == adapter:
             if _unavailable_for(api, now) > WITHDRAW_AFTER:
                 plan.withdraw.append(name)
-            if written != digest(manifest):
+            elif written != digest(manifest):
                 plan.update.append(name)
         elif others := servers - {adapter}:
             plan.taken[name] = min(others)
@@ -87,6 +88,7 @@ class ApiServices:
         self._config_map = config_map
         self._registered = registered
         self._taken: dict[str, Key] = {}
+        self._away_until = 0.0
 
     async def run(self) -> None:
         failures = 0
@@ -113,11 +115,14 @@ class ApiServices:
             await self._disown(existing[name], wanted[name])
         for name in plan.update:
             await self._apply(wanted[name], force=True)
-        waiting = plan.register + plan.withdraw
-        if waiting and not await self._is_ready(wanted[waiting[0]]):
-            for name in plan.withdraw:
-                await self._kube.delete(kinds.API_SERVICE.path("", name), existing[name]["metadata"]["uid"])
-                log.warning("withdrew %s until an adapter is ready, so that namespaces can be deleted", name)
+        for name in plan.withdraw:
+            if await self._is_ready(wanted[name]):
+                self._away_until = time.monotonic() + STAY_AWAY
+            await self._kube.delete(kinds.API_SERVICE.path("", name), existing[name]["metadata"]["uid"])
+            log.warning("withdrew %s, which kube-apiserver cannot reach, so that namespaces can be deleted", name)
+        if plan.register and (
+            time.monotonic() < self._away_until or not await self._is_ready(wanted[plan.register[0]])
+        ):
             return True
         for name in plan.register:
             await self._apply(wanted[name], force=False)

@@ -10,6 +10,7 @@ from metrics_adapter.verdicts import Verdict
 from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.job_scaler import READING_PREFIX, Combine, JobScalerSpec, WorkInFlight
+from weir_core.resources.signal import Signal
 from weir_core.resources.stored import Stored
 
 
@@ -26,6 +27,12 @@ def own_key(key: Key) -> Key:
     return Key(key.namespace, key.name.removeprefix(READING_PREFIX))
 
 
+def _asked_for_jobs(signal: Signal) -> Signal:
+    """A query that must be another for Jobs has a method `for_jobs()`."""
+    changed = getattr(signal.query, "for_jobs", None)
+    return signal.model_copy(update={signal.source: changed()}) if changed else signal
+
+
 def as_autoscaler(stored: Stored[JobScalerSpec]) -> Stored[AutoscalerSpec]:
     """It has no target, and leaves the template behind."""
     spec = stored.parsed
@@ -33,7 +40,9 @@ def as_autoscaler(stored: Stored[JobScalerSpec]) -> Stored[AutoscalerSpec]:
         spec
         if isinstance(spec, str)
         else JobSignals.model_construct(
-            signals=spec.signals, max_replicas=spec.max_replicas, work_in_flight=spec.work_in_flight
+            signals=tuple(map(_asked_for_jobs, spec.signals)),
+            max_replicas=spec.max_replicas,
+            work_in_flight=spec.work_in_flight,
         )
     )
     return Stored(reading_key(stored.key), stored.uid, stored.generation, stored.created, stored.labels, parsed)

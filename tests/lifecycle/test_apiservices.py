@@ -8,6 +8,7 @@ from tests.support.release import HOME, local_process
 from tests.support.waiting import consistently, eventually
 from weir_cli.charts import chart_directory
 from weir_cli.sandbox.processes import Server
+from weir_core.kube.secrets import decoded
 
 OWN, EXTERNAL = "v1alpha1.metrics.weir.dev", "v1beta1.external.metrics.k8s.io"
 CUSTOM = "v1beta1.custom.metrics.k8s.io"
@@ -48,7 +49,6 @@ def test_an_api_is_registered_only_behind_a_ready_adapter_and_never_taken_from_a
     assert cluster.get("APIService", EXTERNAL)["spec"]["service"] == OTHER
 
     cluster.patch("APIService", CUSTOM, None, {"spec": {"service": OTHER}})
-    cluster.patch("Deployment", "weir-adapter", HOME, {"spec": {"replicas": 0}})
     eventually(lambda: "ownerReferences" not in cluster.get("APIService", CUSTOM)["metadata"])
 
     down = eventually(lambda: cluster.condition("APIService", OWN, None, "Available"))
@@ -59,3 +59,15 @@ def test_an_api_is_registered_only_behind_a_ready_adapter_and_never_taken_from_a
     cluster.kubectl("delete", "--filename=-", stdin=manifests)
     eventually(lambda: release.api_services() == {})
     assert [cluster.get("APIService", name)["spec"]["service"] for name in (EXTERNAL, CUSTOM)] == [OTHER, OTHER]
+
+
+def test_helm_takes_the_apis_over_when_the_controller_is_turned_off(cluster, release):
+    release.install()
+    release.start()
+    uid, tls = cluster.get("APIService", OWN)["metadata"]["uid"], {"ca": "a", "cert": "b", "key": "c"}
+    cluster.sandbox.processes.stop("controller")
+    bundle = decoded(cluster.get("APIService", OWN)["spec"]["caBundle"])
+
+    release.install({"controller": {"replicas": 0}, "tls": tls | {"ca": bundle}})
+
+    consistently(lambda: cluster.get("APIService", OWN)["metadata"]["uid"] == uid, 2)

@@ -170,7 +170,7 @@ def test_every_option_renders_the_same_each_time_and_meets_the_restricted_standa
         container = objects["Deployment", "weir-adapter"]["spec"]["template"]["spec"]["containers"][0]
         assert f"--tls-secret={secret}" in container["args"]
         annotations = json.loads(objects["ConfigMap", "weir-apiservices"]["data"][OWN])["metadata"]["annotations"]
-        assert annotations == {"cert-manager.io/inject-ca-from": "default/weir-adapter"}
+        assert annotations["cert-manager.io/inject-ca-from"] == "default/weir-adapter"
 
 
 def test_an_umbrella_charts_registry_and_pull_secrets_are_used(cluster):

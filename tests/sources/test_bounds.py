@@ -219,13 +219,14 @@ def padded(size):
     return b'{"status": "success", "data": {"resultType": "scalar", "result": [0, "1"]}}' + b" " * size
 
 
-async def test_large_replies_share_a_budget_that_no_namespace_can_fill(serve, reader):
-    async def never_ends(request):
-        response = web.StreamResponse()
-        await response.prepare(request)
-        await response.write(padded(MAX_RESPONSE_BYTES - 1000))
-        await asyncio.Event().wait()
+async def never_ends(request):
+    response = web.StreamResponse()
+    await response.prepare(request)
+    await response.write(padded(MAX_RESPONSE_BYTES - 1000))
+    await asyncio.Event().wait()
 
+
+async def test_large_replies_share_a_budget_that_no_namespace_can_fill(serve, reader):
     flood, calm = await serve(never_ends), await serve(answer(body=padded(1 << 20)))
     probes = [reader.watch(endpoint(f"{flood.url}/{n}", refresh="30s", namespace="noisy")) for n in range(60)]
     await until(lambda: list(map(outcome, probes)).count("TooManyReads") == 60 - QUEUE_A_NAMESPACE)
@@ -238,3 +239,19 @@ async def test_a_large_reply_is_decoded_off_the_event_loop(serve, reader, monkey
     monkeypatch.setattr(Reply, "json", lambda *a, **k: threads.append(threading.current_thread()) or real(*a, **k))
     assert await reader.outcome(endpoint((await serve(answer(body=padded(1 << 20)))).url)) == 1
     assert threading.current_thread() not in threads
+
+
+async def test_one_querys_pause_silences_no_other(serve, reader):
+    busy = answer(503, headers={"Retry-After": "300"})
+    where = endpoint((await serve(lambda request: (busy if request.query["query"] == "busy" else one)(request))).url)
+    probe = reader.watch(where, "busy")
+    await until(lambda: outcome(probe) == "RateLimited")
+    assert await reader.outcome(where) == 1
+
+
+async def test_a_cluster_connection_that_stalls_leaves_room_for_the_others(serve, reader):
+    stalling = await serve(never_ends)
+    for number in range(MAX_READS_IN_FLIGHT):
+        reader.watch(endpoint(stalling.url, refresh="30s", shared=True), str(number))
+    await until(lambda: stalling.in_flight == MAX_READS_IN_FLIGHT)
+    assert await reader.outcome(endpoint((await serve(answer(body=padded(1 << 20)))).url, shared=True)) == 1

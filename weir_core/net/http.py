@@ -15,6 +15,7 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
+from weir_core.cache import TTLCache
 from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.large_replies import LARGE, keeping_slot, take_slot
@@ -27,6 +28,7 @@ MAX_RETRY_AFTER = 300.0
 
 _PIECE_BYTES = 32 << 10
 _MAX_REDIRECTS = 4
+_MAX_PAUSED_URLS = 5000
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BROKE = "the connection broke before a whole answer came"
 
@@ -115,7 +117,8 @@ class HttpClient:
     def __init__(self, policy: AddressPolicy, tls: ssl.SSLContext | None = None) -> None:
         self._policy = policy
         self._keeps_to_origin = tls is not None or bool(policy.namespace)
-        self._quiet_until = 0.0
+        self._quiet_until: TTLCache[str, float] = TTLCache(_MAX_PAUSED_URLS, MAX_RETRY_AFTER)
+        """By URL, so that the pause that one query is told of silences no other."""
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(ssl=tls or True, resolver=_Resolver(), socket_factory=self._guarded_socket),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -149,7 +152,7 @@ class HttpClient:
         With `sink`, the body of a successful reply goes there in small pieces, and has no limit but the deadline.
         `may_follow` judges each URL that a redirect leads to, beside the rules of `follow`.
         """
-        if time.monotonic() < self._quiet_until:
+        if time.monotonic() < self._quiet_until.get(url, 0.0):
             raise TransientError("RateLimited", "the server asked for a pause (Retry-After); raise refreshInterval")
         try:
             async with asyncio.timeout(timeout), keeping_slot():
@@ -161,7 +164,7 @@ class HttpClient:
                         location = response.headers.get("Location")
                         if response.status in (429, 503):
                             pause = retry_after(response.headers.get("Retry-After", ""), time.time())
-                            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+                            self._quiet_until[url] = time.monotonic() + pause
                         if sink and response.status == 200:
                             async for piece in response.content.iter_chunked(_PIECE_BYTES):
                                 sink(piece)
@@ -169,7 +172,7 @@ class HttpClient:
                             return Reply(response.status, b"", response.headers)
                         # A redirected write can turn into a GET, whose success would pass for the write's.
                         if method != "GET" or response.status not in _REDIRECTS or not location:
-                            return Reply(response.status, await self._read(response), response.headers)
+                            return Reply(response.status, await self._read(response, timeout), response.headers)
                     target = follow(target, location, private=bool(headers) or self._keeps_to_origin)
                     if may_follow and not may_follow(str(target)):
                         message = "the server redirects to a URL where the login may not follow; give the final URL"
@@ -184,7 +187,7 @@ class HttpClient:
                 failure = TransientError(failure.reason, f"{_BROKE}; if it always does, check tls.cert and tls.key")
             raise failure from None
 
-    async def _read(self, response: aiohttp.ClientResponse) -> bytes:
+    async def _read(self, response: aiohttp.ClientResponse, timeout: float) -> bytes:
         pieces, size = [], 0
         async for piece in response.content.iter_any():
             pieces.append(piece)
@@ -193,7 +196,7 @@ class HttpClient:
                 message = f"the answer is over the limit of {MAX_RESPONSE_BYTES >> 20} MiB"
                 raise TransientError("ResponseTooLarge", message)
             if size > LARGE:
-                await take_slot(self._policy.namespace)
+                await take_slot(self._policy.namespace or self, timeout / 2)
         return b"".join(pieces)
 
     async def close(self) -> None:

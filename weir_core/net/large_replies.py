@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any, TypeVar
@@ -29,23 +29,23 @@ class _Room:
         self.holders: dict[asyncio.Task[Any] | None, AsyncExitStack | None] = {}
         """By task, what will give its slot back. None once it has one."""
         self._slots = asyncio.Semaphore(SLOTS)
-        self._shares: dict[str, asyncio.Semaphore] = {}
-        self._askers: Counter[str] = Counter()
+        self._shares: dict[Hashable, asyncio.Semaphore] = {}
+        self._askers: Counter[Hashable] = Counter()
 
     @asynccontextmanager
-    async def slot(self, namespace: str) -> AsyncIterator[None]:
-        if namespace and self._askers[namespace] >= QUEUE_A_NAMESPACE:
+    async def slot(self, owner: Hashable) -> AsyncIterator[None]:
+        if self._askers[owner] >= QUEUE_A_NAMESPACE:
             message = f"{QUEUE_A_NAMESPACE} answers over {LARGE >> 10} KiB are under way in this namespace, the limit"
             raise TransientError("TooManyReads", f"{message}; ask for less, as by wrapping queries in sum()")
-        share = self._shares.setdefault(namespace, asyncio.Semaphore(SLOTS_A_NAMESPACE if namespace else SLOTS // 2))
-        self._askers[namespace] += 1
+        share = self._shares.setdefault(owner, asyncio.Semaphore(SLOTS_A_NAMESPACE))
+        self._askers[owner] += 1
         try:
             async with share, self._slots:
                 yield
         finally:
-            self._askers[namespace] -= 1
-            if not self._askers[namespace]:
-                del self._askers[namespace], self._shares[namespace]
+            self._askers[owner] -= 1
+            if not self._askers[owner]:
+                del self._askers[owner], self._shares[owner]
 
 
 _ROOMS: WeakKeyDictionary[asyncio.AbstractEventLoop, _Room] = WeakKeyDictionary()
@@ -70,11 +70,16 @@ async def keeping_slot() -> AsyncIterator[None]:
         del holders[task]
 
 
-async def take_slot(namespace: str) -> None:
-    """Within `keeping_slot`. An empty namespace stands for the administrator. Raises TransientError."""
+async def take_slot(owner: Hashable, patience: float) -> None:
+    """Within `keeping_slot`. `owner` is a namespace, or an administrator's client. Raises TransientError."""
     room, task = _room(), asyncio.current_task()
     if (stack := room.holders[task]) is not None:
-        await stack.enter_async_context(room.slot(namespace))
+        try:
+            async with asyncio.timeout(patience):
+                await stack.enter_async_context(room.slot(owner))
+        except TimeoutError:
+            message = f"other answers over {LARGE >> 10} KiB took all the room for {patience:g}s; ask for less"
+            raise TransientError("TooManyReads", message) from None
         room.holders[task] = None
 
 

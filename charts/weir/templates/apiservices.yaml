@@ -32,26 +32,28 @@
 {{- $target := dict "namespace" $.Release.Namespace "name" (printf "%s-adapter" $.Release.Name) "port" (int $.Values.service.port) }}
 {{- $spec := dict "version" (index . 0) "group" (index . 1) "versionPriority" (index . 2) "groupPriorityMinimum" 100 "service" $target }}
 {{- $metadata := dict "name" $name "labels" (include "weir.labels" $ | fromYaml) }}
+{{- /* With these, Helm can adopt it if controller.replicas becomes 0. */}}
+{{- $_ := set $metadata "annotations" (dict "meta.helm.sh/release-name" $.Release.Name "meta.helm.sh/release-namespace" $.Release.Namespace) }}
 {{- /* Otherwise the controller sets the bundle. */}}
 {{- if $.Values.tls.ca }}
   {{- $_ := set $spec "caBundle" (b64enc $.Values.tls.ca) }}
 {{- else if eq (include "weir.tlsMode" $) "issued" }}
-  {{- $_ := set $metadata "annotations" (dict "cert-manager.io/inject-ca-from" $service) }}
+  {{- $_ := set $metadata.annotations "cert-manager.io/inject-ca-from" $service }}
 {{- end }}
 {{- $manifest := dict "apiVersion" "apiregistration.k8s.io/v1" "kind" "APIService" "metadata" $metadata "spec" $spec }}
+{{- $role := printf "%s-%s" $.Release.Name $name }}
 {{- if eq (int $.Values.controller.replicas) 0 }}
 ---
 {{ toYaml $manifest }}
 {{- else }}
   {{- /* The controller registers it once an adapter is ready. It goes with this ClusterRole, which owns it. */}}
-  {{- $role := printf "%s-%s" $.Release.Name $name }}
   {{- $_ := set $metadata "ownerReferences" (list (dict "apiVersion" "rbac.authorization.k8s.io/v1" "kind" "ClusterRole" "name" $role)) }}
   {{- $_ := set $manifests $name (toJson $manifest) }}
+{{- end }}
   {{- include "weir.grant" (list $ "controller" $name "" (list
     (dict "apiGroups" (list "apiregistration.k8s.io") "resources" (list "apiservices") "verbs" (list "list"))
     (dict "apiGroups" (list "apiregistration.k8s.io") "resources" (list "apiservices") "resourceNames" (list $name) "verbs" (list "create" "patch" "delete"))
     (dict "apiGroups" (list "rbac.authorization.k8s.io") "resources" (list "clusterroles") "resourceNames" (list $role) "verbs" (list "get")))) }}
-{{- end }}
 {{- end }}
 {{- with $manifests }}
 {{- $adapter := list (printf "%s-adapter" $.Release.Name) }}

@@ -80,3 +80,7 @@ class RedisQuery(Model):
             "count",
         ),
     )
+
+    def for_jobs(self) -> "RedisQuery":
+        """Pending entries have their Jobs already, so alone they would never ask for another."""
+        return self.model_copy(update={"count": "Backlog"}) if self.count == "Pending" else self
