@@ -6,6 +6,7 @@ HOT_PARTITION = "HotPartition"
 STUCK_RECORD = "StuckRecord"
 SINK_SATURATED = "SinkSaturated"
 PARTITION_LIMIT = "PartitionLimit"
+NO_CONSUMERS = "NoConsumers"
 
 
 class Goal(NamedTuple):
@@ -23,3 +24,5 @@ class Sizing(NamedTuple):
     """Why more replicas would not help, or empty."""
     message: str
     details: dict[str, float]
+    delay: float = 0.0
+    """For how many seconds the oldest record that no consumer has begun has waited."""
