@@ -58,6 +58,8 @@ def decide(situation: Situation, now: float) -> Plan:
         floor, ceiling = _idle_bounds(situation, timers, min(idle.replicas, ceiling.replicas), working, clock)
     low, high = (floor, ceiling) if ceiling.replicas else working
     replicas = min(max(current, floor.replicas), ceiling.replicas)
+    if replicas and not current:
+        replicas = min(max(replicas, _first_step(situation)), ceiling.replicas)
     return Plan(
         floor,
         ceiling,
@@ -78,6 +80,16 @@ def recommended(situation: Situation, plan: Plan) -> int:
     if summary.reason or not situation.news.fresh:
         wish = max(wish, current)
     return min(max(wish, plan.floor.replicas), plan.ceiling.replicas)
+
+
+def _first_step(situation: Situation) -> int:
+    """From zero, `maxDelay` cannot wait for the HPA to double its way up. A pace that the user has set is kept."""
+    spec, news = situation.spec, situation.news
+    paced = spec.staging or (spec.behavior and spec.behavior.scale_up)
+    if paced or not news.fresh or not any(signal.sized for signal in spec.signals):
+        return 0
+    wish = news.summary.wish or 0
+    return min(wish, news.summary.partition_limit or wish)
 
 
 def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers, clock: Clock) -> tuple[Bound, Bound]:
