@@ -1,0 +1,1 @@
+"""Real consumers in real time, under maxDelay and under a lag threshold, side by side."""
