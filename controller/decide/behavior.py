@@ -51,6 +51,9 @@ def chosen_behavior(spec: AutoscalerSpec) -> dict[str, Document]:
     defaults = _CONNECTOR if spec.connector else _WORKERS if workers else {}
     if not defaults and (window := _sized_window(spec)):
         defaults = {"scaleDown": {"stabilizationWindowSeconds": window}}
+        if all(signal.sized for signal in spec.signals) and not spec.metrics:
+            # The sizer picks each step itself. One that is cut short costs a second start and a second rebalance.
+            defaults["scaleUp"] = {"policies": [_policy("Pods", max(spec.max_replicas, 4), 15)]}
     return defaults | (spec.behavior.to_json() if spec.behavior else {})
 
 

@@ -1,6 +1,5 @@
 """A replica count from `target.maxDelay`. All of it is pure.
 
-In the Kafka child process, a `meter` turns each sweep's partitions into a small `flow`; neither may import pydantic.
-In the server, a `sizer` keeps the recent `arrivals`, a `learner` and the `sink`'s judge draft `status.learned` in a
-`notebook`, and the `rule` picks one of the `counts` that are worth having.
+A source turns each read into a `flow`, which may not import pydantic. From those a `sizer` keeps the recent `arrivals`,
+a `learner` drafts `status.learned`, `backlog` works out what waits now, and the `rule` picks one of the `counts`.
 """

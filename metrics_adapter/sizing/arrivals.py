@@ -8,6 +8,8 @@ from typing import NamedTuple
 _SLOTS = 24
 _SLOTS_IN_DELAY = 12
 _MEAN_SLOTS = 6
+_FALL, _FALL_SLOTS = 0.7, 2
+"""So many slots under this share of the mean are a fall, and not noise."""
 _RISE_STEPS = 3
 _NOISE = 0.6
 """For white noise, this much of the median bend is about two and a half standard errors of the mean."""
@@ -61,6 +63,8 @@ class Arrivals:
             return
         lasting, mean = min(rates[0], rates[1]), self._mean(0, _MEAN_SLOTS)
         seasoned = len(rates) == _SLOTS or sum(spans) >= _LONGEST_SEASONING
+        if (recent := max(rates[:_FALL_SLOTS])) < _FALL * mean:
+            mean = recent  # a mean that sinks slot by slot would take the count down in as many steps
         if batched := self._batched():
             self.rates = Rates(max(min(rates[:3]), batched), 0.0, batched, _BATCH_ERROR * batched, seasoned)
         else:

@@ -1,65 +1,72 @@
-"""What the sweeps of one query add up to. Its size does not depend on the number of partitions."""
+"""What one read of a queue tells the sizer. Times are in seconds since the epoch, and rates in records a second.
+
+Nothing in it moves with the clock, so at rest each equals the one before.
+"""
 
 from typing import NamedTuple
 
-LEAST_PATIENCE = 30.0
-FIRST_PATIENCE = 600.0
 
+class Consumer(NamedTuple):
+    """One that has uncommitted records. Where the assignment is not known, one stands for the whole group."""
 
-def patience(commit_interval: float | None) -> float:
-    """For how many seconds a healthy consumer may leave records without a commit."""
-    return FIRST_PATIENCE if commit_interval is None else max(LEAST_PATIENCE, 3 * commit_interval)
+    lag: int
+    oldest: float
+    """When the oldest of them arrived."""
+    partition: str
+    """Where that is."""
+    committed: float
+    """When it last committed or joined, so that it may have read on since. Minus infinity if that was not seen."""
+    waiting: float
+    """Since when a commit has been awaited."""
 
 
 class Stretch(NamedTuple):
-    """How fast the partitions were read over some whole commit intervals, in records a second."""
+    """How fast the consumers read from one commit to a later one, under one assignment."""
 
-    serial: int
+    began: float
     seconds: float
-    reach: float
-    """How many seconds before its end the earliest commit that it counts from was made."""
     error: float
-    """By what share of themselves the rates may be off, since a commit is seen late and covers work from before it."""
+    """By what share of themselves the paces may be off, since a commit is seen late."""
     total: float
-    paces: tuple[float, ...]
-    """The mean pace in each of a few equal groups of partitions, the slowest first."""
-    fastest: float
-    behind: int
-    """The fewest partitions that had a backlog at any time. 0 unless a consumer was seen working hard on one."""
-    heavy: bool
-    """A partition with a backlog was read faster than the average one."""
-    draining: bool
+    proven: float
+    """What the fastest consumer surely did."""
+    pace: float
+    """The mean of those that had a backlog all along, or 0."""
+    busy: float
+    """Their share of the consumers."""
+
+
+class Spread(NamedTuple):
+    """How unevenly the work lies. The tuples have an item for each partition, topic after topic."""
+
+    arrivals: tuple[float, ...]
+    """Shares that add up to 1."""
+    lags: tuple[float, ...]
+    topics: tuple[int, ...]
+    """How many partitions each has."""
+    by_range: bool
+    """The assignor deals each topic out in runs, from the first consumer on."""
+    owners: tuple[int, ...]
+    """Each partition's consumer, by number. Empty if that is not known."""
+    top: str
+    """The partition with the most work."""
 
 
 class Flow(NamedTuple):
-    """Rates are in records a second."""
-
-    partitions: int = 0
     members: int | None = None
+    assigned: bool = False
+    """It is known which member reads which partition."""
+    rebalanced: float = 0.0
+    """When the members or their partitions were last seen to change, or were first seen."""
     arrival_rate: float | None = None
-    """Since the sweep before; None on the first. Stuck partitions count: with fewer replicas, one record that blocks
-    its consumer would block more partitions."""
-    lag: int = 0
-    backlog: int = 0
-    """The part of the lag that is known to be unread, and not merely uncommitted. Stuck partitions are left out."""
-    complete: bool = True
-    """False until each partition with lag has shown, by a commit, how much of that is backlog."""
-    behind: int = 0
-    """How many partitions have a backlog."""
-    behind_share: float = 0.0
-    """Their share of the arrivals."""
-    top: str = ""
-    """The partition with the most work, as `topic-number`."""
-    top_share: float = 0.0
-    top_backlog: int = 0
-    stuck: int = 0
-    """How many partitions have records and no commit for too long, while others commit."""
-    waiting: str = ""
-    """The first stuck partition, else the first that has records while the whole group is silent."""
-    silence: float = 0.0
-    """For how many seconds there has been lag and no commit on any partition."""
-    pause: float = 0.0
-    """On the sweep that ends a silence, by how much that outlasted the commit interval."""
+    """Since the read before; None on the first."""
+    consumers: tuple[Consumer, ...] = ()
+    skipped: Consumer | None = None
+    """A partition that its consumer leaves alone though it has time. Its lag is in no consumer's."""
+    spread: Spread | None = None
+    """None while the work is even."""
     commit_interval: float | None = None
+    pause: float = 0.0
+    """On the read that ends a silence of the whole group, by how much that outlasted the commit interval."""
     stretch: Stretch | None = None
     """The latest one."""

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import NamedTuple, Protocol
 
 from weir_cli.simulate.hpa import Hpa, Metric
@@ -27,10 +27,19 @@ class Settings:
     commit_interval: float = 5.0
     step: float = 5.0
     sync_period: float = 15.0
+    first_count: int | None = None
+    """By default, enough for the first step. From 0, the first record wakes the group."""
+    shares: tuple[float, ...] = ()
+    """Each partition's share of the records, the largest first. They are even by default."""
+
+    def busiest_share(self, ready: int) -> float:
+        """Of the records, what the first replica gets from the range assignor."""
+        held = math.ceil(self.partitions / ready)
+        return sum(self.shares[:held]) if self.shares else held / self.partitions
 
     def capacity(self, ready: int) -> float:
-        """Records a second: the partitions are even, so the replica with the most of them sets the pace."""
-        return self.throughput * self.partitions / math.ceil(self.partitions / ready)
+        """Records a second. The busiest replica sets the pace."""
+        return round(self.throughput / self.busiest_share(ready), 9) if ready else 0.0
 
     def enough_for(self, rate: float) -> int:
         """The lowest count within the bounds that keeps up with `rate`, else the maximum."""
@@ -65,6 +74,10 @@ class Policy(Protocol):
     def observe(self, seen: Observation) -> Sequence[Metric | None]:
         """Called on every step; gives each of the HPA's metrics, with None for one that is unknown."""
 
+    def first_step(self, metrics: Sequence[Metric | None]) -> int:
+        """The count that the controller wakes the group to."""
+        return 1
+
 
 @dataclass(frozen=True)
 class Result:
@@ -78,11 +91,11 @@ class Result:
     """All records handled by the end of each step."""
 
 
-def run(rates: Sequence[float], settings: Settings, policy: Policy) -> Result:
-    """`rates` has the records a second that arrive in each step. The group starts with enough for the first."""
+def run(rates: Sequence[float], settings: Settings, policy: Policy, speeds: Sequence[float] = ()) -> Result:
+    """`rates` has the records a second that arrive in each step, and `speeds` what share of their throughput replicas have."""
     step, pause, commit_interval = settings.step, settings.pause, settings.commit_interval
     hpa, observe = Hpa(settings.min_replicas, settings.max_replicas, policy.behavior), policy.observe
-    count = ready = settings.enough_for(rates[0])
+    count = ready = settings.enough_for(rates[0]) if settings.first_count is None else settings.first_count
     capacity = settings.capacity(ready)
     starting: deque[float] = deque()  # when each replica on its way will be ready
     arrived = done = committed = now = paused_until = 0.0
@@ -90,7 +103,7 @@ def run(rates: Sequence[float], settings: Settings, policy: Policy) -> Result:
     rescales, members = 0, ready
     counts: list[int] = []
     handled: list[float] = []
-    for rate in rates:
+    for rate, speed in zip(rates, speeds or repeat(1.0), strict=False):
         while starting and starting[0] <= now:
             starting.popleft()
             ready += 1
@@ -102,18 +115,19 @@ def run(rates: Sequence[float], settings: Settings, policy: Policy) -> Result:
         arrived += rate * step
         working = now - paused_until
         if working > 0:
-            done = min(arrived, done + capacity * (step if working > step else working))
+            done = min(arrived, done + capacity * speed * (step if working > step else working))
         counts.append(count)
         handled.append(done)
         metrics = observe(Observation(now, arrived, committed, arrived - committed, count, ready))
+        wanted = count or (arrived > 0 and min(policy.first_step(metrics), settings.max_replicas))
         if now >= next_sync:
             next_sync += settings.sync_period
-            wanted = hpa.sync(now, count, metrics)
-            if wanted != count:
-                starting.extend([now + settings.start_time] * (wanted - count))
-                while starting and ready + len(starting) > wanted:  # a ReplicaSet drops unready pods first
-                    starting.pop()
-                count, ready, rescales = wanted, min(ready, wanted), rescales + 1
+            wanted = hpa.sync(now, count, metrics) if count else wanted
+        if wanted != count:
+            starting.extend([now + settings.start_time] * (wanted - count))
+            while starting and ready + len(starting) > wanted:  # a ReplicaSet drops unready pods first
+                starting.pop()
+            count, ready, rescales = wanted, min(ready, wanted), rescales + 1
     late = 100 * _late(rates, handled, settings) / arrived if arrived else 0.0
     return Result(sum(counts) * step / 3600, late, rescales, counts, handled)
 

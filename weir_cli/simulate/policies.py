@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from weir_cli.simulate.engine import Observation, Result, Settings, run
+from weir_cli.simulate.engine import Observation, Policy, Result, Settings, run
 from weir_cli.simulate.hpa import Metric
 from weir_core.kube.kinds import Document
 
@@ -17,7 +17,7 @@ _HALVINGS = 4
 
 
 @dataclass(frozen=True)
-class LagThreshold:
+class LagThreshold(Policy):
     """`target: {averageValue: threshold}`. With no `window` the HPA has no `behavior`, as Weir would make it."""
 
     threshold: float
@@ -31,7 +31,7 @@ class LagThreshold:
         return (Metric(seen.lag, self.threshold),)
 
 
-class _NoMetrics:
+class _NoMetrics(Policy):
     behavior = None
 
     def observe(self, seen: Observation) -> Sequence[Metric | None]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from controller.decide.behavior import chosen_behavior
-from metrics_adapter.sizing.flow import Flow
-from metrics_adapter.sizing.meter import Meter
+from metrics_adapter.sizing.flow import Flow, Spread, Stretch
 from metrics_adapter.sizing.sizer import Goal, Sizer
 from metrics_adapter.sources.kafka.lag import Row
+from metrics_adapter.sources.kafka.meter import Meter
 from weir_cli.simulate.engine import Observation, Settings
 from weir_cli.simulate.hpa import Metric
 from weir_core.kube.kinds import Document
@@ -21,11 +21,14 @@ class MaxDelay:
     """It is told the objective and the bounds, and learns the rest from offsets."""
 
     def __init__(self, settings: Settings) -> None:
-        self._partitions = settings.partitions
+        self._settings, self._partitions = settings, settings.partitions
         self._offsets = _OFFSETS / settings.throughput / settings.partitions
         self._meter = Meter()
+        self._stretches: tuple[Stretch | None, Stretch | None] = None, None
+        """The latest as it was metered, and as it is for the whole group."""
+        shares = settings.shares
+        self._spread = Spread(shares, shares, (len(shares),), True, (), "") if shares else None
         self._sizer = Sizer(Goal(settings.max_delay))
-        self._max_replicas = settings.max_replicas
         self._proposal: Learned | None = None
         self.learned: Learned | None = None
         """As in the Autoscaler's status."""
@@ -40,7 +43,7 @@ class MaxDelay:
             "target": {"maxDelay": f"{self._sizer.goal.max_delay:f}s"},
         }
         target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "simulated"}
-        spec = {"scaleTargetRef": target, "maxReplicas": self._max_replicas, "signals": [signal]}
+        spec = {"scaleTargetRef": target, "maxReplicas": self._settings.max_replicas, "signals": [signal]}
         return chosen_behavior(AutoscalerSpec.parse(spec))
 
     def observe(self, seen: Observation) -> Sequence[Metric | None]:
@@ -52,22 +55,27 @@ class MaxDelay:
         sizing = sizer.size(seen.replicas, self.learned, now)
         return (sizing and Metric(sizing.replicas),)
 
+    def first_step(self, metrics: Sequence[Metric | None]) -> int:
+        return max(1, int(metrics[0].value)) if metrics[0] else 1
+
     def replicas_for(self, rate: float) -> int | None:
         """The floor for a forecast of `rate` records a second. The sizer itself counts in offsets."""
         return self._sizer.replicas_for(rate * self._offsets * self._partitions, self.learned)
 
     def _sweep(self, seen: Observation) -> Flow:
+        """The partitions move in step, so one is metered for all, in a fraction of the time."""
         end, committed = int(seen.arrived * self._offsets), int(seen.committed * self._offsets)
-        row = Row(0, committed, 0, end, 0, committed, end - committed, None)
-        # The partitions are all alike, so one is metered for all, in a fraction of the time.
-        flow, times = self._meter.observe({"simulated": [row]}, seen.ready, seen.now), self._partitions
-        stretch = flow.stretch
+        row, times = Row(0, committed, 0, end, 0, committed, end - committed, None), self._partitions
+        flow = self._meter.observe({"": [row]}, seen.ready, {("", 0): "member"} if seen.ready else {}, seen.now)
+        busiest = times * self._settings.busiest_share(max(1, seen.ready))
+        if (stretch := flow.stretch) is not self._stretches[0] and stretch:
+            paces = {"proven": stretch.proven * busiest, "pace": stretch.pace * busiest, "total": stretch.total * times}
+            self._stretches = stretch, stretch._replace(**paces)
+        # So many consumers as busy as the busiest hold all of the lag.
+        count = round(times / busiest)
         return flow._replace(
-            partitions=times,
             arrival_rate=flow.arrival_rate and flow.arrival_rate * times,
-            lag=flow.lag * times,
-            backlog=flow.backlog * times,
-            behind=flow.behind * times,
-            top_share=flow.top_share / times,
-            stretch=stretch and stretch._replace(total=stretch.total * times, behind=stretch.behind * times),
+            consumers=tuple(each._replace(lag=each.lag * times // count) for each in flow.consumers) * count,
+            spread=self._spread,
+            stretch=self._stretches[1],
         )

@@ -26,6 +26,7 @@ _KINDS = (protocol.classic_groups, protocol.consumer_groups, protocol.streams_gr
 
 class Group:
     __slots__ = (
+        "assignment",
         "assignor",
         "commits_mark",
         "coordinator",
@@ -34,6 +35,7 @@ class Group:
         "exists",
         "failures",
         "fault",
+        "hurried",
         "kind",
         "last_subscription",
         "members",
@@ -61,6 +63,10 @@ class Group:
         self.last_subscription: tuple[str, ...] = ()
         """It outlasts the members, who commit nothing on a topic that has had no record."""
         self.assignor = ""
+        self.assignment: dict[tuple[str, int], str] | None = None
+        """Each partition's member. It is kept only once a query has asked, by making it a dict."""
+        self.hurried = False
+        """A query is timing the members, which takes a fresh assignment."""
         self.kind = _KINDS[0]
         self.unsettled = False
         """It has members, but showed no subscription: a rebalance was under way."""
@@ -148,7 +154,7 @@ def _mark(commits: protocol.Commits) -> tuple[int, int]:
 
 def _in_doubt(group: Group, commits: protocol.Commits) -> bool:
     """Whether the commits suggest that the group is no longer as it was described."""
-    if group.unsettled or not (commits or group.subscription):
+    if group.unsettled or group.hurried or not (commits or group.subscription):
         return True
     if group.members == 0:
         return _mark(commits) != group.commits_mark
@@ -185,6 +191,8 @@ def _learn(group: Group, answer: protocol.Membership, has_commits: bool) -> None
     # With commits, a group that no request knows is of a newer kind, and may well have members.
     group.members = None if group.describe_error or (absent and has_commits) else answer.members
     group.unsettled = bool(answer.members and not answer.topics)
+    if group.assignment is not None:
+        group.assignment = answer.assignment()
     if absent:
         group.kind = _KINDS[0]
     if not group.unsettled and not group.describe_error:

@@ -13,7 +13,7 @@ from kafka.net.sasl.msk import AwsMskIamClient
 from kafka.net.sasl.oauth import AbstractTokenProvider
 from kafka.protocol import admin, consumer, metadata, sasl
 from kafka.protocol.api_message import ApiMessage
-from kafka.protocol.consumer.metadata import ConsumerProtocolSubscription
+from kafka.protocol.consumer.metadata import ConsumerProtocolAssignment, ConsumerProtocolSubscription
 
 from metrics_adapter.sources.kafka import faults, schemas
 from metrics_adapter.sources.kafka.model import Access, Address
@@ -202,6 +202,8 @@ class Membership(NamedTuple):
     members: int = 0
     topics: frozenset[str] = frozenset()
     assignor: str = ""
+    assignment: Callable[[], dict[tuple[str, int], str]] = dict
+    """Decodes which member reads each partition, which few queries need."""
 
 
 def classic_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
@@ -209,7 +211,12 @@ def classic_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
         if group.error_code or group.group_state == "Dead":  # A live KIP-848 group looks dead too.
             return Membership(group.error_code or faults.GROUP_NOT_FOUND)
         blobs = {bytes(it.member_metadata) for it in group.members} if group.protocol_type == "consumer" else set()
-        return Membership(0, len(group.members), frozenset().union(*map(_subscription, blobs)), group.protocol_data)
+
+        def assignment() -> dict[tuple[str, int], str]:
+            return {key: it.member_id for it in group.members for key in _assigned(bytes(it.member_assignment))}
+
+        topics = frozenset().union(*map(_subscription, blobs))
+        return Membership(0, len(group.members), topics, group.protocol_data, assignment)
 
     def read(answer: Any) -> dict[str, Membership]:
         return {group.group_id: of(group) for group in answer.groups}
@@ -225,13 +232,27 @@ def _subscription(blob: bytes) -> Iterable[str]:
         return ()
 
 
+def _assigned(blob: bytes) -> Iterable[tuple[str, int]]:
+    """As for `_subscription`."""
+    try:
+        topics = ConsumerProtocolAssignment.decode(b"\0\0" + blob[2:]).assigned_partitions
+        return [(each.topic, partition) for each in topics for partition in each.partitions]
+    except Exception:
+        return ()
+
+
 def consumer_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
     """Describes KIP-848 groups. What a member's pattern matches shows only in its assignment."""
 
     def of(group: Any) -> Membership:
         topics = {name for member in group.members for name in member.subscribed_topic_names}
         topics.update(it.topic_name for member in group.members for it in member.target_assignment.topic_partitions)
-        return Membership(group.error_code, len(group.members), frozenset(topics), group.assignor_name)
+
+        def assignment() -> dict[tuple[str, int], str]:
+            held = ((member.member_id, it) for member in group.members for it in member.assignment.topic_partitions)
+            return {(it.topic_name, partition): member for member, it in held for partition in it.partitions}
+
+        return Membership(group.error_code, len(group.members), frozenset(topics), group.assignor_name, assignment)
 
     def read(answer: Any) -> dict[str, Membership]:
         return {group.group_id: of(group) for group in answer.groups}

@@ -1,12 +1,15 @@
 """One watched query: which partitions it covers, and the report that their rows add up to."""
 
 import math
+import time
 from collections.abc import Collection, Mapping, Sequence, Set
 
+from metrics_adapter.sizing.flow import Flow
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
 from metrics_adapter.sources.kafka.groups import Group
 from metrics_adapter.sources.kafka.lag import NO_COMMIT, Row
+from metrics_adapter.sources.kafka.meter import Meter
 from metrics_adapter.sources.kafka.model import GROUP_NOT_FOUND, TOPIC_NOT_READ, Outcome, Query, Report, Unknown
 from metrics_adapter.sources.kafka.patterns import TopicPattern
 from metrics_adapter.sources.kafka.trend import Trend
@@ -57,9 +60,9 @@ class Watch:
         self.trend = Trend()
         self._meter = None
         if query.metered:
-            from metrics_adapter.sizing.meter import Meter  # it takes memory that a child with no maxDelay can save
-
             self._meter = Meter()
+            if group.assignment is None:
+                group.assignment, group.described_at = {}, -math.inf
         self._ranges: Sequence[range] | None = None
         self._pattern: TopicPattern | None = None
         self._matched: tuple[tuple[Sequence[str], Sequence[str]], Sequence[str]] | None = None
@@ -188,8 +191,15 @@ class Watch:
             notes=tuple(notes.items()),
             details={name: value for name, value in details.items() if value is not None},
             oldest=oldest,
-            flow=self._meter.observe(rows, members, now) if self._meter else None,
+            flow=self._measure(self._meter, rows, now) if self._meter else None,
         )
+
+    def _measure(self, meter: Meter, rows: Rows, now: float) -> Flow:
+        group, unix_now = self.group, time.time() - (time.monotonic() - now)
+        by_range, described = group.assignor == "range", group.described_at >= now
+        flow = meter.observe(rows, group.members, group.assignment or {}, unix_now, by_range, described)
+        group.hurried = meter.is_timing
+        return flow
 
     def _absence(self, flowing: bool, lagging: bool, now: float) -> dict[str, str]:
         """The note on a group that Kafka does not know. A new one gets some time to appear."""

@@ -1,12 +1,14 @@
 """Consumers that behave as real ones do, partition by partition, under the adapter's sizing and a model of the HPA."""
 
 import random
+from bisect import bisect_right
+from collections import deque
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from metrics_adapter.sizing.meter import Meter
 from metrics_adapter.sizing.sizer import Goal, Sizer
 from metrics_adapter.sources.kafka.lag import Row
+from metrics_adapter.sources.kafka.meter import Meter
 from weir_cli.simulate.hpa import Hpa, Metric
 from weir_core.resources.learned import Learned
 
@@ -23,6 +25,8 @@ class Adapter:
 
     def __init__(self, goal, phase):
         self.meter, self.sizer, self.phase, self.flow = Meter(), Sizer(goal), phase, None
+        self.group, self.described = (0, {}), -100
+        """Its members and their partitions, as the adapter last saw them."""
 
 
 @dataclass
@@ -37,7 +41,10 @@ class Rig:
     max_delay: float = 60.0
     given: float | None = None
     reading: str = "fair"
-    """Its partitions share a consumer (`fair`), take turns (`serial`), or all go at the busiest's pace (`lockstep`)."""
+    """Its partitions share a consumer (`fair`), take turns (`serial`), or all go at the busiest's pace (`lockstep`).
+
+    `fetched` is librdkafka's way: what it finds on joining, a partition at a time, and then the rest as it came.
+    """
     commit_interval: int = 5
     commits_late: bool = False
     """Each commit holds the position as of the one before, as a sink's that flushes behind does."""
@@ -53,6 +60,7 @@ class Rig:
     """More records a second for some partitions."""
     stuck: set = field(default_factory=set)
     noise: float = 0.0
+    poisson: bool = False
     learned: Learned | None = None
     minimum: int = 1
     window: int = 30
@@ -73,10 +81,12 @@ class Rig:
         self.goal = Goal(self.max_delay, self.given, self.per_replica, self.connect)
         self.adapters = [Adapter(self.goal, index * self.tick) for index in range(self.adapter_count)]
         most = -(-self.partitions // self.per_replica)
-        self.hpa = Hpa(self.minimum, most, {"scaleDown": {"stabilizationWindowSeconds": self.window}})
+        up = {"policies": [{"type": "Pods", "value": most, "periodSeconds": 15}]}
+        self.hpa = Hpa(self.minimum, most, {"scaleUp": up, "scaleDown": {"stabilizationWindowSeconds": self.window}})
         self.ends, self.done, self.commits, self.flushed = ([0.0] * self.partitions for _ in range(4))
         self.ready, self.starting = self.replicas, []
-        self.members = [self.ready] * 4
+        self.generation, self.history = 0, [[] for _ in self.ends]
+        self.late = self.replica_seconds = 0.0
         self.counts, self.writes, self.limits = [(0, self.replicas)], [], set()
         self.worst_delay = 0.0
         self._assign()
@@ -114,7 +124,10 @@ class Rig:
 
     def _assign(self):
         consumers = self.ready * self.per_replica
-        self.owned = [list(range(index, self.partitions, consumers)) for index in range(consumers)]
+        each, longer = divmod(self.partitions, consumers or 1)
+        firsts = [index * each + min(index, longer) for index in range(consumers + 1)]
+        self.owned, self.generation = [range(*run) for run in pairwise(firsts)], self.generation + 1
+        self.queues, self.queued = [deque() for _ in self.owned], list(self.done)
         together = self.now + self.pause + self.commit_interval
         self.due = [together - (0 if self.connect else self.random.randrange(self.commit_interval)) for _ in self.owned]
         self.turn, self.fetched = [0] * consumers, [0.0] * consumers
@@ -123,12 +136,12 @@ class Rig:
         rate = self.rate(self.now) if callable(self.rate) else self.rate
         rates = [rate / self.partitions + self.extra.get(index, 0) for index in range(self.partitions)]
         seconds = self.tick * max(0.0, self.random.gauss(1, self.noise))
-        self.ends = [end + rate * seconds for end, rate in zip(self.ends, rates, strict=True)]
+        self.ends = [end + self._arrivals(rate * seconds) for end, rate in zip(self.ends, rates, strict=True)]
+        self.replica_seconds += self.replicas * self.tick
         self.starting = [time for time in self.starting if time > self.now]
         if (ready := self.replicas - len(self.starting)) != self.ready:
             self.ready, self.paused_until, self.commits = ready, self.now + self.pause, list(self.done)
             self._assign()
-        self.members = [*self.members[1:], self.ready]  # Weir's view of them is a few steps old
         if self.now > self.paused_until and self.owned:
             sink = self.sink(self.ready) if callable(self.sink) else self.sink
             budget = min(self.throughput, sink / self.ready) / self.per_replica * self.tick
@@ -141,11 +154,33 @@ class Rig:
                     for p in owned:
                         self.commits[p] = self.flushed[p] if self.commits_late else self.done[p]
                         self.flushed[p] = self.done[p]
-        healthy = [p for p, rate in enumerate(rates) if rate and p not in self.stuck and p not in self.extra]
-        self.worst_delay = max([self.worst_delay, *((self.ends[p] - self.done[p]) / rates[p] for p in healthy)])
+        overdue = round(self.max_delay / self.tick)
+        for p, (ends, done) in enumerate(zip(self.history, self.done, strict=True)):
+            ends.append(self.ends[p])
+            if p not in self.stuck:
+                self.worst_delay = max(self.worst_delay, (len(ends) - bisect_right(ends, done + 1e-6)) * self.tick)
+            if len(ends) > overdue + 1:
+                self.late += max(0.0, ends[-1 - overdue] - max(done, ends[-2 - overdue]))
+
+    def _arrivals(self, mean):
+        count, time = 0, self.random.expovariate(1) if self.poisson else 0
+        while self.poisson and time < mean:
+            count, time = count + 1, time + self.random.expovariate(1)
+        return count if self.poisson else mean
 
     def _read(self, index, owned, budget):
         ends, done = self.ends, self.done
+        if self.reading == "fetched":
+            queue = self.queues[index]
+            queue.extend([p, ends[p] - self.queued[p]] for p in owned if ends[p] > self.queued[p])
+            for p in owned:
+                self.queued[p] = ends[p]
+            while queue and budget > 0:
+                taken = min(budget, queue[0][1])
+                done[queue[0][0]], queue[0][1], budget = done[queue[0][0]] + taken, queue[0][1] - taken, budget - taken
+                if not queue[0][1]:
+                    queue.popleft()
+            return
         if self.reading == "serial":
             for _ in owned:
                 p = owned[self.turn[index] % len(owned)]
@@ -171,8 +206,12 @@ class Rig:
                 continue
             offsets = enumerate(zip(map(int, self.commits), map(int, self.ends), strict=True))
             rows = [Row(p, commit, 0, end, 0, commit, end - commit, None) for p, (commit, end) in offsets]
-            members = self.members[0] * self.per_replica * self.in_group
-            adapter.flow = adapter.meter.observe({"orders": rows}, members, self.now)
+            period = 3 if adapter.meter.is_timing or not adapter.group[0] else 10
+            if described := adapter.described // period != self.now // period:
+                owned = enumerate(self.owned if self.in_group else ())
+                assignment = {("orders", p): f"{self.generation}-{index}" for index, own in owned for p in own}
+                adapter.group, adapter.described = (len(self.owned) * self.in_group, assignment), self.now
+            adapter.flow = adapter.meter.observe({"orders": rows}, *adapter.group, now, True, described)
             adapter.sizer.observe(adapter.flow, self.replicas, self.partitions, self.learned, now)
         asked = self.random.choice(self.adapters).sizer
         if self.writing and (proposal := asked.proposal(self.learned, now)):
