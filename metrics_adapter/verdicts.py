@@ -10,6 +10,7 @@ from typing import Protocol
 from metrics_adapter.probes import is_awake, vet
 from metrics_adapter.sizing.goal import Sizing
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
+from metrics_adapter.sources.kafka.consumers import missing_group
 from weir_core.inputs import HpaTarget, Input, inputs_of, only_kafka
 from weir_core.quantity import LARGEST_VALUE
 from weir_core.resources.autoscaler import FORMULA, AutoscalerSpec
@@ -51,6 +52,8 @@ class Verdict:
     capped: bool = False
     """`served` was cut down to `partition_limit`."""
     sizing: Sizing | None = None
+    fault: Failure | None = None
+    """What is wrong with a signal that is served all the same, at no less than the count."""
     kept_awake: Note | None = None
     """Why it is awake although it shows no work."""
 
@@ -93,7 +96,7 @@ class Judge:
     ) -> dict[str, Verdict]:
         """`results` has each signal and each native input. `count` is in service, and `ready` is Ready too."""
         verdicts = {
-            signal.name: self._of_signal(signal, results[signal.name], sizes.get(signal.name))
+            signal.name: self._of_signal(signal, results[signal.name], sizes.get(signal.name), count)
             for signal in self._spec.signals
         }
         if self._formula:
@@ -135,7 +138,7 @@ class Judge:
             return None
         return min(verdict.served * float(target.number / own.number), LARGEST_VALUE)
 
-    def _of_signal(self, signal: Signal, result: Result, sizes: Sizes | None) -> Verdict:
+    def _of_signal(self, signal: Signal, result: Result, sizes: Sizes | None, count: int | None) -> Verdict:
         verdict = Verdict(signal.name, result, is_awake(result, float(signal.activation)))
         if isinstance(result, Failure):
             return verdict
@@ -148,6 +151,8 @@ class Judge:
             verdict.sizing = sizes.size() if sizes else None
             verdict.result = result if verdict.sizing else _NO_RATE
             verdict.served = verdict.sizing.replicas if verdict.sizing else 0
+            if fault := missing_group(result, count):
+                verdict.fault, verdict.awake, verdict.served = fault, True, max(verdict.served, count or 0)
         elif signal.kafka and self._sink:
             if result.after_commit is None:
                 stuck = (Failure(*note) for note in result.notes if note.reason in NOT_FAILING)

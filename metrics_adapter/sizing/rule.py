@@ -14,7 +14,7 @@ UTILIZATION = 0.95
 """A lower count is picked only if the arrivals leave its busiest replica this busy at most."""
 BUDGET = 2 / 3
 """The share of maxDelay that the backlog and a pause may be expected to take. The rest is for surprises."""
-LEAST_TIME = 1 / 2
+LEAST_TIME = 1 / 3
 """No backlog is planned to be cleared in less than this share of maxDelay: replicas take longer than that to go."""
 DRAIN = 4.0
 """Beside the arrivals, there is to be room to be rid of a backlog within this many times maxDelay."""
@@ -54,9 +54,7 @@ class Plant(NamedTuple):
         return self.enough(rate / UTILIZATION)
 
 
-def count_for(
-    plant: Plant, backlog: Backlog, rates: Rates, replicas: int, running: float, reserve: float = 0.0
-) -> int:
+def count_for(plant: Plant, backlog: Backlog, rates: Rates, replicas: int, running: float, reserve: float = 0.0) -> int:
     """`running` of the `replicas` are at work. `reserve` is a rate for which replicas are kept, and none is added."""
     ahead = rates.lasting + rates.rise * plant.horizon
     if not replicas or _is_threatened(plant, backlog, (rates.lasting + ahead) / 2, replicas):

@@ -92,7 +92,7 @@ class Result:
 
 
 def run(rates: Sequence[float], settings: Settings, policy: Policy, speeds: Sequence[float] = ()) -> Result:
-    """`rates` has the records a second that arrive in each step, and `speeds` what share of their throughput replicas have."""
+    """For each step, `rates` has the records a second that arrive, and `speeds` a factor on the throughput."""
     step, pause, commit_interval = settings.step, settings.pause, settings.commit_interval
     hpa, observe = Hpa(settings.min_replicas, settings.max_replicas, policy.behavior), policy.observe
     count = ready = settings.enough_for(rates[0]) if settings.first_count is None else settings.first_count

@@ -8,7 +8,7 @@ _LEAST_SKEW = 0.05
 
 
 def arrival_shares(counts: Sequence[float]) -> tuple[float, ...]:
-    """Drawn towards the even share by as much as chance explains, since the largest would else always look too large."""
+    """Drawn towards the even share as far as chance explains them, or the largest would always look too large."""
     mean = sum(counts) / len(counts)
     variance = sum((count - mean) ** 2 for count in counts) / len(counts)
     # A fading count of random arrivals has half its mean for a variance.
