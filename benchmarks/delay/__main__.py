@@ -38,9 +38,8 @@ def _options():
     return options
 
 
-def _sandbox(directory, situations):
-    without = ["prometheus"] if any(it.sink for it in situations) else ["prometheus", "connect"]
-    sandbox = Sandbox(directory, SandboxOptions(sync_period=f"{SYNC_PERIOD}s", without=without))
+def _sandbox(directory):
+    sandbox = Sandbox(directory, SandboxOptions(sync_period=f"{SYNC_PERIOD}s", without=("prometheus", "connect")))
     sandbox.kafka = KafkaCluster(sandbox.folder.state, _BROKER, sandbox.processes)
     return sandbox
 
@@ -93,7 +92,7 @@ def main():
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # each consumer opens about ten
     with (
         tempfile.TemporaryDirectory(prefix="weir-delay-") as directory,
-        _sandbox(Path(directory), situations) as sandbox,
+        _sandbox(Path(directory)) as sandbox,
     ):
         play = Play(sandbox, situations, [options.policy] if options.policy else POLICIES, options.seed)
         try:

@@ -9,6 +9,7 @@ from confluent_kafka.admin import AdminClient, NewTopic
 
 from benchmarks.brokers import retry
 from benchmarks.delay.pods import NAMESPACE, Pods
+from benchmarks.delay.sink import Sink, start_worker
 from benchmarks.delay.situations import SYNC_PERIOD
 from benchmarks.delay.traffic import FIRST_OFFSET, Clock, Traffic
 from benchmarks.delay.trial import Trial, resource
@@ -25,6 +26,7 @@ def phase(seed):
 
 class Play:
     def __init__(self, sandbox, situations, policies, seed):
+        self._sandbox = sandbox
         self._kube, self._bootstrap = sandbox.control_plane.client(), sandbox.kafka.bootstrap()
         settings = {"bootstrap.servers": self._bootstrap, "log_level": 2}
         self._admin, self._producer = AdminClient(settings), Producer(settings | {"enable.idempotence": True})
@@ -34,6 +36,7 @@ class Play:
         self.trials = [Trial(traffic, policy, self._clock) for traffic in self.traffic for policy in policies]
         self.loads = []
         self._pods = Pods(self._kube, self._bootstrap, self.trials)
+        self._sinks = {trial: Sink(sandbox, trial) for trial in self.trials if trial.situation.sink}
 
     def run(self):
         threading.excepthook = lambda failure: self._failures.append(failure.exc_value)
@@ -67,10 +70,15 @@ class Play:
         self._kube.apply(resource("Connection", "kafka", {"kafka": {"bootstrapServers": [self._bootstrap]}}), NAMESPACE)
         self._pods.follow()
         for trial in self.trials:
-            self._kube.apply(trial.deployment(), NAMESPACE)
+            if trial not in self._sinks:
+                self._kube.apply(trial.deployment(), NAMESPACE)
+        if self._sinks:
+            self._start_sinks()
 
         def first_consumers_run():
             self._raise_failure()
+            for sink in self._sinks.values():
+                sink.look()
             members = self._members(self.trials)
             return all(
                 it.ready == it.situation.start_count and members[it.group] == it.ready * it.situation.joins
@@ -78,6 +86,13 @@ class Play:
             )
 
         retry(first_consumers_run, pause=0.5)
+
+    def _start_sinks(self):
+        start_worker(self._sandbox, next(iter(self._sinks)).situation)
+        connection = {"kafkaConnect": {"url": self._sandbox.connect_url(), "kafkaRef": {"name": "kafka"}}}
+        self._kube.apply(resource("Connection", "connect", connection), NAMESPACE)
+        for sink in self._sinks.values():
+            sink.create()
 
     def _start_autoscalers(self):
         for trial in self.trials:
@@ -122,6 +137,8 @@ class Play:
         members, readings = self._members(trials), self._readings()
         statuses = {it["metadata"]["name"]: it.get("status", {}) for it in self._kube.items("Autoscaler", NAMESPACE)}
         for trial in trials:
+            if trial in self._sinks:
+                self._sinks[trial].look()
             trial.note(members[trial.group], readings.get(trial.name, {}), statuses[trial.name])
 
     def _print(self, trials, now):
@@ -135,7 +152,10 @@ class Play:
 
     def _remove(self, trial):
         self._kube.delete("Autoscaler", trial.name, NAMESPACE)
-        self._kube.delete("Deployment", trial.name, NAMESPACE)
+        if trial in self._sinks:
+            self._sinks[trial].delete()
+        else:
+            self._kube.delete("Deployment", trial.name, NAMESPACE)
 
     def _readings(self):
         return {it["metadata"]["name"]: it for it in self._kube.call("GET", _READINGS)["items"]}

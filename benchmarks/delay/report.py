@@ -20,14 +20,14 @@ def markdown(results):
         _table(("Situation", "Policy", "Late", "Longest wait", "Cost", "Rescales"), rows),
         _table(("Situation", "Policy", "Conditions and reasons, when first seen"), seen),
         f"Seen in all of them: {', '.join(sorted(_usual(results))) or 'none'}.",
-        _table(("Target for maxDelay", "Measured", "Result"), targets),
+        _table(("Target for maxDelay", "Measured", "Result"), targets) if targets else "",
         f"Seed {results['seed']}, {results['seconds']:.0f} s in all. The load on {machine['cores']} cores was "
         f"{machine['meanLoad']:.1f} on average and {machine['highestLoad']:.1f} at most. "
         f"The traffic and the consumers took {machine['benchmarkCores']:.2f} cores.",
     ]
     if results["cutAt"]:
         parts.append(f"The situations were cut at {results['cutAt']} s, so the targets do not apply to these figures.")
-    return "\n\n".join(parts)
+    return "\n\n".join(filter(None, parts))
 
 
 def _usual(results):
@@ -38,7 +38,9 @@ def _usual(results):
 
 def _unusual(figures, results):
     usual = _usual(results)
-    return [(state, at) for state, at in figures["seen"].items() if state not in usual]
+    return [
+        (state, at) for state, at in figures["seen"].items() if state not in usual and not state.startswith("Active=")
+    ]
 
 
 def _number(value, form):

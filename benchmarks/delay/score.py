@@ -42,11 +42,9 @@ def _first_seen(timeline):
     """When each state of a condition, and each reason of the signal, first appeared."""
     seen = {}
     for row in timeline:
-        reason = (row["signal"] or {}).get("reason")
-        for state in [
-            *(f"{kind}={it}" for kind, it in row["conditions"].items()),
-            *([f"signal/{reason}"] * bool(reason)),
-        ]:
+        signal = row["signal"] or {}
+        reasons = [f"signal/{it['reason']}" for it in (signal.get("error"), *signal.get("notes", ())) if it]
+        for state in [*(f"{kind}={it}" for kind, it in row["conditions"].items()), *reasons]:
             seen.setdefault(state, row["time"])
     return seen
 

@@ -96,6 +96,16 @@ UNTUNED = (
         start_up=25,
         rollout_at=290,
     ),
+    Situation(
+        "k",
+        "A sink connector",
+        600,
+        line((0, 9), (60, 9), (90, 58), (250, 58), (280, 24), (420, 24), (480, 47)),
+        speed=steps(15),
+        commit_interval=20,
+        start_up=0,
+        sink=True,
+    ),
 )
 
 SITUATIONS = {situation.name: situation for situation in (*TARGETED, *UNTUNED)}

@@ -1,5 +1,10 @@
 package dev.weir.sandbox;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Collections;
@@ -19,11 +24,14 @@ import org.apache.kafka.connect.sink.SinkTask;
 public class PacedSink extends SinkConnector {
     static final String RATE = "records.per.second";
     static final String FLUSH = "flush.interval.ms";
+    static final String PROGRESS = "progress.file";
     static final ConfigDef CONFIG = new ConfigDef().define(
         RATE, ConfigDef.Type.DOUBLE, -1.0, ConfigDef.Importance.MEDIUM,
         "Records a second for each task. 0 takes none; a negative number sets no limit.").define(
         FLUSH, ConfigDef.Type.LONG, 0L, ConfigDef.Importance.LOW,
-        "Hold commits back this long, as a sink does that writes files.");
+        "Hold commits back this long, as a sink does that writes files.").define(
+        PROGRESS, ConfigDef.Type.STRING, "", ConfigDef.Importance.LOW,
+        "An existing file that gets a line for each record taken: partition, offset and Unix time in milliseconds.");
 
     private Map<String, String> settings;
 
@@ -38,6 +46,7 @@ public class PacedSink extends SinkConnector {
     public static class PacedTask extends SinkTask {
         private final Deque<SinkRecord> waiting = new ArrayDeque<>();
         private final Map<TopicPartition, OffsetAndMetadata> done = new HashMap<>();
+        private String progressFile;
         private double rate;
         private double allowance;
         private long flushNanos;
@@ -51,6 +60,7 @@ public class PacedSink extends SinkConnector {
         public void start(Map<String, String> settings) {
             rate = (Double) CONFIG.parse(settings).get(RATE);
             flushNanos = (Long) CONFIG.parse(settings).get(FLUSH) * 1_000_000;
+            progressFile = (String) CONFIG.parse(settings).get(PROGRESS);
         }
 
         @Override
@@ -62,6 +72,7 @@ public class PacedSink extends SinkConnector {
             while (!waiting.isEmpty() && (rate < 0 || allowance >= 1)) {
                 SinkRecord record = waiting.remove();
                 done.put(partitionOf(record), new OffsetAndMetadata(record.originalKafkaOffset() + 1));
+                noteProgress(record);
                 allowance--;
             }
             if (rate < 0) {
@@ -89,6 +100,19 @@ public class PacedSink extends SinkConnector {
         public void close(Collection<TopicPartition> partitions) {
             waiting.removeIf(record -> partitions.contains(partitionOf(record)));
             done.keySet().removeAll(partitions);
+        }
+
+        private void noteProgress(SinkRecord record) {
+            if (progressFile.isEmpty()) {
+                return;
+            }
+            String line = record.originalKafkaPartition() + " " + record.originalKafkaOffset() + " "
+                + System.currentTimeMillis() + "\n";
+            try {
+                Files.writeString(Path.of(progressFile), line, StandardOpenOption.APPEND);
+            } catch (IOException error) {
+                throw new UncheckedIOException(error);
+            }
         }
 
         private static TopicPartition partitionOf(SinkRecord record) {

@@ -1,0 +1,42 @@
+"""The arithmetic behind the figures of `make bench-delay`."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from benchmarks.delay import score
+from benchmarks.delay.situations import SITUATIONS, Situation, steps
+from benchmarks.delay.traffic import arrivals
+
+
+def figures(sent=(), begun=(), counts=((0, 1),), timeline=()):
+    situation = Situation("x", "", 200, steps(5, (100, 30)), weights=(1,))
+    traffic = SimpleNamespace(sent=[sent])
+    return score.figures(
+        SimpleNamespace(situation=situation, traffic=traffic, begun=[begun], counts=counts, timeline=timeline)
+    )
+
+
+def test_a_record_never_begun_is_late_unless_it_came_in_the_last_minute():
+    found = figures(sent=[0, 10, 20, 110, 150], begun=[60, 71, 75])
+    assert (found["scored"], found["late"], found["longestWait"]) == (4, 0.5, 90)
+
+
+def test_cost_is_replica_time_over_the_work_or_one_replica():
+    found = figures(counts=[(0, 1), (100, 6), (150, 4)])
+    assert (found["cost"], found["rescales"]) == (600 / (100 + 300), 2)
+    assert score.floor(SITUATIONS["b"]) == 600
+
+
+def test_a_hot_partition_in_a_note_of_the_signal_misses_the_target():
+    row = {"time": 8, "signal": {"notes": [{"reason": "HotPartition"}]}, "conditions": {}}
+    found = score.targets({"d": {"maxDelay": figures(sent=[0], begun=[1], timeline=[row])}})
+    assert [(it["measured"], it["met"]) for it in found] == [("0.0%", True), ("at 8 s", False)]
+
+
+def test_arrivals_follow_the_seed_the_rate_and_the_weights():
+    skewed = SITUATIONS["d"]
+    found = arrivals(skewed, 1)
+    assert found == arrivals(skewed, 1) != arrivals(skewed, 2)
+    assert len(found) == pytest.approx(8 * 60 + 22 * 460, rel=0.03)
+    assert sum(partition == 0 for _, partition in found) / len(found) == pytest.approx(0.322, abs=0.02)
