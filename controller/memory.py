@@ -5,6 +5,7 @@ from typing import Any
 
 from controller.caches import Progress
 from controller.decide.news import News
+from controller.decide.objective import Recent
 from controller.decide.plan import Plan
 from controller.decide.rivals import Rival
 from controller.follower import Follower
@@ -30,6 +31,7 @@ class Memory:
     follower: Follower | None = None
     rival: Rival = field(default_factory=Rival)
     target_uid: str = ""
+    recent_delay: Recent = Recent()  # noqa: RUF009
 
     def saw_target(self, uid: str) -> None:
         """A workload that was made anew starts at its manifest's count, which is no reset."""

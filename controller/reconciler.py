@@ -7,11 +7,15 @@ import random
 import time
 
 from controller.caches import Autoscaler, Caches, Progress
+from controller.census import CensusTaker
 from controller.decide import conditions
 from controller.decide.conditions import Finding
 from controller.decide.learning import learned_after
 from controller.decide.news import GRACE, News, next_news
+from controller.decide.objective import OBJECTIVE_MET, Objective, Supply, judge_objective
+from controller.decide.readiness import REPLICAS_READY
 from controller.decide.situation import read_pause
+from controller.decide.timers import Clock
 from controller.events import Events
 from controller.feed import Feed
 from controller.forecast_jobs import FORECAST_SCHEDULED, ForecastJobs
@@ -43,8 +47,11 @@ _FOREIGN_POLL = 120.0
 _PASSING_FAILURES = 5
 """How many failed calls in a row go unreported."""
 _BROKEN = "the controller failed to handle this Autoscaler; see its log"
-_CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited", STAGING, CUTOFF_READY, FORECAST_SCHEDULED]
+_NOT_COUNTED = Finding("Unknown", "NotCounted", "the replicas are not counted while Ready is not true")
+_CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited", REPLICAS_READY, OBJECTIVE_MET]
+_CONDITIONS += [STAGING, CUTOFF_READY, FORECAST_SCHEDULED]
 _ALARMS = {("Ready", "False"), ("SignalsHealthy", "False"), (CUTOFF_READY, "False"), (FORECAST_SCHEDULED, "False")}
+_ALARMS |= {(REPLICAS_READY, "False"), (OBJECTIVE_MET, "False")}
 _ALARMING_LIMITS = {"SecondWriter", "Fallback", "ConnectorFailed", "TaskFailed", "ConnectorConfigRejected"}
 _ALARMING_LIMITS |= {"GuardBreached", "GuardUnknown"}
 
@@ -70,6 +77,7 @@ class Reconciler:
         self._events = Events(kube)
         self._hpas = Hpas(kube, caches, self._events)
         self._targets = Targets(kube, caches, self._feed, self._events, settings.address_policy, self.touch)
+        self._census = CensusTaker(kube, self._targets.workloads, settings.namespaces, self.touch)
         self._gatekeeper = Gatekeeper(kube, caches, settings)
         stager = Stager(kube, self._targets, self._gatekeeper, self._events, settings.hpa_sync_period)
         self._scaler = Scaler(settings, caches, self._targets, self._hpas, stager, self._events)
@@ -91,6 +99,7 @@ class Reconciler:
             async with asyncio.TaskGroup() as group:
                 group.create_task(self._feed.run())
                 group.create_task(self._events.run())
+                group.create_task(self._census.run())
                 await self._caches.wait_until_synced()
                 group.create_task(self._gatekeeper.run())
                 group.create_task(self._forecast_jobs.run())
@@ -117,6 +126,7 @@ class Reconciler:
             self._hpas.forget(memory.uid)
             self._gatekeeper.set_stalled(key, False)
             self._forecast_jobs.forget(key)
+            self._census.forget(key)
 
     async def _timed_attempt(self, key: Key) -> float | None:
         with _DURATION.time():
@@ -154,11 +164,13 @@ class Reconciler:
         outcome.recheck(now + _RESYNC * random.uniform(0.5, 1))
         if news.silent_since is not None and not news.fresh:
             outcome.recheck(news.silent_since + GRACE)
+        supply = None
         try:
             proposals = news.summary.learned if news.fresh else ()
             outcome.status["learned"] = learned_after(stored.spec, status.learned or (), proposals)
             await self._restorer.set_finalizer(autoscaler, stored.spec.restore_on_delete)
             await self._scaler.run(autoscaler, status, news, memory, outcome)
+            supply = await self._count_replicas(autoscaler, status, memory, outcome)
             memory.failures = 0
             _RECONCILES.labels("ready").inc()
         except NotYetError:
@@ -176,9 +188,40 @@ class Reconciler:
         outcome.findings["SignalsHealthy"] = conditions.signals_healthy(
             news, outcome.status.get("timers", status.timers)
         )
+        if supply is None:
+            outcome.findings[REPLICAS_READY], outcome.status["ready_replicas"] = _NOT_COUNTED, None
+            self._census.forget(stored.key)
+        self._judge_objective(autoscaler, status, news, supply or Supply(), memory, outcome)
         await self._write_status(autoscaler, status, outcome, known=news.fresh or bool(news.summary.generation))
         memory.unsaved = {}
         return max(0.02, outcome.recheck_at - time.time())
+
+    async def _count_replicas(
+        self, autoscaler: Autoscaler, old: AutoscalerStatus, memory: Memory, outcome: Outcome
+    ) -> Supply:
+        status, clock = old.model_copy(update=outcome.status), Clock(time.time())
+        before = _finding(old, REPLICAS_READY) if old.target == status.target else None
+        finding, ready = await self._census.review(autoscaler.stored, status, before, memory, clock)
+        outcome.findings[REPLICAS_READY], outcome.status["ready_replicas"] = finding, ready
+        outcome.recheck(clock.next)
+        replicas = status.replicas or 0
+        return Supply(memory.plan, replicas, lacks_pods=finding.status == "False" or ready == 0 < replicas)
+
+    def _judge_objective(
+        self,
+        autoscaler: Autoscaler,
+        old: AutoscalerStatus,
+        news: News,
+        supply: Supply,
+        memory: Memory,
+        outcome: Outcome,
+    ) -> None:
+        spec, finding, clock = autoscaler.stored.parsed, _finding(old, OBJECTIVE_MET), Clock(time.time())
+        before = Objective(finding, old.delay, memory.recent_delay) if finding and old.delay else None
+        outcome.status["delay"] = None
+        if not isinstance(spec, str) and (objective := judge_objective(spec, news, supply, before, clock)):
+            outcome.findings[OBJECTIVE_MET], outcome.status["delay"], memory.recent_delay = objective
+            outcome.recheck(clock.next)
 
     async def _wake_if_stranded(self, autoscaler: Autoscaler, status: AutoscalerStatus, reason: str) -> None:
         """Beside another HPA it is done only once, since whoever owns that may want zero."""
@@ -234,3 +277,7 @@ class Reconciler:
             recovered = was is not None and (kind, was.status) in _ALARMS and finding.status == "True"
             if kind != "Active" and (was is None or was.reason != finding.reason) and (alarm or limit or recovered):
                 self._events.emit(stored, finding.reason, finding.message, warning=alarm)
+
+
+def _finding(status: AutoscalerStatus, kind: str) -> Finding | None:
+    return next((Finding(c.status, c.reason, c.message) for c in status.conditions if c.type == kind), None)

@@ -137,7 +137,8 @@ class _Cleanup:
     async def _retire_autoscaler(self, autoscaler: Document) -> None:
         self._uids.add(autoscaler["metadata"]["uid"])
         self._targets.add((Key.of(autoscaler).namespace, (autoscaler.get("status") or {}).get("target", "")))
-        await self._retire(kinds.AUTOSCALER, autoscaler, ("hpaName", "bounds", "timers", "staging", "recommendation"))
+        outdated = ("hpaName", "bounds", "timers", "staging", "recommendation", "readyReplicas", "delay")
+        await self._retire(kinds.AUTOSCALER, autoscaler, outdated)
 
     async def _retire(self, kind: Kind, document: Document, outdated: tuple[str, ...] = ()) -> None:
         key, metadata = Key.of(document), document["metadata"]

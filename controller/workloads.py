@@ -61,9 +61,13 @@ class Workloads:
         """Never from a stale cache, so they show what the controller has just done to them."""
         return (await self._kube.get(kinds.POD.path(namespace), {"labelSelector": selector}))["items"] or []
 
+    async def cached_pods(self, namespace: str, selector: str) -> list[Document]:
+        """From the API server's cache, which spares etcd."""
+        params = {"labelSelector": selector, "resourceVersion": "0"}
+        return (await self._kube.get(kinds.POD.path(namespace), params))["items"] or []
+
     async def ready_pods(self, namespace: str, ref: ScaleTargetRef) -> int:
-        params = {"labelSelector": (await self.read(namespace, ref)).selector, "resourceVersion": "0"}
-        return sum(map(is_ready, (await self._kube.get(kinds.POD.path(namespace), params))["items"]))
+        return sum(map(is_ready, await self.cached_pods(namespace, (await self.read(namespace, ref)).selector)))
 
     async def _namesake(self, namespace: str, ref: ScaleTargetRef) -> str:
         for api_version, name in _USUAL_KINDS:

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from metrics_adapter.binding import Binder, Binding, Bound, result_of
@@ -35,6 +35,15 @@ from weir_core.resources.stored import Stored
 
 _NOT_SIZED: Mapping[str, SizedSignal] = {}
 
+Conditions = tuple[tuple[str, str, str], ...]
+"""The type, the reason and the status of each."""
+
+
+@lru_cache(256)
+def _shared_copy(conditions: Conditions) -> Conditions:
+    """Most Autoscalers have the same ones."""
+    return conditions
+
 
 class Standing(NamedTuple):
     """What the controller says of an Autoscaler. It is all None without a controller."""
@@ -47,6 +56,8 @@ class Standing(NamedTuple):
     ceiling_reason: str | None
     ready: bool | None = None
     learned: tuple[Learned, ...] = ()
+    ready_replicas: int | None = None
+    conditions: Conditions = ()
 
     @classmethod
     def read(cls, document: Document) -> "Standing":
@@ -54,11 +65,10 @@ class Standing(NamedTuple):
         bounds = status.get("bounds") or {}
         low, high = (reason and sys.intern(reason) for reason in map(bounds.get, ("minReason", "maxReason")))
         counts = (status.get("replicas"), status.get("recommendation"), bounds.get("min"), bounds.get("max"))
-        standing = cls(*counts, low, high, learned=tuple(map(Learned.parse_status, status.get("learned") or ())))
-        for condition in status.get("conditions") or ():
-            if condition["type"] == "Ready":
-                standing = standing._replace(ready=condition["status"] == "True")
-        return standing
+        conditions = tuple((each["type"], each["reason"], each["status"]) for each in status.get("conditions") or ())
+        ready = next((state == "True" for kind, _, state in conditions if kind == "Ready"), None)
+        learned = tuple(map(Learned.parse_status, status.get("learned") or ()))
+        return cls(*counts, low, high, ready, learned, status.get("readyReplicas"), _shared_copy(conditions))
 
 
 @dataclass(frozen=True, slots=True)

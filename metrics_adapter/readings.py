@@ -13,9 +13,11 @@ from metrics_adapter.probes import Probe, Probes, failure_of
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
 from metrics_adapter.status import encode
 from metrics_adapter.verdicts import Verdict, granted_wish
+from weir_core.delays import coarse_share
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key
 from weir_core.pacing import paced
+from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.staging import Guard
 from weir_core.summary import NOT_FAILING, Summary
 
@@ -88,7 +90,21 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
         results = guard_results(entry, time.monotonic())
         summary = summary._replace(guards=tuple((guard.name, guard_state(guard, result)) for guard, result in results))
     proposals = tuple(filter(None, (signal.proposal() for signal in entry.sized.values())))
-    return summary._replace(stop=_stop(verdicts), learned=proposals)
+    return _with_delay(summary._replace(stop=_stop(verdicts), learned=proposals), entry.stored.spec, verdicts)
+
+
+def _with_delay(summary: Summary, spec: AutoscalerSpec, verdicts: Mapping[str, Verdict]) -> Summary:
+    goals = spec.max_delays
+    sizings = {name: sizing for name in goals if (sizing := verdicts[name].sizing)}
+    shares = {name: coarse_share(sizing.delay, goals[name]) for name, sizing in sizings.items()}
+    if not shares:
+        return summary
+    name = max(shares, key=shares.__getitem__)
+    late, sizing = shares[name] > 1, sizings[name]
+    if not late and len(shares) < len(goals):
+        return summary
+    limit = (sizing.limit, sizing.message) if late and sizing.limit else ()
+    return summary._replace(delay_signal=name, delay_share=shares[name], delay_limit=limit)
 
 
 def _oldest_sample(verdicts: Mapping[str, Verdict]) -> int:
@@ -188,6 +204,9 @@ class Readings:
     def _signal(self, entry: Entry, verdict: Verdict, now: float) -> Document:
         result = verdict.result
         signal: Document = {"name": verdict.name, "unit": self.unit(entry, verdict.name), "awake": verdict.awake}
+        if max_delay := entry.stored.spec.max_delays.get(verdict.name):
+            delay = verdict.sizing and plain(round(verdict.sizing.delay, 1))
+            signal |= _given({"delaySeconds": delay, "maxDelaySeconds": plain(max_delay)})
         if isinstance(result, Failure):
             return signal | {"error": {"reason": result.reason, "message": result.message}}
         return signal | _given(_measured(verdict, result, now))

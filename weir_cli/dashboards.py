@@ -115,7 +115,8 @@ def _one_autoscaler() -> Json:
     def by_signal(metric: str) -> dict[str, str]:
         return {"{{signal}}": f"max by (signal) (weir_signal_{metric}{_ONE})"}
 
-    counts = {"replicas": "", "granted": "granted_", "floor": "min_", "ceiling": "max_", "recommended": "recommended_"}
+    counts = {"replicas": "", "running": "ready_"}
+    counts |= {"granted": "granted_", "floor": "min_", "ceiling": "max_", "recommended": "recommended_"}
     lines = {legend: f"max(weir_autoscaler_{part}replicas{_ONE})" for legend, part in counts.items()}
     panels = [
         _stat("Ready", f"max(weir_autoscaler_ready{_ONE})", good_from=1),

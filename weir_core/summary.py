@@ -40,6 +40,12 @@ class Summary(NamedTuple):
     """Each guard's name and state: WithinLimit, Breached, or the reason why it is unknown."""
     hidden_wish: int = 0
     """The part of a JobScaler's wish that only pending Jobs meet, since its signals hide work in flight."""
+    delay_signal: str = ""
+    """The signal that is furthest into its `maxDelay`. Empty while one is unknown and no other is late."""
+    delay_share: float | None = None
+    """Its delay, as `delays.coarse_share` gives it."""
+    delay_limit: Sequence[str] = ()
+    """While it is late, the reason and the message where more replicas cannot help it."""
 
     @classmethod
     def from_json(cls, item: dict[str, Any]) -> "Summary":

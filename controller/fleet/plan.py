@@ -20,7 +20,7 @@ REMOVING = Cause("Removing", "its Autoscaler is being deleted")
 DRAINING = Cause("Draining", f"its workload goes to zero before its share is given away; {FORGET} skips that")
 STANDING_IN = Cause("WaitingForMembers", "it keeps running until a current member answers")
 
-_MOST_CONDITIONS = 8
+_MOST_CONDITIONS = 10
 _LONGEST_TEXT = 500
 
 

@@ -44,6 +44,8 @@ def test_only_tasks_max_is_written_and_only_when_it_differs(team, connect, gatew
     connect.runs(name, 4)
     assert connect.config(name) == before | {"tasks.max": "4"}
     eventually(lambda: team.get("ScaleProxy")["status"]["tasks"] == {"configured": 4, "created": 4, "running": 4})
+    eventually(lambda: team.status().get("readyReplicas") == 4)
+    assert team.shows("ReplicasReady", "AllReady")["status"] == "True"
     written = len(team.cluster.writes("controller", team.namespace))
     consistently(lambda: gateway.writes == [("PATCH", {"tasks.max": "4"})], SYNCS)
     assert len(team.cluster.writes("controller", team.namespace)) <= written + 1

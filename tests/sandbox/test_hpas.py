@@ -65,7 +65,7 @@ def test_nothing_is_written_at_rest_even_if_the_server_drops_a_field(team, clust
     team.deploy()
     team.autoscale(team.backlog(250).signal("0.1k"), behavior=behavior(tolerance=0.05))
     team.reaches(3)
-    eventually(lambda: team.status().get("replicas") == 3)
+    eventually(lambda: team.status().get("replicas") == 3 == team.status().get("readyReplicas"))
     written = len(cluster.writes("controller", team.namespace))
 
     team.patch(HPA, {"metadata": {"annotations": {"somebody": "else"}}})

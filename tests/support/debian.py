@@ -7,7 +7,7 @@ from pathlib import Path
 from weir_cli.sandbox.cache import DOWNLOAD_TIMEOUT, cached, progress
 
 
-def from_debian(name):
+def from_debian(name, package=None):
     """The program of this name: the machine's, or else that of Debian's package, unpacked into the cache."""
 
     def build(folder):
@@ -18,7 +18,7 @@ def from_debian(name):
         apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={folder}/apt", "-o", f"Dir::Cache={folder}/apt"]
         subprocess.run([*apt, "update"], timeout=DOWNLOAD_TIMEOUT)  # some other repository may fail
         apt += ["-o", "Debug::NoLocking=1", "-o", f"Dir::Cache::Archives={folder}/apt"]
-        fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", name]
+        fetch = ["install", "--download-only", "--reinstall", "--no-install-recommends", package or name]
         subprocess.run([*apt, *fetch], check=True, timeout=DOWNLOAD_TIMEOUT)
         for archive in (folder / "apt").glob("*.deb"):
             subprocess.run(["dpkg-deb", "-x", archive, folder], check=True, timeout=60)

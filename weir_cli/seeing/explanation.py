@@ -11,7 +11,7 @@ from weir_core.resources.autoscaler import FORMULA
 from weir_core.resources.job_scaler import READING_PREFIX
 
 _TARGETS = ("averageUtilization", "averageValue", "value")
-_SIZING = ("arrivalRate", "backlog", "replicaThroughput", "replicaThroughputAtLeast")
+_SIZING = ("delaySeconds", "maxDelaySeconds", "arrivalRate", "backlog", "replicaThroughput", "replicaThroughputAtLeast")
 _RAISED_FLOORS = ("Fallback", "OutageHold", "ScheduleEnded")
 _LIMITS = {
     "MinReplicas": "minReplicas",
@@ -55,6 +55,7 @@ def explain(
         "target": status.get("target"),
         "mode": spec.get("mode", "Auto"),
         "replicas": replicas,
+        "readyReplicas": status.get("readyReplicas"),
         "recommendation": status.get("recommendation"),
         "signals": signals,
         "readingError": reading if isinstance(reading, str) else (live.get("error") or {}).get("message"),

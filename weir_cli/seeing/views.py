@@ -71,6 +71,23 @@ def _target(signal: Document) -> str:
     return "-"
 
 
+def _delay(signal: Document) -> str:
+    return format_duration(round(signal["delaySeconds"])) if "delaySeconds" in signal else "unknown"
+
+
+def _delays(found: Document) -> str:
+    """Each delay over its objective."""
+    sized = (signal for signal in found["signals"] if "maxDelaySeconds" in signal)
+    return ", ".join(f"{_delay(signal)}/{format_duration(signal['maxDelaySeconds'])}" for signal in sized)
+
+
+def _failed(found: Document, kind: str) -> str:
+    """The reason of a condition that is false."""
+    return next(
+        (each["reason"] for each in found["conditions"] if (each["type"], each["status"]) == (kind, "False")), ""
+    )
+
+
 def _conditions(found: Document, now: float) -> Table:
     conditions = _table("CONDITION", "STATUS", "FOR", "REASON", "MESSAGE")
     for each in found["conditions"]:
@@ -92,6 +109,8 @@ def explanation(found: Document, now: float) -> RenderableType:
     if "members" in found:
         return _fleet(found, now)
     count = "has no count yet" if found["replicas"] is None else f"is at {found['replicas']}"
+    if found.get("readyReplicas") is not None and found["readyReplicas"] < (found["replicas"] or 0):
+        count += f", with {found['readyReplicas']} running"
     preview = f" In Preview: Weir would set {_number(found['recommendation'])}." if found["mode"] == "Preview" else ""
     title = f"Autoscaler {found['namespace']}/{found['name']}: {found['target'] or 'its target'} {count}.{preview}"
     if jobs := found.get("jobs"):
@@ -125,6 +144,10 @@ def _remarks(found: Document) -> Iterator[str]:
     if not found["current"]:
         yield "The controller has not yet looked at this version of the spec. If that lasts, run `weir doctor`."
     for signal in found["signals"]:
+        if "delaySeconds" in signal:
+            side = "past" if signal["delaySeconds"] > signal["maxDelaySeconds"] else "within"
+            goal = format_duration(signal["maxDelaySeconds"])
+            yield f"{signal['name']}: the delay is {_delay(signal)}, {side} its maxDelay of {goal}."
         if error := signal["error"]:
             effect = "no Job is started" if "jobs" in found else "the count cannot fall"
             yield f"{signal['name']} is unknown ({error['reason']}), so {effect}: {error['message']}"
@@ -208,17 +231,23 @@ def trouble(found: Document) -> str:
     for kind in ("Ready", "SignalsHealthy"):
         if kind in conditions and conditions[kind]["status"] != "True":
             return str(conditions[kind]["reason"])
+    if reason := _failed(found, "ReplicasReady") or _failed(found, "ObjectiveMet"):
+        return reason
     return "NoReading" if found["readingError"] else "" if conditions else "NotSeenYet"
 
 
 def top(every: Sequence[Document], *, namespaces: bool, rows: int | None = None, footer: str = "") -> RenderableType:
     """Those in trouble come first, then the limited ones."""
-    table = _table(*["NAMESPACE"] * namespaces, "NAME", "TARGET", "REPLICAS", "WISH", "BOUNDS", "SIGNALS", "STATE")
+    delays = any(map(_delays, every))
+    headers = ("NAME", "TARGET", "REPLICAS", "WISH", "BOUNDS", "SIGNALS", *["DELAY/MAX"] * delays, "STATE")
+    table = _table(*["NAMESPACE"] * namespaces, *headers)
     for found in _as_text(sorted(every, key=lambda found: (not trouble(found), not _limited(found)))[:rows]):
         bounds = found["bounds"] and f"{found['bounds']['min']}-{found['bounds']['max']}"
         signals = ", ".join(f"{signal['name']}={_value(signal)}" for signal in found["signals"])
         state = trouble(found) or _limited(found) or ("Preview" if found["mode"] == "Preview" else "OK")
-        cells = (found["name"], found["target"], _number(found["replicas"]), _number(found["wish"]), bounds, signals)
+        running = f"{_number(found['readyReplicas'])}/" if _failed(found, "ReplicasReady") else ""
+        cells = [found["name"], found["target"], running + _number(found["replicas"]), _number(found["wish"]), bounds]
+        cells += [signals, *[_delays(found)] * delays]
         style = "red" if trouble(found) else "yellow" if _limited(found) else None
         table.add_row(*[found["namespace"]] * namespaces, *(cell or "-" for cell in cells), state, style=style)
     for column in table.columns if rows else ():

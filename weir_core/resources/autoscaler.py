@@ -231,6 +231,11 @@ class AutoscalerSpec(Model):
         return compile_formula(self.formula.expression, names) if self.formula else None
 
     @property
+    def max_delays(self) -> dict[str, float]:
+        """The objective of each signal that has one, in seconds."""
+        return {each.name: each.target.max_delay for each in self.signals if each.target and each.target.max_delay}
+
+    @property
     def proxied(self) -> bool:
         """Whether the HPA drives a ScaleProxy."""
         return self.connector is not None or self.mode == "Preview" or self.staging is not None

@@ -9,7 +9,8 @@ from weir_core.resources.staging import StagingStatus
 
 class Condition(Model):
     type: str
-    """Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled."""
+    """Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
+    CutoffReady or ForecastScheduled."""
     status: Literal["True", "False", "Unknown"]
     """Whether it holds."""
     reason: str
@@ -69,6 +70,19 @@ class Timers(Model):
     """When the HPA was deleted for a new target. The next is made once the HPA controller has forgotten it."""
 
 
+class Delay(Model):
+    signal: str = ""
+    """The signal that is furthest into its `maxDelay`."""
+    max_delay: str = ""
+    """Its objective."""
+    oldest: str | None = None
+    """How long its oldest unread record has waited, roughly, as `<15s` or `>2m2s`. Unset while that is unknown."""
+    share: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """The same as a share of `maxDelay`, rounded up. Within the objective it is the peak of the last minutes."""
+    time: Time | None = None
+    """When it last changed."""
+
+
 class AutoscalerStatus(Model):
     observed_generation: int | None = None
     """The generation of the spec that was last looked at."""
@@ -78,6 +92,10 @@ class AutoscalerStatus(Model):
     """The HPA that Weir made."""
     replicas: Count | None = None
     """The target's count."""
+    ready_replicas: Count | None = None
+    """Its pods that are Ready, or its tasks that are running."""
+    delay: Delay | None = None
+    """With `maxDelay`, a coarse form of the delay. The exact one is in the Reading."""
     recommendation: Count | None = None
     """In Preview, the count that Weir would set."""
     original_replicas: Count | None = None

@@ -74,3 +74,41 @@ groups:
     annotations:
       summary: Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} wants more replicas than it may have.
       description: Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}` to see what limits it.
+  # The next five leave the reason out of their labels, so that a change of cause does not start `for` afresh.
+  - alert: WeirObjectiveMissed
+    expr: |
+      max by (namespace, autoscaler) (weir_autoscaler_condition{type="ObjectiveMet"}) == 0
+      unless on (namespace, autoscaler) weir_autoscaler_recommended_replicas
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: Records of Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} wait longer than its maxDelay.
+      description: Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}` for the delay and its cause.
+  - alert: WeirReplicasNotReady
+    expr: max by (namespace, autoscaler) (weir_autoscaler_condition{type="ReplicasReady"}) == 0
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: Fewer replicas run than Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} asked for.
+      description: Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}` for the cause.
+  - alert: WeirConsumerStuck
+    expr: count by (namespace, autoscaler) (weir_autoscaler_condition{reason=~"StuckRecord|NoConsumers|CommitNotAdvancing"})
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: A consumer of Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} has work and does not advance.
+      description: More replicas cannot help. Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}`, and read the consumer's log.
+  - alert: WeirFallbackInForce
+    expr: count by (namespace, autoscaler) (weir_autoscaler_condition{reason="Fallback"})
+    for: 5m
+    labels: {severity: warning}
+    annotations:
+      summary: Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} runs on its fallback.
+      description: A signal is unknown. Run `weir explain -n {{ $labels.namespace }} {{ $labels.autoscaler }}`.
+  - alert: WeirPausedTooLong
+    expr: count by (namespace, autoscaler) (weir_autoscaler_condition{type="ScalingLimited", reason="Paused"})
+    for: 24h
+    labels: {severity: info}
+    annotations:
+      summary: Autoscaler {{ $labels.namespace }}/{{ $labels.autoscaler }} has been paused for a day.
+      description: To resume, remove its annotations weir.dev/paused and weir.dev/paused-replicas.

@@ -57,8 +57,10 @@ controller:
   - {apiGroups: ["*"], resources: ["*/scale"], verbs: [get, patch]}
   # To name a second writer from a workload's managedFields.
   - {apiGroups: [apps], resources: [deployments, statefulsets, replicasets], verbs: [get]}
+  # To see how many of a workload's pods are Ready. It keeps only the counts.
+  - {apiGroups: [apps], resources: [deployments, statefulsets], verbs: [list, watch]}
   - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
-  # To see when new Connect workers are ready, and which of a staged workload's pods are in service.
+  # To see why pods do not run, when new Connect workers are ready, and which of a staged workload's pods are in service.
   - {apiGroups: [""], resources: [pods], verbs: [list]}
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
