@@ -66,7 +66,7 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
         awake = awake or verdict.awake
         if verdict.capped and (verdict.wish or 0) > (wish or 0):
             capped = name
-        result = verdict.result
+        result = verdict.fault or verdict.result
         if isinstance(result, Failure) and (not reason or (reason in NOT_FAILING and result.reason not in NOT_FAILING)):
             reason, message = result.reason, f"signal {name}: {result.message}"
     if entry.combine:

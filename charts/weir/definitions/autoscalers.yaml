@@ -43,6 +43,23 @@ spec:
     - name: Active
       type: string
       jsonPath: .status.conditions[?(@.type=="Active")].status
+    - name: Running
+      type: integer
+      jsonPath: .status.readyReplicas
+    - name: Delay
+      type: string
+      jsonPath: .status.delay.oldest
+    - name: MaxDelay
+      type: string
+      jsonPath: .status.delay.maxDelay
+    - name: Pods
+      type: string
+      jsonPath: .status.conditions[?(@.type=="ReplicasReady")].reason
+      priority: 1
+    - name: Objective
+      type: string
+      jsonPath: .status.conditions[?(@.type=="ObjectiveMet")].reason
+      priority: 1
     - name: Limit
       type: string
       jsonPath: .status.conditions[?(@.type=="ScalingLimited")].reason
@@ -2412,6 +2429,34 @@ spec:
                 minimum: 0
                 type: integer
                 description: The target's count.
+              readyReplicas:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: Its pods that are Ready, or its tasks that are running.
+              delay:
+                properties:
+                  signal:
+                    description: The signal that is furthest into its `maxDelay`.
+                    type: string
+                  maxDelay:
+                    description: Its objective.
+                    type: string
+                  oldest:
+                    type: string
+                    description: How long its oldest unread record has waited, roughly, as `<15s` or `>2m2s`. Unset while
+                      that is unknown.
+                  share:
+                    minimum: 0
+                    type: number
+                    description: The same as a share of `maxDelay`, rounded up. Within the objective it is the peak of the
+                      last minutes.
+                  time:
+                    format: date-time
+                    type: string
+                    description: When it last changed.
+                type: object
+                description: With `maxDelay`, a coarse form of the delay. The exact one is in the Reading.
               recommendation:
                 maximum: 2147483647
                 minimum: 0
@@ -2642,7 +2687,9 @@ spec:
                 items:
                   properties:
                     type:
-                      description: Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled.
+                      description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
+
+                        CutoffReady or ForecastScheduled.'
                       type: string
                     status:
                       description: Whether it holds.

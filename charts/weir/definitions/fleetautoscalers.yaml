@@ -2608,7 +2608,9 @@ spec:
                       items:
                         properties:
                           type:
-                            description: Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled.
+                            description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
+
+                              CutoffReady or ForecastScheduled.'
                             type: string
                           status:
                             description: Whether it holds.
@@ -2653,7 +2655,9 @@ spec:
                 items:
                   properties:
                     type:
-                      description: Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled.
+                      description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
+
+                        CutoffReady or ForecastScheduled.'
                       type: string
                     status:
                       description: Whether it holds.

@@ -932,7 +932,9 @@ spec:
                 items:
                   properties:
                     type:
-                      description: Ready, SignalsHealthy, Active, ScalingLimited, Staging, CutoffReady or ForecastScheduled.
+                      description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
+
+                        CutoffReady or ForecastScheduled.'
                       type: string
                     status:
                       description: Whether it holds.
