@@ -63,7 +63,7 @@ def count_for(plant: Plant, backlog: Backlog, rates: Rates, replicas: int, runni
     wanted = plant.for_rate(max(rate, reserve))
     while wanted < min(replicas, plant.counts.most) and not _fits(plant, backlog, rate, wanted):
         wanted = plant.counts.above(wanted)
-    return min(wanted, plant.counts.trim(replicas))
+    return min(wanted, replicas)
 
 
 def after(plant: Plant, backlog: Backlog, rate: float, running: float, seconds: float) -> Backlog:
@@ -83,10 +83,10 @@ def is_safe_to_try(plant: Plant, rate: float, replicas: int, seconds: float) -> 
 
 def _is_threatened(plant: Plant, backlog: Backlog, rate: float, replicas: int) -> bool:
     """Records will be late at this count, and more replicas would come in time to help."""
-    work = plant.load(replicas, 0.0, backlog.records)
-    if work + (plant.load(replicas, rate) - 1) * plant.horizon > plant.budget:
-        return True
-    return work > max(plant.max_delay - backlog.age, plant.horizon)
+    load, work = plant.load(replicas, rate), plant.load(replicas, 0.0, backlog.records)
+    if work <= plant.max_delay - backlog.age and load <= UTILIZATION:
+        return False
+    return work + (load - 1) * plant.horizon > plant.budget or work > max(plant.max_delay - backlog.age, plant.horizon)
 
 
 def _to_catch_up(plant: Plant, backlog: Backlog, rate: float, ahead: float, running: float) -> int:
@@ -102,8 +102,6 @@ def _to_catch_up(plant: Plant, backlog: Backlog, rate: float, ahead: float, runn
 def _fits(plant: Plant, backlog: Backlog, rate: float, replicas: int) -> bool:
     """With room to spare, so that the pause of going there does not set off the way back."""
     load, work = min(plant.load(replicas, rate), 1.0), plant.load(replicas, 0.0, backlog.records)
-    if replicas >= plant.enough(rate, backlog.records / plant.budget) and work > plant.max_delay:
-        return True  # it all lies in partitions that no count can help
     # A slow start lengthens the horizon, but gives a backlog no more time.
     drained = (1 - load) * (SYNC + min(plant.startup, plant.max_delay) + plant.pause)
     in_time = backlog.age + plant.pause + work <= plant.max_delay

@@ -98,10 +98,9 @@ class Sizer:
         backlog = backlog_of(flow, pace, interval, plant.pause, self._read_at)
         wanted = self._count(flow, known, plant, backlog, rates, replicas, running, now)
         limit, subject = self._limit(flow, known, plant, backlog, rates, replicas, running)
-        # The adapter may have seen only the lull between two batches.
-        unsure = not rates.seasoned and limit != HOT_PARTITION
-        late = backlog.delay > plant.max_delay and limit != HOT_PARTITION
-        if unsure or late or backlog.silent or self._learner.is_starting(flow, replicas, plant.counts, now):
+        # An adapter that is new may have seen only the lull between two batches.
+        unsure = not rates.seasoned or backlog.silent
+        if unsure or backlog.delay > plant.max_delay or self._learner.is_starting(flow, replicas, plant.counts, now):
             wanted = max(wanted, replicas)
         ceiling = ceiling_of(known, now)
         if ceiling and (wanted > ceiling or (wanted == ceiling and backlog.age > plant.budget and not limit)):

@@ -19,7 +19,8 @@ Assignment = Mapping[tuple[str, int], str]
 _SHARE_WINDOW = 60.0
 """The time constant of a partition's share of the arrivals."""
 _AGE_PRECISION = 32
-_LEAST_STRETCH = 9.0
+_LEAST_STRETCH, _CALM_STRETCH = 9.0, 30.0
+"""A longer one is more exact, and is waited for unless there is a backlog or no pace yet."""
 _PASSES = 2
 """After so many commits that leave a partition out and nothing else unread, it is being skipped."""
 
@@ -43,7 +44,7 @@ class _Partition:
     def advance(self, row: Row, step: float, now: float) -> None:
         old, runs, self.row = self.row, self.arrivals, row
         if row.committed > old.committed:
-            gap = now - self.committed_at
+            gap = now - (self.waiting if self.committed_at == -math.inf else self.committed_at)
             self.gap = gap if gap <= 2 * (step + now - self.waiting if old.lag else step) else 0.0
             self.committed_at, self.waiting, self.passed = now, now, 0
         elif not (old.lag and row.lag):
@@ -88,6 +89,8 @@ class Meter:
         self._gaps: deque[float] = deque(maxlen=7)
         self._shares: tuple[float, ...] | None = None
         self._began = self._stretched = self._now = self._silent_since = math.nan
+        self._joined = -math.inf
+        """When a group that had been seen empty got members."""
         self._flow = Flow()
 
     @property
@@ -121,18 +124,18 @@ class Meter:
         arrived, moved = self._advance(topics, step, now)
         flow = self._flow._replace(members=members, arrival_rate=arrived / step if step else None, pause=0.0)
         if (layout := (members, assignment, [(name, len(rows)) for name, rows in topics.items()])) != self._layout:
-            joined = now if members and self._flow.members == 0 else -math.inf
-            flow = flow._replace(assigned=self._assign(assignment, joined), rebalanced=now)
+            self._joined = now if members and self._flow.members == 0 else self._joined
+            flow = flow._replace(assigned=self._assign(assignment), rebalanced=now)
             self._layout, self._stretched = layout, now
         if moved:
             flow = self._take_commits(flow, moved, step, now)
         interval = median_high(self._gaps) if self._gaps else 0.0
         blur = step if flow.assigned else step + interval
-        if described and now - self._stretched >= max(_LEAST_STRETCH, 3 * blur):
-            paces = [member.pace for member in self._members]
-            if stretch := stretch_of(paces, max(_LEAST_STRETCH, 3 * blur) - step, interval, blur):
+        least = max(_LEAST_STRETCH if self.is_timing else _CALM_STRETCH, 3 * blur)
+        if described and now - self._stretched >= least:
+            if stretch := stretch_of([member.pace for member in self._members], least - step, interval, blur):
                 flow, self._stretched = flow._replace(stretch=stretch), now
-        consumers, skipped = self._consumers(flow, 0.0 if flow.assigned else interval, now)
+        consumers, skipped = self._consumers(flow, now)
         if moved or not consumers:
             self._silent_since = now
         self._flow = flow._replace(consumers=consumers, skipped=skipped, spread=self._spread(arrived, by_range))
@@ -157,25 +160,26 @@ class Meter:
                     partition.advance(row, step, now)
         return total, moved
 
-    def _assign(self, assignment: Assignment, joined: float) -> bool:
+    def _assign(self, assignment: Assignment) -> bool:
         """Unless every partition has a member, one stands for the whole group."""
         every = [partition for partitions in self._topics.values() for partition in partitions]
         assigned = all(partition.name in assignment for partition in every)
         owned: dict[str, list[_Partition]] = {}
         for partition in every:
-            partition.passed = 0
             owned.setdefault(assignment[partition.name] if assigned else "", []).append(partition)
         numbers = {member: number for number, member in enumerate(owned)}
-        self._members = [_Member(partitions, joined) for partitions in owned.values()]
+        self._members = [_Member(partitions, self._joined) for partitions in owned.values()]
         self._owners = tuple(numbers[assignment[partition.name]] for partition in every) if assigned else ()
         self._shares = None
         return assigned
 
     def _take_commits(self, flow: Flow, moved: Mapping[_Partition, tuple[int, int]], step: float, now: float) -> Flow:
         usual = median_high(self._gaps) if self._gaps else math.inf
-        pause = max(0.0, now - self._silent_since - max(usual, step)) if self._gaps else 0.0
-        if gaps := [partition.gap for partition in moved if partition.gap]:
-            self._gaps.append(min(gaps))
+        pause = max(0.0, now - self._silent_since - max(*self._gaps, step)) if len(self._gaps) > 2 else 0.0
+        # A gap that spans a rebalance counts too if nothing is left: the interval is at least about that long.
+        gaps = [each.gap for each, (_, left) in moved.items() if each.gap < now - flow.rebalanced or not left]
+        if any(gaps) and (gap := min(*filter(None, gaps), now - self._joined)):
+            self._gaps.append(gap)
         for member in self._members:
             if not (own := [moved[partition] for partition in member.partitions if partition in moved]):
                 continue
@@ -194,8 +198,7 @@ class Meter:
         interval = round(max(median_high(self._gaps), self._gaps[-1]), 1) if self._gaps else None
         return flow._replace(commit_interval=interval, pause=pause)
 
-    def _consumers(self, flow: Flow, stagger: float, now: float) -> tuple[tuple[Consumer, ...], Consumer | None]:
-        """`stagger` is how much earlier than the last one the group's other commits may have been."""
+    def _consumers(self, flow: Flow, now: float) -> tuple[tuple[Consumer, ...], Consumer | None]:
         consumers, skipped = [], None
         for member in self._members:
             # Until a commit has left them behind, records with old timestamps may only be uncommitted.
@@ -212,7 +215,7 @@ class Meter:
                     since = partition.waiting + 2 * partition.gap
                     skipped = Consumer(partition.row.lag, came, str(partition), partition.committed_at, since)
             if where:
-                committed = member.committed_at - member.seen_late - stagger
+                committed = member.committed_at - member.seen_late
                 consumers.append(Consumer(lag, oldest, str(where), committed, max(waiting, member.committed_at)))
         return tuple(consumers), skipped
 

@@ -99,7 +99,7 @@ def test_two_clusters_follow_one_groups_load_under_max_delay(monkeypatch, given)
         for _ in range(seconds // 5):
             flow = rig.run(5).adapters[0].flow
             for part in parts:
-                part.probe.listeners[0](Sample(flow.lag, 0.0, partitions=24, flow=flow))
+                part.probe.listeners[0](Sample(0, 0.0, partitions=24, flow=flow))
                 if rig.now % 15 == 0 and (sizing := part.signal.size()):
                     part.replicas = part.hpa.sync(rig.now, part.replicas, [Metric(sizing.replicas)])
             if (total := sum(part.replicas for part in parts)) != rig.replicas:

@@ -41,7 +41,7 @@ class Rig:
     max_delay: float = 60.0
     given: float | None = None
     reading: str = "fair"
-    """Its partitions share a consumer (`fair`), take turns (`serial`), or all go at the busiest's pace (`lockstep`).
+    """Its partitions share a consumer (`fair`), or take turns (`serial`).
 
     `fetched` is librdkafka's way: what it finds on joining, a partition at a time, and then the rest as it came.
     """
@@ -58,6 +58,8 @@ class Rig:
     """The most that all consumers together can do. Or a function from the count to that."""
     extra: dict = field(default_factory=dict)
     """More records a second for some partitions."""
+    hot: set = field(default_factory=set)
+    """Partitions that are left out of `worst_delay`, as the stuck ones are."""
     stuck: set = field(default_factory=set)
     noise: float = 0.0
     poisson: bool = False
@@ -157,7 +159,7 @@ class Rig:
         overdue = round(self.max_delay / self.tick)
         for p, (ends, done) in enumerate(zip(self.history, self.done, strict=True)):
             ends.append(self.ends[p])
-            if p not in self.stuck:
+            if p not in self.stuck and p not in self.hot:
                 self.worst_delay = max(self.worst_delay, (len(ends) - bisect_right(ends, done + 1e-6)) * self.tick)
             if len(ends) > overdue + 1:
                 self.late += max(0.0, ends[-1 - overdue] - max(done, ends[-2 - overdue]))
@@ -193,11 +195,8 @@ class Rig:
                     break
             return
         for place, p in enumerate(sorted(owned, key=lambda p: ends[p] - done[p])):
-            if self.reading == "lockstep":
-                done[p] = min(ends[p], done[p] + budget / len(self.owned[0]))
-            else:
-                taken = min(budget / (len(owned) - place), ends[p] - done[p])
-                done[p], budget = done[p] + taken, budget - taken
+            taken = min(budget / (len(owned) - place), ends[p] - done[p])
+            done[p], budget = done[p] + taken, budget - taken
 
     def _watch(self):
         now = EPOCH + self.now

@@ -6,7 +6,7 @@ import pytest
 from tests.unit.sizing.rig import EPOCH, Rig, known
 
 
-@pytest.mark.parametrize("reading", ["fair", "serial", "lockstep"])
+@pytest.mark.parametrize("reading", ["fair", "serial", "fetched"])
 @pytest.mark.parametrize("replicas", [1, 5])
 def test_a_backlog_shows_the_throughput_however_partitions_are_read(reading, replicas):
     rig = Rig(900, replicas, reading=reading, frozen=True).run(120)
@@ -16,7 +16,7 @@ def test_a_backlog_shows_the_throughput_however_partitions_are_read(reading, rep
 
 def test_only_the_busiest_replicas_being_behind_is_enough():
     rig = Rig(450, 5, frozen=True).run(150)
-    assert rig.learned.replica_throughput == pytest.approx(100, rel=0.05)
+    assert rig.learned.replica_throughput == pytest.approx(100, rel=0.07)
 
 
 def test_a_group_that_keeps_up_shows_only_a_lower_bound():

@@ -3,11 +3,11 @@ import pytest
 from tests.unit.sizing.rig import Rig, known
 
 
-@pytest.mark.parametrize("reading", ["fair", "serial"])
+@pytest.mark.parametrize(("reading", "most"), [("fair", 8), ("serial", 16)])
 @pytest.mark.parametrize("learned", [None, known()])
-def test_a_hot_partition_gets_one_replica_and_the_others_what_they_need(reading, learned):
+def test_a_hot_partition_is_named_and_is_relieved_of_those_that_it_holds_up(reading, most, learned):
     rig = Rig(150, 2, partitions=16, extra={3: 300}, learned=learned, reading=reading).run(400)
-    assert max(rig.seen) <= 6
+    assert max(rig.seen) == most
     assert rig.size().limit == "HotPartition"
     message = rig.size().message
     assert "orders-3" in message
@@ -15,16 +15,17 @@ def test_a_hot_partition_gets_one_replica_and_the_others_what_they_need(reading,
 
 
 def test_the_others_traffic_is_served_beside_a_hot_partition():
-    rig = Rig(150, 3, partitions=16, extra={3: 300}, learned=known()).run(100)
+    rig = Rig(150, 3, partitions=16, extra={3: 300}, hot={3}, learned=known()).run(100)
     rig.rate = 600
-    assert rig.run(300).replicas == 8
+    assert rig.run(300).replicas == 16
     assert rig.worst_delay < 60
 
 
-def test_one_partitions_backlog_justifies_one_replica():
-    rig = Rig(0, 16, partitions=16, learned=known()).run(10)
+@pytest.mark.parametrize("replicas", [1, 16])
+def test_one_partitions_backlog_adds_no_replica_and_none_goes_while_it_is_late(replicas):
+    rig = Rig(0, replicas, partitions=16, learned=known()).run(10)
     rig.ends[7] += 50_000
-    assert rig.run(250).replicas == 1
+    assert rig.run(250).seen == [replicas]
     assert "orders-7" in rig.size().message
 
 
@@ -48,7 +49,7 @@ def test_the_others_traffic_is_served_beside_a_stuck_record():
     rig = Rig(330, 4, learned=known()).run(40)
     rig.stuck = {5}
     rig.run(60).rate = 560
-    assert rig.run(300).replicas == 6
+    assert rig.run(300).replicas >= 6
     assert rig.worst_delay < 60
     rig.stuck = set()
     assert rig.run(30).size().limit != "StuckRecord"

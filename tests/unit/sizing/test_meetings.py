@@ -49,7 +49,7 @@ def test_a_count_that_no_controller_updates_does_not_make_it_flap():
 
     rig = Rig(330, 4, learned=known(), writing=False).run(60)
     rig.adapters[0].sizer, rig.rate = Stale(rig.adapters[0].sizer), 900
-    assert rig.run(600).seen == [4, 8, 12]
+    assert rig.run(600).seen == [4, 12]
 
 
 def test_more_consumers_in_a_replica_than_the_spec_says_are_still_measured():
@@ -78,22 +78,21 @@ def test_a_failed_probe_on_skewed_partitions_is_not_repeated(reading):
 
 
 def test_two_busy_partitions_on_one_consumer_are_not_left_as_one_hot_partition():
-    rig = Rig(240, 12, 24, extra={0: 75, 12: 60}, **COARSE).run(900)
-    backlog = rig.adapters[0].flow.backlog
-    assert rig.run(60).seen == [24]
-    assert rig.adapters[0].flow.backlog < backlog
+    rig = Rig(240, 12, 24, extra={0: 75, 1: 60}, **COARSE).run(900)
+    assert rig.run(300).worst_delay < 60
+    assert not rig.limits
 
 
-def test_a_busy_partitions_backlog_is_no_reason_to_give_its_consumer_more():
+def test_a_busy_partition_with_a_backlog_gets_a_consumer_to_itself():
     extra = {index: 50 / (index + 1) for index in range(24)}
     rig = Rig(300, 12, 24, extra=extra, learned=known(106), **COARSE)
     rig.ends[0] += 12_000
-    assert rig.run(200).seen == [12]
+    assert rig.run(200).seen == [12, 24]
 
 
 def test_a_hot_partition_that_takes_turns_does_not_swing_the_count():
     rig = Rig(600, 4, 16, extra={3: 300}, reading="serial", noise=0.1, **COARSE).run(800)
-    assert rig.run(800).seen == [8]
+    assert rig.run(800).seen == [16]
 
 
 def surging(now):

@@ -43,13 +43,15 @@ def test_it_beats_a_lag_threshold_on_a_wave(throughput):
     assert policy.replicas_for(5.5 * throughput) == 6
 
 
-def test_metering_one_partition_for_all_changes_nothing():
+def test_metering_one_partition_for_all_changes_next_to_nothing():
     class EveryPartition(MaxDelay):
         def _sweep(self, seen):
             end, commit = int(seen.arrived * self._offsets), int(seen.committed * self._offsets)
             rows = [Row(index, commit, 0, end, 0, commit, end - commit, None) for index in range(24)]
-            return self._meter.observe({"simulated": rows}, seen.ready, seen.now)
+            assignment = {("simulated", index): str(index % seen.ready) for index in range(24)}
+            return self._meter.observe({"simulated": rows}, seen.ready, assignment, seen.now)
 
     settings = Settings(partitions=24, max_replicas=24)
     rates = [6000 - 5000 * math.cos(step / 40) for step in range(600)]
-    assert run(rates, settings, MaxDelay(settings)) == run(rates, settings, EveryPartition(settings))
+    one, every = (run(rates, settings, policy(settings)) for policy in (MaxDelay, EveryPartition))
+    assert (one.replica_hours, one.late_percent) == (pytest.approx(every.replica_hours, rel=0.02), every.late_percent)

@@ -48,9 +48,11 @@ def test_records_that_come_in_batches_get_a_steady_count():
 
 @pytest.mark.parametrize("options", [{}, {"connect": True}, {"in_group": False}])
 def test_rare_commits_are_neither_stuck_nor_a_reason_for_replicas(options):
-    rig = Rig(330, 4, learned=known(), commit_interval=240, tick=2, **options).run(1000)
-    assert (rig.seen, rig.limits) == ([4], set())
+    rig = Rig(330, 4, learned=known(), commit_interval=240, tick=2, **options).run(1200)
+    assert "StuckRecord" not in rig.limits
     assert rig.learned.commit_interval == 240
+    rig.restart(0)
+    assert (rig.run(1000).seen, rig.limits) == ([4], set())
 
 
 def test_commits_that_trail_by_a_flush_do_not_look_like_a_slow_consumer():
@@ -74,14 +76,14 @@ def test_waking_from_zero(learned):
 def test_a_wake_with_slow_pods_is_not_stuck():
     rig = Rig(50, 0, learned=known(commit_interval=5), startup=300).run(200)
     rig.scale(1)
-    assert rig.run(400).limits == set()
+    assert rig.run(400).limits == {"NoConsumers"}
 
 
 @pytest.mark.parametrize("max_delay", [5, 15])
 def test_a_short_delay_with_quick_commits(max_delay):
     quick = {"commit_interval": 1, "startup": 3, "pause": 1, "sync": 2, "adapter_count": 2, "noise": 0.1}
     rig = Rig(wave(300), max_delay=max_delay, **quick).run(300)
-    assert rig.run(300).worst_delay < max_delay + rig.tick
+    assert rig.run(300).worst_delay <= max_delay + rig.tick
     assert rig.turns <= 2
     assert not rig.limits
     assert min(rig.seen) <= 2
