@@ -1,6 +1,5 @@
 """What waits now. Offsets show a consumer's position only when it commits, so in between it is taken to read on."""
 
-import math
 from typing import NamedTuple
 
 from metrics_adapter.sizing.flow import Flow
@@ -38,9 +37,8 @@ def backlog_of(flow: Flow, pace: float, interval: float | None, pause: float, no
     silent, stuck = False, ""
     for consumer in flow.consumers:
         waited, quiet = now - consumer.oldest, now - max(consumer.waiting, flow.rebalanced)
-        # Records that were there before the first read may be older than they seem.
         since = now - consumer.committed + stagger
-        reading = 0.0 if quiet > overdue else min(since, usual, waited if since < math.inf else usual)
+        reading = 0.0 if quiet > overdue else min(since, usual, waited if consumer.dated else usual)
         if (unread := consumer.lag - pace * reading) <= 0:
             continue
         delay = max(delay, waited - reading)

@@ -18,6 +18,8 @@ class Consumer(NamedTuple):
     """When it last committed or joined, so that it may have read on since. Minus infinity if that was not seen."""
     waiting: float
     """Since when a commit has been awaited."""
+    dated: bool = True
+    """False if the oldest was there before the first read, and so may be older than it seems."""
 
 
 class Stretch(NamedTuple):

@@ -16,8 +16,11 @@ BUDGET = 2 / 3
 """The share of maxDelay that the backlog and a pause may be expected to take. The rest is for surprises."""
 LEAST_TIME = 1 / 3
 """No backlog is planned to be cleared in less than this share of maxDelay: replicas take longer than that to go."""
-DRAIN = 4.0
+DRAIN = 6.0
 """Beside the arrivals, there is to be room to be rid of a backlog within this many times maxDelay."""
+EARLY = 0.9
+"""A backlog that grows slowly calls for replicas once its age and its work add up to this share of maxDelay. A rebalance
+can put its oldest record behind all the rest, so the next step would otherwise have to be a large one."""
 SYNC = 15.0
 """The HPA's default period."""
 
@@ -86,6 +89,8 @@ def _is_threatened(plant: Plant, backlog: Backlog, rate: float, replicas: int) -
     load, work = plant.load(replicas, rate), plant.load(replicas, 0.0, backlog.records)
     if work <= plant.max_delay - backlog.age and load <= UTILIZATION:
         return False
+    if load > 1 and backlog.age + work + plant.pause > EARLY * plant.max_delay:
+        return True
     return work + (load - 1) * plant.horizon > plant.budget or work > max(plant.max_delay - backlog.age, plant.horizon)
 
 

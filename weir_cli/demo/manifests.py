@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from weir_cli.demo.story import CONNECTOR, DEPLOYMENT, MAX_REPLICAS, REPLICA_RATE
+from weir_cli.demo.story import CONNECTOR, DEPLOYMENT, MAX_REPLICAS
 
 # Seconds where production would have minutes, so that the demo is short.
 _BEHAVIOR = {
@@ -13,8 +13,7 @@ _BEHAVIOR = {
 
 def resources(bootstrap: str, connect_url: str, connector: str, group: str, topic: str) -> list[dict[str, Any]]:
     scaling = {"minReplicas": 1, "maxReplicas": MAX_REPLICAS, "behavior": _BEHAVIOR}
-    # Left out, the throughput is learned from the first backlog, which would take a third of this short wave.
-    backlog = {"name": "backlog", "target": {"maxDelay": "10s", "replicaThroughput": REPLICA_RATE}}
+    backlog = {"name": "backlog", "target": {"maxDelay": "10s"}}
     consumers = {"connectionRef": {"name": "kafka"}, "kafka": {"consumerGroup": group, "topics": [topic]}}
     return [
         _resource("Connection", "kafka", kafka={"bootstrapServers": bootstrap.split(",")}),

@@ -216,7 +216,8 @@ class Meter:
                     skipped = Consumer(partition.row.lag, came, str(partition), partition.committed_at, since)
             if where:
                 committed = member.committed_at - member.seen_late
-                consumers.append(Consumer(lag, oldest, str(where), committed, max(waiting, member.committed_at)))
+                waiting, dated = max(waiting, member.committed_at), where.arrivals[0][2]
+                consumers.append(Consumer(lag, oldest, str(where), committed, waiting, dated))
         return tuple(consumers), skipped
 
     def _spread(self, arrived: int, by_range: bool) -> Spread | None:
