@@ -19,8 +19,10 @@ LEAST_TIME = 1 / 3
 DRAIN = 6.0
 """Beside the arrivals, there is to be room to be rid of a backlog within this many times maxDelay."""
 EARLY = 0.9
-"""A backlog that grows slowly calls for replicas once its age and its work add up to this share of maxDelay. A rebalance
-can put its oldest record behind all the rest, so the next step would otherwise have to be a large one."""
+"""A backlog that grows slowly calls for replicas once its age and its work add up to this share of maxDelay.
+
+A rebalance can put its oldest record behind all the rest, so the next step would otherwise have to be a large one.
+"""
 SYNC = 15.0
 """The HPA's default period."""
 

@@ -27,6 +27,8 @@ class Settings:
     commit_interval: float = 5.0
     step: float = 5.0
     sync_period: float = 15.0
+    phase: float = 0.0
+    """How long before the start the HPA last looked."""
     first_count: int | None = None
     """By default, enough for the first step. From 0, the first record wakes the group."""
     shares: tuple[float, ...] = ()
@@ -99,7 +101,7 @@ def run(rates: Sequence[float], settings: Settings, policy: Policy, speeds: Sequ
     capacity = settings.capacity(ready)
     starting: deque[float] = deque()  # when each replica on its way will be ready
     arrived = done = committed = now = paused_until = 0.0
-    next_sync, next_commit = settings.sync_period, commit_interval
+    next_sync, next_commit = settings.sync_period - settings.phase, commit_interval
     rescales, members = 0, ready
     counts: list[int] = []
     handled: list[float] = []

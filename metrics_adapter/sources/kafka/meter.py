@@ -132,9 +132,9 @@ class Meter:
         interval = median_high(self._gaps) if self._gaps else 0.0
         blur = step if flow.assigned else step + interval
         least = max(_LEAST_STRETCH if self.is_timing else _CALM_STRETCH, 3 * blur)
-        if described and now - self._stretched >= least:
-            if stretch := stretch_of([member.pace for member in self._members], least - step, interval, blur):
-                flow, self._stretched = flow._replace(stretch=stretch), now
+        due = described and now - self._stretched >= least
+        if due and (stretch := stretch_of([member.pace for member in self._members], least - step, interval, blur)):
+            flow, self._stretched = flow._replace(stretch=stretch), now
         consumers, skipped = self._consumers(flow, now)
         if moved or not consumers:
             self._silent_since = now
