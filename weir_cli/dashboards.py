@@ -118,6 +118,7 @@ def _one_autoscaler() -> Json:
     counts = {"replicas": "", "running": "ready_"}
     counts |= {"granted": "granted_", "floor": "min_", "ceiling": "max_", "recommended": "recommended_"}
     lines = {legend: f"max(weir_autoscaler_{part}replicas{_ONE})" for legend, part in counts.items()}
+    objectives = {"{{signal}}: maxDelay": f"max by (signal) (weir_signal_max_delay_seconds{_ONE})"}
     panels = [
         _stat("Ready", f"max(weir_autoscaler_ready{_ONE})", good_from=1),
         _stat("Replicas", lines["replicas"]),
@@ -127,6 +128,7 @@ def _one_autoscaler() -> Json:
         _graph("Each signal's wish", by_signal("wish_replicas"), steps=True),
         _graph("Each signal's value; a gap is unknown", by_signal("value")),
         _graph("Each value's age", by_signal("age_seconds"), "s"),
+        _graph("Each delay, and its maxDelay", by_signal("delay_seconds") | objectives, "s", width=24),
     ]
     variables = [
         _variable("namespace", "weir_autoscaler_ready"),

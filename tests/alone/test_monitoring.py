@@ -51,7 +51,8 @@ def test_each_panel_shows_data_that_does_not_double_and_each_alert_fires_for_its
 ):
     team.deploy(3)
     team.deploy(name="busy")
-    team.autoscale(promql(300), promql("absent(vector(1))", name="gone"), mode="Preview")
+    sized = team.backlog(0).signal(target={"maxDelay": "1h"})
+    team.autoscale(promql(300), promql("absent(vector(1))", name="gone"), sized, mode="Preview")
     team.autoscale(promql(900), name="busy", maxReplicas=2)
     for index in range(20):
         team.autoscale(promql(100 * index), name=f"targetless-{index}")
@@ -73,7 +74,7 @@ def test_each_panel_shows_data_that_does_not_double_and_each_alert_fires_for_its
 
     eventually(lambda: shown("weir-autoscalers", "Autoscalers") == ["22"])
     eventually(lambda: shown("weir-autoscalers", "All replicas") == ["5"])
-    assert shown("weir-autoscaler", "Unknown signals") == ["1"]
+    eventually(lambda: shown("weir-autoscaler", "Unknown signals") == ["1"])
     assert shown("weir-health", "Adapter replicas") == ["2"]
 
     def firing():

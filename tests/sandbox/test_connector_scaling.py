@@ -105,6 +105,7 @@ def test_a_failed_task_is_reported_and_gets_no_company(team, connect):
     team.shows("ScalingLimited", "TaskFailed")
     consistently(lambda: connect.tasks_max(name) == 1, SYNCS)
     assert team.get("ScaleProxy")["status"]["tasks"] == {"configured": 1, "created": 1, "running": 0}
+    assert (team.shows("ReplicasReady", "TaskFailed")["status"], team.status()["readyReplicas"]) == ("False", 0)
 
 
 def test_a_source_scales_on_another_signal_but_not_past_the_tasks_that_it_starts(team, connect):

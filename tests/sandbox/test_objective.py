@@ -7,6 +7,7 @@ import yaml
 from tests.support.cluster import WebClient, consumer_annotations
 from tests.support.commands import run
 from tests.support.kafka import unique
+from tests.support.staging import Served
 from tests.support.stand_ins import define
 from tests.support.team import promql
 from tests.support.waiting import eventually
@@ -105,3 +106,12 @@ def test_a_kind_that_weir_may_not_read_is_counted_by_its_pods(team, cluster):
 
     team.shows("ReplicasReady", "AllReady")
     assert team.status()["readyReplicas"] == 2
+
+
+def test_pods_that_are_cut_off_are_not_missed(team):
+    served = Served(team, 3)
+    served.autoscale(promql(100), staging={"cutoff": {"observation": "1h"}})
+    served.has(1, cut=2)
+
+    eventually(lambda: team.status()["readyReplicas"] == 1)
+    team.shows("ReplicasReady", "AllReady")
