@@ -101,7 +101,8 @@ class Play:
 
         def autoscalers_work():
             hpas = self._kube.items("HorizontalPodAutoscaler", NAMESPACE)
-            return len(hpas) == len(self._readings()) == len(self.trials)
+            known = [it for it in self._readings().values() if it["signals"] and "error" not in it["signals"][0]]
+            return len(hpas) == len(known) == len(self.trials)
 
         retry(autoscalers_work, pause=0.5)
         time.sleep((created + phase(self._seed) - time.monotonic()) % SYNC_PERIOD)
