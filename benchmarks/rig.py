@@ -95,6 +95,13 @@ class Rig:
                 since = time.monotonic()
             return time.monotonic() - since > quiet
 
+        def none_starting():
+            """A Deployment that gets no pods is reported as such after two minutes, which is one more write."""
+            statuses = [it.get("status", {}) for it in self.kube.items("Autoscaler")]
+            conditions = {(it["type"], it["reason"]) for status in statuses for it in status.get("conditions", ())}
+            return ("ReplicasReady", "Starting") not in conditions
+
+        retry(none_starting, 600, 5)
         retry(at_rest, 300, 1)
 
     def writes(self):
