@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.delay import report, score
 from benchmarks.delay.play import Play, phase
+from benchmarks.delay.predict import predicted
 from benchmarks.delay.situations import POLICIES, SITUATIONS, SYNC_PERIOD
 from weir_cli.sandbox.kafka import KafkaCluster
 from weir_cli.sandbox.kafka_config import KafkaOptions
@@ -47,7 +48,8 @@ def _sandbox(directory):
 def _results(play, options, seconds):
     figures = {}
     for trial in play.trials:
-        figures.setdefault(trial.situation.name, {})[trial.policy] = score.figures(trial)
+        simulated = predicted(trial.situation, trial.policy, trial.traffic.each_second(), phase(options.seed))
+        figures.setdefault(trial.situation.name, {})[trial.policy] = score.figures(trial) | {"simulated": simulated}
     return {
         "seed": options.seed,
         "phase": phase(options.seed),
@@ -60,7 +62,7 @@ def _results(play, options, seconds):
             "benchmarkCores": time.process_time() / seconds,
         },
         "means": score.means(figures),
-        "targets": score.targets(figures),
+        "targets": score.targets(figures) + score.predictions(figures),
         "situations": {
             traffic.situation.name: {
                 "title": traffic.situation.title,

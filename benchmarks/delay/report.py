@@ -1,26 +1,26 @@
 """The results as Markdown."""
 
+_COLUMNS = ("Situation", "Policy", "Late", "Cost", "Longest wait", "Rescales", "Simulated late", "Simulated cost")
+
 
 def markdown(results):
     rows, seen = [], []
     for name, situation in results["situations"].items():
         for policy, it in situation["policies"].items():
-            late, cost = _number(it["late"], ".1%"), _number(it["cost"], ".2f")
-            rows.append(
-                (f"{name}. {situation['title']}", policy, late, f"{it['longestWait']:.0f} s", cost, it["rescales"])
-            )
+            real = (*_late_and_cost(it), f"{it['longestWait']:.0f} s", it["rescales"])
+            rows.append((f"{name}. {situation['title']}", policy, *real, *_late_and_cost(it["simulated"] or {})))
             seen.append((name, policy, ", ".join(f"{state} at {at:.0f} s" for state, at in _unusual(it, results))))
     for policy, it in results["means"].items():
         rows.append(
-            ("Mean cost, and all rescales, of a, c, e and f", policy, "", "", f"{it['cost']:.2f}", it["rescales"])
+            ("Mean cost, and all rescales, of a, c, e and f", policy, *_late_and_cost(it), "", it["rescales"], "", "")
         )
     targets = [(it["target"], it["measured"], "met" if it["met"] else "missed") for it in results["targets"]]
     machine = results["machine"]
     parts = [
-        _table(("Situation", "Policy", "Late", "Longest wait", "Cost", "Rescales"), rows),
+        _table(_COLUMNS, rows),
         _table(("Situation", "Policy", "Conditions and reasons, when first seen"), seen),
         f"Seen in all of them: {', '.join(sorted(_usual(results))) or 'none'}.",
-        _table(("Target for maxDelay", "Measured", "Result"), targets) if targets else "",
+        _table(("Target", "Measured", "Result"), targets) if targets else "",
         f"Seed {results['seed']}, {results['seconds']:.0f} s in all. The load on {machine['cores']} cores was "
         f"{machine['meanLoad']:.1f} on average and {machine['highestLoad']:.1f} at most. "
         f"The traffic and the consumers took {machine['benchmarkCores']:.2f} cores.",
@@ -41,6 +41,10 @@ def _unusual(figures, results):
     return [
         (state, at) for state, at in figures["seen"].items() if state not in usual and not state.startswith("Active=")
     ]
+
+
+def _late_and_cost(figures):
+    return _number(figures.get("late"), ".1%"), _number(figures.get("cost"), ".2f")
 
 
 def _number(value, form):

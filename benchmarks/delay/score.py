@@ -80,6 +80,23 @@ def targets(results):
     return [{"target": target, "measured": measured, "met": met} for target, measured, met in found]
 
 
+def predictions(results):
+    """The simulator's targets, for each situation and policy that it can play."""
+    found = []
+    for name, policies in results.items():
+        for policy, real in policies.items():
+            if (simulated := real["simulated"]) and real["late"] is not None and real["cost"]:
+                cost, points = simulated["cost"] / real["cost"] - 1, 100 * (simulated["late"] - real["late"])
+                found.append(
+                    {
+                        "target": f"{name}, {policy}: simulated cost within 10%, and late share within 2 points",
+                        "measured": f"{cost:+.1%}, {points:+.1f} points",
+                        "met": abs(cost) <= 0.1 and abs(points) <= 2,
+                    }
+                )
+    return found
+
+
 def _targets_of(name, it):
     if name in "abcdef":
         limit, late = 0.35 if name == "b" else 0.01, it["late"]

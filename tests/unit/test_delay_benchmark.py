@@ -34,6 +34,12 @@ def test_a_hot_partition_in_a_note_of_the_signal_misses_the_target():
     assert [(it["measured"], it["met"]) for it in found] == [("0.0%", True), ("at 8 s", False)]
 
 
+@pytest.mark.parametrize(("late", "cost", "met"), [(0.11, 2.1, True), (0.13, 2.1, False), (0.11, 1.7, False)])
+def test_the_simulator_must_be_near_in_both_late_share_and_cost(late, cost, met):
+    real = {"late": 0.1, "cost": 2, "simulated": {"late": late, "cost": cost}}
+    assert [it["met"] for it in score.predictions({"a": {"threshold": real}})] == [met]
+
+
 def test_arrivals_follow_the_seed_the_rate_and_the_weights():
     skewed = SITUATIONS["d"]
     found = arrivals(skewed, 1)
