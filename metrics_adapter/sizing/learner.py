@@ -104,6 +104,8 @@ class Learner:
 
     def _follow_count(self, flow: Flow, replicas: int | None, counts: Counts, now: float) -> None:
         before, self._replicas, members = self._replicas, replicas, flow.members or 0
+        if replicas and before and replicas > before and self.lowered_at == self.changed_at:
+            self._end_probe(flow, now)
         if replicas != before:
             self.changed_at, self.coping = now, False
         if replicas is not None and before is not None and replicas != before:
@@ -117,6 +119,14 @@ class Learner:
             self.per_replica = self._goal.consumers_per_replica
         elif replicas and now - max(self.changed_at, flow.rebalanced) > _LEAVING and not members % replicas:
             self.per_replica = max(self._goal.consumers_per_replica, members // replicas)
+
+    def _end_probe(self, flow: Flow, now: float) -> None:
+        """A count that was lowered fell behind. That is a measurement too, or the same probe would follow at once."""
+        known = self._notebook.page
+        waited = now - min((consumer.oldest for consumer in flow.consumers), default=now)
+        behind = waited > (known.commit_interval or 0.0) + self._goal.max_delay / 6
+        if behind and known.replica_throughput and probe_due(known, now) and not self._goal.replica_throughput:
+            self._measure(Run(0, known.replica_throughput, 0.0, 0.0, 1), 0.0, now)
 
     def _time_change(self, flow: Flow, counts: Counts, now: float) -> None:
         if self._raised_at is not None and flow.members:

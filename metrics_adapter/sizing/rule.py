@@ -48,6 +48,11 @@ class Plant(NamedTuple):
         """The delay that calls for more replicas."""
         return max(BUDGET * self.max_delay - self.pause, BUDGET * self.max_delay / 2)
 
+    @property
+    def trial_delay(self) -> float:
+        """The delay that ends a probe."""
+        return self.budget / 3
+
     def load(self, replicas: float, rate: float, clearing: float = 0.0) -> float:
         """How busy the busiest consumer is, with `rate` arriving and `clearing` of the backlog done each second."""
         return self.counts.busiest(replicas, rate / self.throughput, clearing / self.throughput)
@@ -80,10 +85,18 @@ def after(plant: Plant, backlog: Backlog, rate: float, running: float, seconds: 
     return backlog._replace(records=backlog.records + rate * behind, age=backlog.age + behind)
 
 
-def is_safe_to_try(plant: Plant, rate: float, replicas: int, seconds: float) -> bool:
-    """Whether no record is late if this count proves too low, that is seen after `seconds`, and it is raised again."""
-    worst = after(plant, Backlog(), rate, replicas, seconds + plant.horizon)
-    return worst.age + 2 * plant.pause <= 0.9 * plant.max_delay
+def is_safe_to_try(plant: Plant, rate: float, replicas: int, fewer: int, blind: float) -> bool:
+    """Whether no record is late if `replicas` only just keep up, `fewer` fall behind, and the count is raised again.
+
+    A delay may be too low by `blind` seconds.
+    """
+    rate /= max(1.0, plant.load(replicas, rate))
+    seen = max(after(plant, Backlog(), rate, fewer, plant.commit_interval).age, plant.trial_delay) + blind
+    worst = after(plant, Backlog(age=seen), rate, fewer, SYNC + plant.startup)
+    in_turn = (
+        LEAST_TIME * plant.max_delay * (1 - 1 / plant.counts.share(replicas))
+    )  # behind a consumer's other partitions
+    return worst.age + plant.pause + in_turn <= plant.max_delay
 
 
 def _is_threatened(plant: Plant, backlog: Backlog, rate: float, replicas: int) -> bool:

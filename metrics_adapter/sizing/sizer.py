@@ -28,9 +28,12 @@ ASSUMED_PACE = 1.0
 _COMMIT_INTERVAL = 5.0
 _FIRST_SIGHT = 10.0
 """A pace shows after this long, or after a commit interval if that is longer."""
+_OFTEN = rule.SYNC / 2
+"""A commit interval that is worth waiting out."""
 _KEEPING_UP = 1.0
 """The most that records wait where there is no backlog."""
 _LONGEST_SETTLING = 300.0
+_RISEN = 1.25
 _PROBE_STEP = 2 / 3
 _NO_RATES = Rates(0.0, 0.0, 0.0, 0.0, seasoned=False)
 _MESSAGES = {
@@ -45,6 +48,12 @@ _MESSAGES = {
     NO_CONSUMERS: "records wait, and no consumer has joined the group; "
     "look in the pods' log for why they do not connect, and check the group's name",
 }
+
+
+def _is_being_timed(flow: Flow, now: float) -> bool:
+    """New members commit often, so their pace shows within seconds. A change before then would be a blind one."""
+    timed = flow.stretch is not None and flow.stretch.began >= flow.rebalanced
+    return not timed and now - flow.rebalanced < 2 * _FIRST_SIGHT and (flow.commit_interval or math.inf) <= _OFTEN
 
 
 class Sizer:
@@ -87,7 +96,10 @@ class Sizer:
 
     def size(self, replicas: int | None, learned: Learned | None, now: float) -> Sizing | None:
         """None while Warming. The first step from zero waits for no arrival rate."""
-        flow, rates = self._flow, self._arrivals.rates or (_NO_RATES if replicas == 0 else None)
+        flow = self._flow
+        if replicas is None and flow and flow.consumers and flow.members == 0:
+            replicas = 0  # a new Autoscaler is woken before it has a status
+        rates = self._arrivals.rates or (_NO_RATES if replicas == 0 else None)
         if flow is None or rates is None or replicas is None:
             return None
         known = self._notebook.known(learned)
@@ -142,6 +154,8 @@ class Sizer:
         counts, reserve = plant.counts, self._reserve(plant, rates)
         if not flow.consumers and not rates.mean and not rates.lasting:
             return min(replicas, plant.for_rate(reserve) if self._is_sure(known) else 1)
+        if running and not self._is_sure(known) and _is_being_timed(flow, now):
+            return replicas
         if replicas and not (self.goal.replica_throughput or known.replica_throughput):
             # A first commit is about to show a pace. It is not waited for with old records, or with a heap of them.
             heap = not running and backlog.records > rates.lasting * plant.max_delay
@@ -150,22 +164,24 @@ class Sizer:
             return max(replicas, rule.count_for(plant, backlog, rates, replicas, running))
         wanted = rule.count_for(plant, backlog, rates, replicas, running, reserve)
         steady_for, sight = now - self._learner.changed_at, max(_FIRST_SIGHT, plant.commit_interval)
-        probing = probe_due(known, now) and not self.goal.replica_throughput and backlog.age < plant.budget / 3
+        probing = probe_due(known, now) and not self.goal.replica_throughput and backlog.age < plant.trial_delay
         if wanted > replicas:
-            if probing and now - self._learner.lowered_at < plant.pause + 2 * sight:
-                return replicas  # the outcome is not in yet
+            if probing and self._learner.lowered_at == self._learner.changed_at and rates.lasting < _RISEN * rates.mean:
+                return replicas  # a probe has gone below what the old figure allows, and has not failed
             # A lower bound may be far too low, and the backlog is about to show the real figure.
             if not running or self._is_sure(known):
                 return wanted
-            if backlog.age < _KEEPING_UP and plant.commit_interval <= rule.SYNC / 2:
+            if backlog.age < _KEEPING_UP and plant.commit_interval <= _OFTEN:
                 return replicas
             return min(wanted, max(counts.trim(max(2 * replicas, replicas + 4)), counts.above(replicas)))
-        calm = self._learner.coping and backlog.age < _KEEPING_UP and not rates.rise
+        calm = self._learner.coping and backlog.age < _KEEPING_UP and not rates.rise and reserve <= rates.mean
         if probing and calm and steady_for > max(min(plant.max_delay, _LONGEST_SETTLING), 3 * sight):
             # Offsets show that a consumer can do more only when it is given more.
             bold = replicas if self._is_sure(known) else counts.trim(math.ceil(replicas * _PROBE_STEP))
             for fewer in sorted({min(bold, counts.below(replicas)), counts.below(replicas)}):
-                if rule.is_safe_to_try(plant, max(rates.mean, reserve), fewer, 2 * sight):
+                if rule.is_safe_to_try(
+                    plant, rates.mean, replicas, fewer, 0.0 if flow.assigned else plant.commit_interval
+                ):
                     return min(wanted, fewer)
         return wanted
 

@@ -136,11 +136,11 @@ class Weir:
         self._loop, self._default, self._sources = loop, default, {}
         self.driver = KafkaDriver(policy)
 
-    def watch(self, group, at=None, interval=0.25, **query):
+    def watch(self, group, at=None, interval=0.25, model=KafkaQuery, **query):
         at = at or self._default
         if at.identity not in self._sources:
             self._sources[at.identity] = self._loop.call(self.driver.open, at)
-        asked = KafkaQuery.model_validate({"consumerGroup": group, **query})
+        asked = model.model_validate({"consumerGroup": group, **query})
         return Watched(self._loop, self._sources[at.identity], asked, interval)
 
     def reset(self):

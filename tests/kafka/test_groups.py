@@ -12,6 +12,7 @@ from tests.kafka.test_cases import begin, join, transactional
 from tests.kafka.test_cost import DESCRIBE_CONFIGS, DESCRIBE_GROUPS
 from tests.support.kafka import unique
 from tests.support.waiting import eventually
+from weir_core.resources.queries import MeteredQuery
 
 
 def test_a_misspelt_group_fails_once_pods_run_and_records_arrive_and_a_new_one_can_start(kafka, weir, cleanup):
@@ -158,3 +159,23 @@ def test_a_transactional_tail_that_is_too_long_to_scan_is_an_upper_bound(kafka, 
     producer.abort_transaction(30)
     sample = weir.watch(group, isolationLevel="read_committed").until(lambda sample: sample.value > 1000)
     assert reasons(sample) == {"UpperBound"}
+
+
+@pytest.mark.parametrize("protocol", ["classic", "consumer"])
+def test_max_delay_learns_which_member_reads_each_partition(kafka, weir, cleanup, protocol):
+    topic, group = kafka.create_topic(unique("topic"), 3), unique("group")
+    kafka.commit(group, topic)
+    members = [cleanup(kafka.consumer(group, {"group.protocol": protocol})) for _ in range(2)]
+    for member in members:
+        member.subscribe([topic])
+
+    def shares():
+        held = [(member.poll(0.05), len(member.assignment()))[1] for member in members]
+        return sorted(held) == [1, 2]
+
+    eventually(shares, interval=0)
+    for partition in range(3):
+        kafka.produce(topic, 10, partition=partition)
+
+    flow = weir.watch(group, model=MeteredQuery).until(lambda sample: sample.value == 30 and sample.flow.assigned).flow
+    assert sorted(consumer.lag for consumer in flow.consumers) == [10, 20]

@@ -78,7 +78,7 @@ def test_a_replica_that_does_not_lead_serves_and_takes_a_given_certificate_anew(
     lease = {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": "weir-controller"}}
     cluster.apply(lease | {"spec": holder}, HOME)
     try:
-        release.start(with_webhook)
+        release.start(with_webhook, leads=False)
         wait_until_checked(cluster, namespace)
         assert warning(cluster, namespace, autoscaler()) == ""
         assert "already scaled" in refusal(cluster, namespace, autoscaler("second"))

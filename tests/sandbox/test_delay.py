@@ -137,3 +137,16 @@ def test_it_rests_at_zero_with_no_write_and_wakes_on_a_record(team, kafka):
 
     kafka.produce(topic, 1)
     team.reaches(1)
+
+
+def test_a_heap_of_work_at_zero_wakes_every_useful_replica_in_one_step(team, kafka):
+    topic, group = consumers(team, 6, by_pods=False)
+    kafka.produce(topic, 6000)
+    team.scale(0)
+    team.autoscale(delay(topic, group, maxDelay="5s"), minReplicas=0, behavior=None)
+
+    team.reaches(6)
+    assert [event["message"] for event in team.events() if event["reason"] == "Woken"] == [
+        "scaled from 0 to 6: a signal is awake"
+    ]
+    team.shows("ObjectiveMet", "NoConsumers")

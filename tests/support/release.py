@@ -49,7 +49,7 @@ class Release:
             own = {"WEIR_PROBE_ADDRESS": f"127.0.0.1:{self.ports['controller']}"}
         return own | {"WEIR_METRICS_ADDRESS": f"127.0.0.1:{self.ports[f'{server}.metrics']}"}
 
-    def start(self, run=local_process):
+    def start(self, run=local_process, leads=True):
         """Returns once kube-apiserver routes to the adapter. The adapter goes first, as it may in a cluster."""
         for server in reversed(SERVERS):
             pod = self.cluster.get("Deployment", f"weir-{server}", HOME)["spec"]["template"]["spec"]
@@ -57,7 +57,8 @@ class Release:
             self.sandbox.processes.start(Server(server, command, env=variables))
         probes = WebClient(f"http://127.0.0.1:{self.ports['controller']}")
         self.sandbox.processes.wait_until("controller", lambda: probes.healthy("/readyz"))
-        self.sandbox.weir.wait_until_available()
+        if leads:  # or nothing registers the APIs
+            self.sandbox.weir.wait_until_available()
 
     def api_services(self):
         found = self.cluster.items("APIService", labels="app.kubernetes.io/instance=weir")

@@ -22,11 +22,11 @@ _AGE_PRECISION = 32
 _LEAST_STRETCH, _CALM_STRETCH = 9.0, 30.0
 """A longer one is more exact, and is waited for unless there is a backlog or no pace yet."""
 _PASSES = 2
-"""After so many commits that leave a partition out and nothing else unread, it is being skipped."""
+"""After so many commits of the newest records that leave a partition out, it is being skipped."""
 
 
 class _Partition:
-    __slots__ = ("arrivals", "arrived", "committed_at", "gap", "name", "passed", "row", "waiting")
+    __slots__ = ("arrivals", "arrived", "committed_at", "gap", "name", "passed", "read_upto", "row", "waiting")
 
     def __init__(self, topic: str, row: Row, now: float) -> None:
         self.name, self.row = (topic, row.partition), row
@@ -40,6 +40,8 @@ class _Partition:
         self.gap = 0.0
         """Between the last two commits that had records waiting for them."""
         self.passed = 0
+        self.read_upto = -math.inf
+        """When the newest record that is committed came."""
 
     def advance(self, row: Row, step: float, now: float) -> None:
         old, runs, self.row = self.row, self.arrivals, row
@@ -47,6 +49,7 @@ class _Partition:
             gap = now - (self.waiting if self.committed_at == -math.inf else self.committed_at)
             self.gap = gap if gap <= 2 * (step + now - self.waiting if old.lag else step) else 0.0
             self.committed_at, self.waiting, self.passed = now, now, 0
+            self.read_upto = next((seen for end, seen, _ in runs if end >= row.position), now)
         elif not (old.lag and row.lag):
             self.waiting, self.passed = now, 0
         if not row.lag or row.position < old.position:
@@ -186,10 +189,12 @@ class Meter:
             read, left = map(sum, zip(*own, strict=True))
             # A consumer that keeps up may still leave a second's records out of a commit.
             slack = read / min(max(usual, 1.0), 60.0) + 1
+            newest = max(partition.read_upto for partition in member.partitions)
+            has_time = left <= slack and newest >= member.committed_at - step
             for partition in member.partitions:
                 if partition.row.lag and partition not in moved and partition.waiting < member.committed_at:
                     overdue = now - partition.waiting > 1.5 * max(usual, partition.gap)
-                    partition.passed += overdue and sum(unread for _, unread in own) <= slack
+                    partition.passed += overdue and has_time
                     left += partition.row.lag if overdue and not partition.passed else 0
             member.committed_at, member.seen_late = now, step
             if now > flow.rebalanced:  # a commit that comes with a new assignment was made before the pause

@@ -203,7 +203,9 @@ class Rig:
         for adapter in self.adapters:
             if (self.now + adapter.phase) % self.sweep or self.random.random() < self.missed_sweeps:
                 continue
-            offsets = enumerate(zip(map(int, self.commits), map(int, self.ends), strict=True))
+            offsets = enumerate(
+                (int(at + 1e-6), int(end + 1e-6)) for at, end in zip(self.commits, self.ends, strict=True)
+            )
             rows = [Row(p, commit, 0, end, 0, commit, end - commit, None) for p, (commit, end) in offsets]
             period = 3 if adapter.meter.is_timing or not adapter.group[0] else 10
             if described := adapter.described // period != self.now // period:

@@ -25,8 +25,8 @@ def test_the_others_traffic_is_served_beside_a_hot_partition():
 def test_one_partitions_backlog_adds_no_replica_and_none_goes_while_it_is_late(replicas):
     rig = Rig(0, replicas, partitions=16, learned=known()).run(10)
     rig.ends[7] += 50_000
-    assert rig.run(250).seen == [replicas]
-    assert "orders-7" in rig.size().message
+    assert "orders-7" in rig.run(100).size().message
+    assert rig.run(300).seen == [replicas]
 
 
 def test_a_busy_partition_that_one_consumer_can_handle_is_given_room():

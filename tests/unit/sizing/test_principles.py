@@ -70,3 +70,16 @@ def test_a_probe_makes_no_record_late(rate, replicas, startup, commit_interval):
     learned = known(probe_interval=100, startup=startup, commit_interval=commit_interval)
     rig = Rig(rate, replicas, learned=learned, startup=startup, commit_interval=commit_interval, reading="fetched")
     assert rig.run(700).worst_delay <= 60
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_consumer_that_takes_seconds_for_a_record_is_not_called_stuck(seed):
+    rig = Rig(0.4, 1, seed=seed, **REAL | {"throughput": 0.2}).run(1200)
+    assert "StuckRecord" not in rig.limits
+
+
+@pytest.mark.parametrize(("in_group", "commit_interval"), [(True, 30), (False, 5)])
+def test_too_many_replicas_are_not_kept_for_good(in_group, commit_interval):
+    rig = Rig(15, 12, commit_interval=commit_interval, in_group=in_group, **REAL).run(1800)
+    assert rig.replicas <= 3
+    assert (rig.late, rig.turns <= 3) == (0, True)
