@@ -19,8 +19,10 @@ from weir_cli.sandbox.kafka_config import KafkaOptions
 from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.sandbox import Sandbox
 
-# Under KIP-848 the broker sets the heartbeat. This is Kafka's default, which the sandbox shortens.
-_BROKER = KafkaOptions(properties={"group.consumer.heartbeat.interval.ms": 5000})
+# Kafka's defaults, which the sandbox shortens.
+_BROKER = KafkaOptions(
+    properties={"group.consumer.heartbeat.interval.ms": 5000, "group.initial.rebalance.delay.ms": 3000}
+)
 
 
 def _options():

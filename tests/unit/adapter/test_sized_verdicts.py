@@ -1,6 +1,9 @@
 from dataclasses import dataclass
 
+from metrics_adapter.sizing.flow import Flow
 from metrics_adapter.sizing.goal import Sizing
+from metrics_adapter.sources.base import Note
+from metrics_adapter.sources.kafka.consumers import of_consumers
 from tests.unit.adapter.test_verdicts import BROKEN, Judged, kafka, prometheus, sample
 
 DELAY = kafka() | {"target": {"maxDelay": "1m"}}
@@ -61,3 +64,12 @@ def test_a_count_that_must_pass_the_partitions_to_clear_the_tolerance_is_not_cut
     results, sizes = {"lag": sample(9000, partitions=30), "rps": sample(0)}, {"lag": Sizes(Sizing(31, "", "", {}))}
 
     assert Judged([DELAY, prometheus()], results, count=28, sizes=sizes)["lag"].served == 31
+
+
+def test_a_group_that_has_yet_to_appear_is_a_fault_and_still_gets_replicas_and_loses_none():
+    missing = sample(4000, partitions=4, flow=Flow(), notes=(Note("GroupNotFound", "Kafka knows no such group"),))
+    assert of_consumers(missing, 2) is missing
+
+    for wanted, served in ((4, 4), (1, 2)):
+        judged = Judged([DELAY], {"lag": missing}, count=2, sizes={"lag": Sizes(Sizing(wanted, "", "", {}))})
+        assert (judged["lag"].served, judged.summary.reason) == (served, "GroupNotFound")

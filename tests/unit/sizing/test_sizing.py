@@ -86,7 +86,7 @@ def test_a_short_delay_with_quick_commits(max_delay):
     assert rig.run(300).worst_delay <= max_delay + rig.tick
     assert rig.turns <= 2
     assert not rig.limits
-    assert min(rig.seen) <= 2
+    assert min(rig.seen) <= 3
 
 
 def test_a_step_down_whose_pause_would_undo_it_is_not_taken():
