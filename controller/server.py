@@ -6,11 +6,11 @@ from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from typing import Any
 
-from controller.apiservices import ApiServices
-from controller.caches import Caches, Progress
-from controller.election import Elector
-from controller.fleet.loop import Fleets
-from controller.reconciler import Reconciler
+from controller.autoscalers.reconciler import Reconciler
+from controller.certificates.apiservices import ApiServices
+from controller.fleets.loop import Fleets
+from controller.runtime.caches import Caches, Progress
+from controller.runtime.election import Elector
 from controller.settings import ControllerSettings
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Key
@@ -37,7 +37,7 @@ class _Leadership:
             loops.append(Fleets(self._kube, self._settings).run())
         trust = None
         if name := self._settings.adapter_service:
-            from controller.certificates import CertificateKeeper  # which loads OpenSSL a second time
+            from controller.certificates.serving import CertificateKeeper  # which loads OpenSSL a second time
 
             certificates = CertificateKeeper(self._kube, name, self._settings)
             loops.append(certificates.run())

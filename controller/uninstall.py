@@ -7,16 +7,16 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from controller.caches import Hpa
-from controller.decide.conditions import Finding, merged
-from controller.decide.forecast_job import JOB_LABEL
-from controller.election import seize
-from controller.fleet.objects import FINALIZER as FLEET_FINALIZER
-from controller.releasing import Releaser
-from controller.restoring import FINALIZER as RESTORE_FINALIZER
+from controller.autoscalers.plan.conditions import Finding, merged
+from controller.autoscalers.releasing import Releaser
+from controller.autoscalers.restoring import FINALIZER as RESTORE_FINALIZER
+from controller.fleets.objects import FINALIZER as FLEET_FINALIZER
+from controller.forecasts.plan import JOB_LABEL
+from controller.runtime.caches import Hpa
+from controller.runtime.election import seize
 from controller.settings import ControllerSettings
-from controller.staging.gatekeeper import patch_pod
-from controller.staging.pods import Pod, opening
+from controller.targets.staging.gates import patch_pod
+from controller.targets.staging.pods import Pod, opening
 from weir_core.backoff import backoff_delay
 from weir_core.errors import InvalidError, TransientError
 from weir_core.gates import IN_SERVICE_GATE

@@ -8,15 +8,15 @@ from metrics_adapter.api.app import create_app
 from metrics_adapter.auth.guard import Guard
 from metrics_adapter.auth.reviews import Reviews
 from metrics_adapter.auth.trust import Trust
-from metrics_adapter.catalog import Catalog
-from metrics_adapter.checks import Checks
-from metrics_adapter.exposition import metrics_page
-from metrics_adapter.history import History
-from metrics_adapter.on_demand import OnDemandLag
-from metrics_adapter.probes import Probes
-from metrics_adapter.readings import Readings
+from metrics_adapter.catalog.catalog import Catalog
+from metrics_adapter.catalog.checks import Checks
+from metrics_adapter.catalog.on_demand import OnDemandLag
+from metrics_adapter.catalog.probes import Probes
+from metrics_adapter.readings.exposition import metrics_page
+from metrics_adapter.readings.history import History
+from metrics_adapter.readings.readings import Readings
+from metrics_adapter.readings.values import Lookup
 from metrics_adapter.settings import AdapterSettings
-from metrics_adapter.values import Lookup
 from weir_core.kube.client import Kube
 from weir_core.serving import HttpServer, health_pages, pages_app, run_together
 from weir_core.settings import Address

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from contextlib import suppress
 from typing import NamedTuple
 
-from controller.caches import Caches, Hpa, Target
-from controller.hpas import Hpas
+from controller.autoscalers.hpas import Hpas
+from controller.runtime.caches import Caches, Hpa, Target
 from controller.settings import ControllerSettings
 from weir_core.checks import held_target
 from weir_core.connectors import cluster_id, connector_id

@@ -9,9 +9,9 @@ from controller.admission.identity import Identity
 from controller.admission.pods import review_pod
 from controller.admission.resources import review_resource
 from controller.admission.verdict import Verdict
-from controller.caches import Caches
-from controller.events import Events
-from controller.hpas import Hpas
+from controller.autoscalers.hpas import Hpas
+from controller.runtime.caches import Caches
+from controller.runtime.events import Events
 from controller.settings import ControllerSettings
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key

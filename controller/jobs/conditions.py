@@ -1,7 +1,7 @@
 """A JobScaler's conditions. Pure."""
 
-from controller.decide.conditions import Finding, signals_healthy
-from controller.decide.situation import PAUSED, PAUSED_REPLICAS
+from controller.autoscalers.plan.conditions import Finding, signals_healthy
+from controller.autoscalers.plan.situation import PAUSED, PAUSED_REPLICAS
 from controller.jobs.ledger import FAILURES_TO_BACK_OFF, QUICK
 from controller.jobs.plan import DOUBT, Plan, Situation
 

@@ -5,16 +5,16 @@ import logging
 import time
 from dataclasses import dataclass
 
-from controller.decide.conditions import Finding
-from controller.decide.news import News, next_news
-from controller.events import Events
-from controller.feed import Feed
+from controller.autoscalers.plan.conditions import Finding
+from controller.autoscalers.plan.signals import News, next_news
 from controller.jobs.conditions import OFF
-from controller.jobs.keeper import Keeper
 from controller.jobs.objects import LABEL, Job, JobScaler
+from controller.jobs.reconciler import Keeper
 from controller.jobs.reporter import Reporter
+from controller.runtime.events import Events
+from controller.runtime.summaries import Feed
+from controller.runtime.workqueue import WorkQueue
 from controller.settings import ControllerSettings
-from controller.workqueue import WorkQueue
 from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError
 from weir_core.kube import kinds

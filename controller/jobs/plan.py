@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from controller.decide.news import News
+from controller.autoscalers.plan.signals import News
 from controller.jobs.ledger import Ledger
 from controller.jobs.objects import Job, JobScaler, template_hash
 

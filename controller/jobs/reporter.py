@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from controller.decide.conditions import Finding, merged
-from controller.events import Events
+from controller.autoscalers.plan.conditions import Finding, merged
 from controller.jobs import conditions
 from controller.jobs.objects import JobScaler
+from controller.runtime.events import Events
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document

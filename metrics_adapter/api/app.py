@@ -9,12 +9,12 @@ from metrics_adapter.api import discovery, metrics
 from metrics_adapter.api import history as history_api
 from metrics_adapter.api import readings as readings_api
 from metrics_adapter.auth.guard import REFUSALS
-from metrics_adapter.catalog import Catalog
-from metrics_adapter.checks import Checks
-from metrics_adapter.history import History
-from metrics_adapter.readings import Readings
+from metrics_adapter.catalog.catalog import Catalog
+from metrics_adapter.catalog.checks import Checks
+from metrics_adapter.readings.history import History
+from metrics_adapter.readings.readings import Readings
+from metrics_adapter.readings.values import Lookup
 from metrics_adapter.status import JSON, StatusError
-from metrics_adapter.values import Lookup
 
 if TYPE_CHECKING:
     from metrics_adapter.rules.service import Rules

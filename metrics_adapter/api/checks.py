@@ -3,8 +3,8 @@
 from fastapi import FastAPI, Request, Response
 
 from metrics_adapter.api.requests import check_request, json_response
-from metrics_adapter.checks import Checks
-from metrics_adapter.values import Lookup
+from metrics_adapter.catalog.checks import Checks
+from metrics_adapter.readings.values import Lookup
 from weir_core.kube.kinds import CONNECTION_CHECK, Key
 
 

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from fastapi import FastAPI, Request, Response
 
-from metrics_adapter import on_demand
 from metrics_adapter.api import history
 from metrics_adapter.api.metrics import CUSTOM, EXTERNAL
 from metrics_adapter.api.requests import json_response
+from metrics_adapter.catalog import on_demand
 from metrics_adapter.status import StatusError
 from weir_core.kube.kinds import READING, Document
 

@@ -10,11 +10,11 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import StreamingResponse
 
 from metrics_adapter.api.requests import check_request, parameter
-from metrics_adapter.catalog import Catalog
-from metrics_adapter.history import ARRIVAL_RATE, GAUGES, VALUE, History
-from metrics_adapter.readings import Readings, plain
+from metrics_adapter.catalog.catalog import Catalog
+from metrics_adapter.readings.history import ARRIVAL_RATE, GAUGES, VALUE, History
+from metrics_adapter.readings.readings import Readings, plain
+from metrics_adapter.readings.values import Lookup
 from metrics_adapter.status import JSON, StatusError, encode
-from metrics_adapter.values import Lookup
 from weir_core.duration import format_time, parse_duration
 from weir_core.kube.kinds import READING, Document, Key
 from weir_core.pacing import paced

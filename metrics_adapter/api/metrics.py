@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from fastapi import FastAPI, Request, Response
 
 from metrics_adapter.api.requests import check_request, json_response, selector
-from metrics_adapter.catalog import Catalog
+from metrics_adapter.catalog.catalog import Catalog
+from metrics_adapter.readings.values import Lookup, NoSuchNameError, Values
 from metrics_adapter.status import StatusError
-from metrics_adapter.values import Lookup, NoSuchNameError, Values
 from weir_core.duration import format_time
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key

@@ -6,10 +6,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.responses import StreamingResponse
 
 from metrics_adapter.api.requests import check_request, field_filter, json_response, parameter, selector
-from metrics_adapter.catalog import Catalog, Entry
-from metrics_adapter.readings import Readings
+from metrics_adapter.catalog.catalog import Catalog, Entry
+from metrics_adapter.readings.readings import Readings
+from metrics_adapter.readings.values import Lookup
 from metrics_adapter.status import JSON, StatusError, encode
-from metrics_adapter.values import Lookup
 from weir_core.kube.kinds import READING, Document, Key
 from weir_core.pacing import paced
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from metrics_adapter.sizing.flow import Flow
+from metrics_adapter.sources.flow import Flow
 
 LONGEST_USUAL_INTERVAL = 60.0
 """The commit interval that members get the benefit of, until theirs is known."""

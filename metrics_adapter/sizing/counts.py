@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from metrics_adapter.sizing.flow import Spread
+from metrics_adapter.sources.flow import Spread
 
 TOLERANCE = 0.1
 """The HPA ignores a wish that is this close to the present count."""

@@ -3,9 +3,7 @@
 import math
 
 from metrics_adapter.sizing.counts import Counts
-from metrics_adapter.sizing.flow import Flow, Stretch
-from metrics_adapter.sizing.goal import Goal
-from metrics_adapter.sizing.notebook import (
+from metrics_adapter.sizing.draft import (
     USUAL_PAUSE,
     Notebook,
     cycle_of,
@@ -14,7 +12,9 @@ from metrics_adapter.sizing.notebook import (
     rounded,
     startup_of,
 )
+from metrics_adapter.sizing.goal import Goal
 from metrics_adapter.sizing.sink import TELLING, Run, SinkJudge
+from metrics_adapter.sources.flow import Flow, Stretch
 
 _LONGEST_STARTUP = 300.0
 """Replicas that have not joined after this long, or twice the usual time, are no longer waited for."""

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from metrics_adapter.sizing.counts import Counts
-from metrics_adapter.sizing.notebook import Notebook, ceiling_of, cycle_of, rounded
+from metrics_adapter.sizing.draft import Notebook, ceiling_of, cycle_of, rounded
 
 TELLING = 1.25
 """A smaller change of the count, or of the pace, is lost in the noise."""

@@ -6,7 +6,7 @@ from metrics_adapter.sizing import rule
 from metrics_adapter.sizing.arrivals import Arrivals, Rates
 from metrics_adapter.sizing.backlog import LONGEST_USUAL_INTERVAL, Backlog, backlog_of
 from metrics_adapter.sizing.counts import Counts
-from metrics_adapter.sizing.flow import Flow
+from metrics_adapter.sizing.draft import Notebook, ceiling_of, pause_of, probe_due, startup_of
 from metrics_adapter.sizing.goal import (
     HOT_PARTITION,
     NO_CONSUMERS,
@@ -17,8 +17,8 @@ from metrics_adapter.sizing.goal import (
     Sizing,
 )
 from metrics_adapter.sizing.learner import Learner
-from metrics_adapter.sizing.notebook import Notebook, ceiling_of, pause_of, probe_due, startup_of
 from metrics_adapter.sizing.surges import Surges
+from metrics_adapter.sources.flow import Flow
 from weir_core.resources.learned import Learned
 
 __all__ = ["Goal", "Sizer", "Sizing"]

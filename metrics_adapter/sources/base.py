@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from metrics_adapter.sizing.flow import Flow
+from metrics_adapter.sources.flow import Flow
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 

@@ -11,7 +11,7 @@ from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.large_replies import decode
-from weir_core.resources.sources.graphite import GraphiteQuery
+from weir_core.sources.graphite import GraphiteQuery
 
 DEFAULT_WINDOW = 300
 

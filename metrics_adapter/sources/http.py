@@ -15,7 +15,7 @@ from weir_core.net.http import Reply
 from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.large_replies import decode
 from weir_core.quantity import parse_quantity
-from weir_core.resources.sources.http import HttpQuery, climbs
+from weir_core.sources.http import HttpQuery, climbs
 from weir_core.telemetry import read_series
 
 MAX_YAML_BYTES = 256 << 10

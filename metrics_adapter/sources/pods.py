@@ -10,7 +10,7 @@ from weir_core.kube.client import ApiError, Kube
 from weir_core.selectors import parse_selector
 
 if TYPE_CHECKING:
-    from metrics_adapter.sources.keda import Mapped, Trigger
+    from weir_core.sources.keda.trigger import Mapped, Trigger
 
 INTERVAL = 5.0
 MAX_PODS = 20_000
@@ -52,7 +52,7 @@ class PodsSource(PolledSource[PodCount]):
 
 
 def map_trigger(trigger: "Trigger") -> "Mapped":
-    from metrics_adapter.sources.keda import Mapped  # which the adapter itself never needs
+    from weir_core.sources.keda.trigger import Mapped  # which the adapter itself never needs
 
     try:
         selector = parse_selector(trigger.required("podSelector"))

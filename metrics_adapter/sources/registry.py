@@ -8,7 +8,7 @@ from metrics_adapter.sources.base import Driver
 from weir_core.net.addresses import AddressPolicy
 
 if TYPE_CHECKING:
-    from metrics_adapter.sources.keda import Mapped, Trigger
+    from weir_core.sources.keda.trigger import Mapped, Trigger
 
 # By the source's field in a signal. Imported on first use, so that an unused client library costs no memory.
 _DRIVERS = {
@@ -30,31 +30,31 @@ _DRIVERS = {
 
 # By KEDA's trigger type, the module whose `map_trigger` imports it (see `keda`). It must not need a client library.
 KEDA_TYPES = {
-    "apache-kafka": "metrics_adapter.sources.kafka.keda",
-    "aws-cloudwatch": "metrics_adapter.sources.aws.keda",
-    "aws-kinesis-stream": "metrics_adapter.sources.aws.keda",
-    "aws-sqs-queue": "metrics_adapter.sources.aws.keda",
-    "azure-blob": "metrics_adapter.sources.azure_storage.keda",
-    "azure-queue": "metrics_adapter.sources.azure_storage.keda",
-    "external": "metrics_adapter.sources.grpc.keda",
-    "external-push": "metrics_adapter.sources.grpc.keda",
-    "graphite": "metrics_adapter.sources.graphite_keda",
-    "kafka": "metrics_adapter.sources.kafka.keda",
+    "apache-kafka": "weir_core.sources.keda.kafka",
+    "aws-cloudwatch": "weir_core.sources.keda.aws",
+    "aws-kinesis-stream": "weir_core.sources.keda.aws",
+    "aws-sqs-queue": "weir_core.sources.keda.aws",
+    "azure-blob": "weir_core.sources.keda.azure_storage",
+    "azure-queue": "weir_core.sources.keda.azure_storage",
+    "external": "weir_core.sources.keda.grpc",
+    "external-push": "weir_core.sources.keda.grpc",
+    "graphite": "weir_core.sources.keda.graphite",
+    "kafka": "weir_core.sources.keda.kafka",
     "kubernetes-workload": "metrics_adapter.sources.pods",
-    "metrics-api": "metrics_adapter.sources.http_keda",
-    "mongodb": "metrics_adapter.sources.mongodb.keda",
-    "mysql": "metrics_adapter.sources.mysql.keda",
-    "nats-jetstream": "metrics_adapter.sources.nats.keda",
-    "postgresql": "metrics_adapter.sources.postgresql.keda",
-    "prometheus": "metrics_adapter.sources.prometheus_keda",
-    "rabbitmq": "metrics_adapter.sources.rabbitmq.keda",
-    "redis": "metrics_adapter.sources.redis.keda",
-    "redis-cluster": "metrics_adapter.sources.redis.keda",
-    "redis-cluster-streams": "metrics_adapter.sources.redis.keda",
-    "redis-sentinel": "metrics_adapter.sources.redis.keda",
-    "redis-sentinel-streams": "metrics_adapter.sources.redis.keda",
-    "redis-streams": "metrics_adapter.sources.redis.keda",
-    "stan": "metrics_adapter.sources.nats.keda",
+    "metrics-api": "weir_core.sources.keda.http",
+    "mongodb": "weir_core.sources.keda.mongodb",
+    "mysql": "weir_core.sources.keda.mysql",
+    "nats-jetstream": "weir_core.sources.keda.nats",
+    "postgresql": "weir_core.sources.keda.postgresql",
+    "prometheus": "weir_core.sources.keda.prometheus",
+    "rabbitmq": "weir_core.sources.keda.rabbitmq",
+    "redis": "weir_core.sources.keda.redis",
+    "redis-cluster": "weir_core.sources.keda.redis",
+    "redis-cluster-streams": "weir_core.sources.keda.redis",
+    "redis-sentinel": "weir_core.sources.keda.redis",
+    "redis-sentinel-streams": "weir_core.sources.keda.redis",
+    "redis-streams": "weir_core.sources.keda.redis",
+    "stan": "weir_core.sources.keda.nats",
 }
 
 

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from controller.decide.forecast_job import job_objects
-from controller.forecast_objects import Held
+from controller.forecasts.objects import Held
+from controller.forecasts.plan import job_objects
 from controller.settings import ControllerSettings
 from tests.support.cluster import ApiError, Cluster
 from tests.support.commands import run

@@ -16,7 +16,7 @@ from tests.services.relay import Relay
 from tests.sources.harness import Server, answer
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.aws import AwsQuery
+from weir_core.sources.aws import AwsQuery
 
 pytestmark = group(Moto)
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from metrics_adapter.probes import is_awake
+from metrics_adapter.catalog.probes import is_awake
 from metrics_adapter.sources.grpc import link, push
 from tests.services.cases import PASSWORD, endpoint, group, secret
 from tests.services.grpc_case import GrpcPlugin, Polled
@@ -16,7 +16,7 @@ from tests.sources.harness import latest, outcome, until
 from weir_core.errors import WaitingError
 from weir_core.kube.kinds import Key
 from weir_core.quantity import parse_quantity
-from weir_core.resources.sources.grpc import GrpcQuery
+from weir_core.sources.grpc import GrpcQuery
 
 pytestmark = group(GrpcPlugin)
 

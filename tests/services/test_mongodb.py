@@ -20,7 +20,7 @@ from tests.services.mongodb_case import Mongodb, MongodbCount
 from tests.services.relay import Relay
 from tests.sources.harness import until
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.mongodb import MongodbQuery
+from weir_core.sources.mongodb import MongodbQuery
 
 pytestmark = group(Mongodb)
 

@@ -8,7 +8,7 @@ from tests.services.cases import CANARY, PASSWORD, group
 from tests.services.databases import by_string, opened, scripted, trusting
 from tests.services.mysql_case import Mysql
 from tests.sources.harness import until
-from weir_core.resources.sources.mysql import MysqlQuery
+from weir_core.sources.mysql import MysqlQuery
 
 pytestmark = group(Mysql)
 

@@ -13,7 +13,7 @@ from tests.services.mysql_case import Mysql, MysqlCount
 from tests.services.postgresql_case import Postgresql, PostgresqlCount
 from tests.services.relay import Relay
 from tests.sources.harness import until
-from weir_core.resources.sources.databases import SqlQuery
+from weir_core.sources.databases import SqlQuery
 
 _DIGITS = "(" + " UNION ALL ".join(f"SELECT {digit} AS d" for digit in range(10)) + ")"
 BILLIONS = ", ".join(f"{_DIGITS} t{index}" for index in range(10))

@@ -5,7 +5,7 @@ import time
 
 from aiohttp import web
 
-from metrics_adapter.probes import WARMING, Probes
+from metrics_adapter.catalog.probes import WARMING, Probes
 from metrics_adapter.sources.base import Failure, Sample
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy

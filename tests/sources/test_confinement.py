@@ -2,7 +2,7 @@
 
 import pytest
 
-from metrics_adapter.probes import WARMING, Probes
+from metrics_adapter.catalog.probes import WARMING, Probes
 from tests.sources.harness import answer, latest, until
 from weir_core.endpoint import Endpoint
 from weir_core.net import addresses

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from metrics_adapter.history import gauge_query
+from metrics_adapter.readings.history import gauge_query
 from tests.sources.harness import answer, never_answer
 from weir_core.errors import WeirError
 from weir_core.kube.kinds import Key

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from controller import follower
-from controller.decide.rivals import Rival
-from controller.follower import Follower, Hooks, Order
+from controller.targets import connector as follower
+from controller.targets.conflicts import Rival
+from controller.targets.connector import Follower, Hooks, Order
 from tests.kafka.harness import LOOPBACK, Loop, Weir, endpoint, reasons
 from tests.kafka.test_cases import join
 from tests.support.kafka import Kafka, unique

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from metrics_adapter.sources.keda import Given
 from weir_cli.importing.environment import NOT_AT_HAND, Context, Environment
 from weir_cli.importing.fields import Field
+from weir_core.sources.keda.trigger import Given
 
 KINDS = ("TriggerAuthentication", "ClusterTriggerAuthentication")
 _STORES = {

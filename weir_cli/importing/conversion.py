@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from metrics_adapter.sources.keda import Json, RefusedError
 from weir_cli.importing import authentication, hpas, scaled_jobs, scaled_objects
 from weir_cli.importing.connections import Use, secrets_of, share
 from weir_cli.importing.environment import Context
@@ -12,6 +11,7 @@ from weir_cli.importing.inventory import Inventory, Options
 from weir_cli.importing.output import check_identity
 from weir_core.kube.kinds import Kind
 from weir_core.located import did_you_mean
+from weir_core.sources.keda.trigger import Json, RefusedError
 
 Converter = Callable[[Item, Context], tuple[Json, list[Use]] | None]
 """Gives an object and the Connections that it needs, or None to pass the item over. Raises RefusedError."""

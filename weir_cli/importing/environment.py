@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from metrics_adapter.sources.keda import Given
 from weir_cli.importing.fields import Field, Item, Report
 from weir_cli.importing.inventory import Inventory, Options
+from weir_core.sources.keda.trigger import Given
 
 NOT_AT_HAND = "is not among the inputs; add it, or use --from-cluster"
 _VARIABLE = re.compile(r"\$\$|\$\(([^)]+)\)")

@@ -5,9 +5,9 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from metrics_adapter.sources.keda import Json
 from weir_cli.importing.environment import Context
 from weir_cli.importing.fields import Field
+from weir_core.sources.keda.trigger import Json
 
 _ADDRESS_KEY = re.compile(r"url|\w+Url|address|addresses|host|servers|bootstrapServers")
 _ADDRESS = re.compile(r"(?P<scheme>\w+://|)(?P<host>[-\w.]+|\[[0-9a-fA-F:]+\])(?P<rest>[:/].*|)")

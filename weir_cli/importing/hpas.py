@@ -4,7 +4,6 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from metrics_adapter.sources.keda import Json
 from weir_cli.importing import native
 from weir_cli.importing.connections import Use
 from weir_cli.importing.environment import Context
@@ -12,6 +11,7 @@ from weir_cli.importing.fields import Field, Item, Report
 from weir_cli.importing.output import carried, resource, scale_target
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.sources.keda.trigger import Json
 
 _ALPHA = "autoscaling.alpha.kubernetes.io/"
 _FIELDS = {

@@ -3,7 +3,6 @@
 import copy
 import math
 
-from metrics_adapter.sources.keda import Json
 from weir_cli.importing.connections import Use
 from weir_cli.importing.environment import Context, Environment
 from weir_cli.importing.fields import Field, Item, Report, pruned
@@ -16,6 +15,7 @@ from weir_core.kube import kinds
 from weir_core.resources.crds import LONG_JOB_SCALER_NAME
 from weir_core.resources.job_scaler import JobScalerSpec
 from weir_core.resources.signal import Signal
+from weir_core.sources.keda.trigger import Json
 
 _HISTORY = ("successfulJobsHistoryLimit", "failedJobsHistoryLimit")
 _SPEC = (

@@ -2,7 +2,6 @@
 
 import math
 
-from metrics_adapter.sources.keda import Json
 from weir_cli.importing import native
 from weir_cli.importing.connections import Use
 from weir_cli.importing.environment import Context, Environment
@@ -14,6 +13,7 @@ from weir_cli.importing.waking import can_wake
 from weir_core.duration import format_duration
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.sources.keda.trigger import Json
 
 _SPEC = (
     *("scaleTargetRef", "pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "minReplicaCount"),

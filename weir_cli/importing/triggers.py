@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from metrics_adapter.sources.keda import Given, Json, NotInPlaceError, RefusedError, Trigger
 from metrics_adapter.sources.registry import KEDA_TYPES, load_keda_mapping
 from weir_cli.importing import hosts, native
 from weir_cli.importing.authentication import authenticate
@@ -19,6 +18,7 @@ from weir_core.located import did_you_mean
 from weir_core.resources.autoscaler import FORMULA
 from weir_core.resources.policies import Schedule
 from weir_core.resources.signal import RESERVED_NAMES
+from weir_core.sources.keda.trigger import Given, Json, NotInPlaceError, RefusedError, Trigger
 
 POLLING_INTERVAL = 30
 _BUILT_IN = ("cpu", "cron", "memory")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from controller.apiservices import service_of
+from controller.certificates.apiservices import service_of
 from weir_cli.seeing import permissions
 from weir_cli.seeing.findings import UPGRADE, Finding
 from weir_cli.seeing.gather import list_all

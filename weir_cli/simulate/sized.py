@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from controller.decide.behavior import chosen_behavior
-from metrics_adapter.sizing.flow import Flow, Spread, Stretch
+from controller.autoscalers.plan.behavior import chosen_behavior
 from metrics_adapter.sizing.sizer import Goal, Sizer
+from metrics_adapter.sources.flow import Flow, Spread, Stretch
 from metrics_adapter.sources.kafka.lag import Row
 from metrics_adapter.sources.kafka.meter import Meter
 from weir_cli.simulate.engine import Observation, Settings

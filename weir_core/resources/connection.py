@@ -7,18 +7,18 @@ from typing import Annotated, Literal
 from weir_core.resources.access import Aws, HostPort, HttpSystem, OAuth, ShortText, Tls
 from weir_core.resources.base import DnsLabel, Duration, Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
 from weir_core.resources.selector import LabelSelector
-from weir_core.resources.sources.aws import AwsSystem
-from weir_core.resources.sources.azure_storage import AzureStorageSystem
-from weir_core.resources.sources.graphite import GraphiteSystem
-from weir_core.resources.sources.grpc import GrpcSystem
-from weir_core.resources.sources.http import HttpEndpoint
-from weir_core.resources.sources.mongodb import MongodbSystem
-from weir_core.resources.sources.mysql import MysqlSystem
-from weir_core.resources.sources.nats import NatsSystem
-from weir_core.resources.sources.postgresql import PostgresqlSystem
-from weir_core.resources.sources.rabbitmq import RabbitSystem
-from weir_core.resources.sources.redis import RedisSystem
 from weir_core.resources.values import SecretValue, Value
+from weir_core.sources.aws import AwsSystem
+from weir_core.sources.azure_storage import AzureStorageSystem
+from weir_core.sources.graphite import GraphiteSystem
+from weir_core.sources.grpc import GrpcSystem
+from weir_core.sources.http import HttpEndpoint
+from weir_core.sources.mongodb import MongodbSystem
+from weir_core.sources.mysql import MysqlSystem
+from weir_core.sources.nats import NatsSystem
+from weir_core.sources.postgresql import PostgresqlSystem
+from weir_core.sources.rabbitmq import RabbitSystem
+from weir_core.sources.redis import RedisSystem
 
 
 class ConnectionRef(Model):

@@ -9,19 +9,19 @@ from weir_core.resources.connection import SYSTEMS, ConnectionRef
 from weir_core.resources.forecast import Forecast
 from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
 from weir_core.resources.shares import Share
-from weir_core.resources.sources.aws import AwsQuery
-from weir_core.resources.sources.azure_storage import AzureStorageQuery
-from weir_core.resources.sources.graphite import GraphiteQuery
-from weir_core.resources.sources.grpc import GrpcQuery
-from weir_core.resources.sources.http import HttpQuery
-from weir_core.resources.sources.mongodb import MongodbQuery
-from weir_core.resources.sources.mysql import MysqlQuery
-from weir_core.resources.sources.nats import NatsQuery
-from weir_core.resources.sources.pods import PodsQuery
-from weir_core.resources.sources.postgresql import PostgresqlQuery
-from weir_core.resources.sources.rabbitmq import RabbitQuery
-from weir_core.resources.sources.redis import RedisQuery
 from weir_core.resources.targets import Target
+from weir_core.sources.aws import AwsQuery
+from weir_core.sources.azure_storage import AzureStorageQuery
+from weir_core.sources.graphite import GraphiteQuery
+from weir_core.sources.grpc import GrpcQuery
+from weir_core.sources.http import HttpQuery
+from weir_core.sources.mongodb import MongodbQuery
+from weir_core.sources.mysql import MysqlQuery
+from weir_core.sources.nats import NatsQuery
+from weir_core.sources.pods import PodsQuery
+from weir_core.sources.postgresql import PostgresqlQuery
+from weir_core.sources.rabbitmq import RabbitQuery
+from weir_core.sources.redis import RedisQuery
 
 # The first is Weir's own metric; Kubernetes reads the others as subresources of the namespace.
 RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]

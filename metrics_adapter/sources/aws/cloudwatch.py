@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from weir_core.errors import TransientError
-from weir_core.resources.sources.aws import CloudWatchQuery
+from weir_core.sources.aws import CloudWatchQuery
 
 _LATENESS = 120
 """How long a period's data is given to arrive. AWS's services report each minute, a minute or two afterwards."""

@@ -11,7 +11,7 @@ from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.aws import AwsQuery, CloudWatchQuery, SqsQuery
+from weir_core.sources.aws import AwsQuery, CloudWatchQuery, SqsQuery
 
 _MAX_QUEUE_URLS = 4096
 _URL_REGION = re.compile(r"[/.](?:sqs|sqs-fips)\.([a-z]+(?:-[a-z]+)+-[0-9]+)\.|//([a-z0-9-]+)\.queue\.amazonaws\.")

@@ -14,7 +14,7 @@ from weir_core.errors import WaitingError, WeirError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient
 from weir_core.pacing import paced
-from weir_core.resources.sources.azure_storage import (
+from weir_core.sources.azure_storage import (
     AzureBlobsQuery,
     AzureQueueQuery,
     AzureStorageQuery,

@@ -21,7 +21,7 @@ from weir_core.net.http import HttpClient
 from weir_core.net.renewal import Renewed
 from weir_core.net.threads import in_thread
 from weir_core.net.tls import client_context
-from weir_core.resources.sources.azure_storage import AzureBlobsQuery, WorkloadIdentity
+from weir_core.sources.azure_storage import AzureBlobsQuery, WorkloadIdentity
 
 _API_VERSION = "2021-02-12"
 """The SDK's default is its newest, which some regions and emulators do not have yet."""

@@ -3,7 +3,7 @@
 import re
 
 from weir_core.endpoint import Endpoint
-from weir_core.resources.sources.azure_storage import AzureBlobsQuery, AzureQueueQuery, AzureStorageQuery
+from weir_core.sources.azure_storage import AzureBlobsQuery, AzureQueueQuery, AzureStorageQuery
 
 HARMLESS = ("QueueNotFound", "ContainerNotFound", "AccessDenied")
 

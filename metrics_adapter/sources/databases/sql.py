@@ -17,7 +17,7 @@ from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.tls import client_context
-from weir_core.resources.sources.databases import SqlQuery, SqlSystem
+from weir_core.sources.databases import SqlQuery, SqlSystem
 
 POOL_SIZE = 4
 _SERVER_SHARE = 0.8

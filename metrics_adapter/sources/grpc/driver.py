@@ -13,7 +13,7 @@ from metrics_adapter.sources.polling import PolledSource, read_timeout
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.grpc import AskedQuery, GrpcQuery
+from weir_core.sources.grpc import AskedQuery, GrpcQuery
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.grpc.wire import Plugin, Subject

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from statistics import median_high
 
-from metrics_adapter.sizing.flow import Consumer, Flow, Spread
+from metrics_adapter.sources.flow import Consumer, Flow, Spread
 from metrics_adapter.sources.kafka.lag import Row
 from metrics_adapter.sources.kafka.paces import Pace, stretch_of
 from metrics_adapter.sources.kafka.spread import arrival_shares, lag_shares

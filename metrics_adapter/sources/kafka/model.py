@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from metrics_adapter.sizing.flow import Flow
+from metrics_adapter.sources.flow import Flow
 
 Address = tuple[str, int]
 

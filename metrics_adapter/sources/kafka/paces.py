@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from metrics_adapter.sizing.flow import Stretch
+from metrics_adapter.sources.flow import Stretch
 
 _DEEP = 1.5
 """A consumer that commits a batch late always leaves about one commit's worth, however idle it is."""

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Collection, Mapping, Sequence, Set
 
-from metrics_adapter.sizing.flow import Flow
+from metrics_adapter.sources.flow import Flow
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
 from metrics_adapter.sources.kafka.groups import Group

@@ -13,7 +13,7 @@ from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.tls import client_context
-from weir_core.resources.sources.mongodb import MongodbQuery
+from weir_core.sources.mongodb import MongodbQuery
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.mongodb.client import Client

@@ -6,8 +6,8 @@ from metrics_adapter.sources.databases.sql import SqlSource
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.mysql import dsn
 from weir_core.endpoint import Endpoint
-from weir_core.resources.sources.databases import SqlQuery
-from weir_core.resources.sources.mysql import MysqlQuery
+from weir_core.sources.databases import SqlQuery
+from weir_core.sources.mysql import MysqlQuery
 
 
 class MysqlDriver(Driver[SqlQuery]):

@@ -9,7 +9,7 @@ from weir_core.errors import WaitingError
 from weir_core.net.oauth import without_newline
 from weir_core.net.resolving import split_address
 from weir_core.resources.access import HOST_PORT_PATTERN, Tls
-from weir_core.resources.sources.nats import NatsSystem
+from weir_core.sources.nats import NatsSystem
 
 MAX_SERVERS = 16
 

@@ -13,7 +13,7 @@ from metrics_adapter.sources.polling import PolledSource
 from metrics_adapter.sources.redial import Redial
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.nats import NatsQuery
+from weir_core.sources.nats import NatsQuery
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.nats.client import NatsLine

@@ -23,7 +23,7 @@ from weir_core.net.http import HttpClient, Reply
 from weir_core.net.http_system import HttpSystemClient, base_url
 from weir_core.net.large_replies import decode
 from weir_core.net.resolving import bracketed
-from weir_core.resources.sources.nats import NatsMonitoring, NatsQuery
+from weir_core.sources.nats import NatsMonitoring, NatsQuery
 
 MAX_PEERS = 32
 

@@ -6,8 +6,8 @@ from metrics_adapter.sources.databases.sql import SqlSource
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.postgresql import dsn
 from weir_core.endpoint import Endpoint
-from weir_core.resources.sources.databases import SqlQuery
-from weir_core.resources.sources.postgresql import PostgresqlQuery
+from weir_core.sources.databases import SqlQuery
+from weir_core.sources.postgresql import PostgresqlQuery
 
 
 class PostgresqlDriver(Driver[SqlQuery]):

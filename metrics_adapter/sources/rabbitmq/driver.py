@@ -12,7 +12,7 @@ from metrics_adapter.sources.redial import Redial
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.access import Tls
-from weir_core.resources.sources.rabbitmq import RabbitQuery
+from weir_core.sources.rabbitmq import RabbitQuery
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.rabbitmq.amqp import AmqpLine

@@ -17,8 +17,8 @@ from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.large_replies import decode
 from weir_core.net.oauth import basic_authorization
 from weir_core.resources.access import Header, HttpSystem
-from weir_core.resources.sources.rabbitmq import RabbitQuery
 from weir_core.resources.values import KeyRef
+from weir_core.sources.rabbitmq import RabbitQuery
 
 PAGE_SIZE = 500
 """The most that RabbitMQ allows."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from metrics_adapter.sources.base import Failure, Result, Sample
 from weir_core.errors import TransientError
-from weir_core.resources.sources.rabbitmq import RabbitQuery
+from weir_core.sources.rabbitmq import RabbitQuery
 
 COLUMNS = (
     "name",

@@ -17,7 +17,7 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.net.oauth import without_newline
 from weir_core.net.resolving import split_address
 from weir_core.resources.access import HOST_PORT_PATTERN
-from weir_core.resources.sources.redis import MAX_ADDRESSES, RedisQuery, RedisSentinel, RedisSystem
+from weir_core.sources.redis import MAX_ADDRESSES, RedisQuery, RedisSentinel, RedisSystem
 
 _LENGTH_COMMANDS = {b"list": "LLEN", b"set": "SCARD", b"zset": "ZCARD", b"hash": "HLEN", b"stream": "XLEN"}
 _POPPED = (b"list", b"set", b"zset")

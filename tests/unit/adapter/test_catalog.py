@@ -5,10 +5,11 @@ import time
 
 import pytest
 
-from metrics_adapter import binding, readings, verdicts
-from metrics_adapter.catalog import Catalog
-from metrics_adapter.exposition import metrics_page
-from metrics_adapter.probes import Probes
+from metrics_adapter.catalog import binding
+from metrics_adapter.catalog.catalog import Catalog
+from metrics_adapter.catalog.probes import Probes
+from metrics_adapter.readings import readings, verdicts
+from metrics_adapter.readings.exposition import metrics_page
 from metrics_adapter.sources.base import Driver, Sample, Source
 from weir_core.kube.kinds import Key
 from weir_core.net.addresses import AddressPolicy

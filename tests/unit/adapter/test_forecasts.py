@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from metrics_adapter.forecasts import Forecasts
+from metrics_adapter.catalog.forecasts import Forecasts
 from weir_core import forecasts
 from weir_core.kube import optional
 from weir_core.kube.client import ApiError

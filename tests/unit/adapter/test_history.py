@@ -8,7 +8,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from metrics_adapter.api.history import MAX_STEPS, span_of
-from metrics_adapter.history import History, Turns, known_points, summed
+from metrics_adapter.readings.history import History, Turns, known_points, summed
 from metrics_adapter.status import StatusError
 from weir_core.kube.kinds import Key
 from weir_core.net.addresses import AddressPolicy

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import pytest
 
+from metrics_adapter.readings.verdicts import Judge
 from metrics_adapter.sources.base import Sample
-from metrics_adapter.verdicts import Judge
 from weir_core.inputs import HpaTarget, inputs_of
 from weir_core.quantity import format_quantity, parse_quantity
 from weir_core.resources.autoscaler import AutoscalerSpec

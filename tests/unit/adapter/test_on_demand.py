@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from metrics_adapter import on_demand
+from metrics_adapter.catalog import on_demand
 from metrics_adapter.status import StatusError
 from weir_core.selectors import parse_selector
 

@@ -1,6 +1,6 @@
 import pytest
 
-from metrics_adapter.sinks import sink_query
+from metrics_adapter.catalog.sinks import sink_query
 from metrics_adapter.sources.connect import tasks_wanted
 from weir_core.connect import ConnectorStatus
 from weir_core.connectors import ConnectorConfig

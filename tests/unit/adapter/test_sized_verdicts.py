@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
-from metrics_adapter.sizing.flow import Flow
 from metrics_adapter.sizing.goal import Sizing
 from metrics_adapter.sources.base import Note
+from metrics_adapter.sources.flow import Flow
 from metrics_adapter.sources.kafka.consumers import of_consumers
 from tests.unit.adapter.test_verdicts import BROKEN, Judged, kafka, prometheus, sample
 

@@ -1,10 +1,10 @@
 import pytest
 
-from metrics_adapter.binding import Bound
-from metrics_adapter.catalog import Entry, Standing
-from metrics_adapter.readings import limited, plain, summarize
+from metrics_adapter.catalog.binding import Bound
+from metrics_adapter.catalog.catalog import Entry, Standing
+from metrics_adapter.readings.readings import limited, plain, summarize
+from metrics_adapter.readings.verdicts import SINK_LAG, Judge
 from metrics_adapter.sources.base import Failure, Note, Sample
-from metrics_adapter.verdicts import SINK_LAG, Judge
 from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored

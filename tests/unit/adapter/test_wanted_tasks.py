@@ -1,7 +1,7 @@
 import pytest
 
+from metrics_adapter.catalog.wanted_tasks import WantedTasks
 from metrics_adapter.sources.base import Sample, Series
-from metrics_adapter.wanted_tasks import WantedTasks
 from weir_core.connectors import connector_id
 from weir_core.kube.kinds import Key
 from weir_core.proxies import Proxy

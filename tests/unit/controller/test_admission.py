@@ -15,10 +15,10 @@ from controller.admission.holders import Holders
 from controller.admission.pods import review_pod
 from controller.admission.resources import review_resource
 from controller.admission.verdict import Verdict
-from controller.caches import Caches
-from controller.certificates import needs_renewal, renewed
-from controller.decide.hpa import desired_hpa
-from controller.hpas import Hpas
+from controller.autoscalers.hpas import Hpas
+from controller.autoscalers.plan.hpa import desired_hpa
+from controller.certificates.serving import needs_renewal, renewed
+from controller.runtime.caches import Caches
 from controller.settings import ControllerSettings
 from tests.support.admission import NOWHERE, autoscaler, pod
 

@@ -1,7 +1,7 @@
 """A bug that one Autoscaler meets. No real server can be made to cause one."""
 
-from controller.caches import Caches
-from controller.reconciler import Reconciler
+from controller.autoscalers.reconciler import Reconciler
+from controller.runtime.caches import Caches
 from controller.settings import ControllerSettings
 from weir_core.kube.kinds import Key
 

@@ -1,6 +1,6 @@
 import pytest
 
-from controller.decide.situation import Pause
+from controller.autoscalers.plan.situation import Pause
 from tests.unit.controller.world import KAFKA, QUIET, World
 from weir_core.summary import Summary
 

@@ -2,9 +2,9 @@
 
 import re
 
-from controller.decide.conditions import Finding
-from controller.decide.forecast_job import first_run, job_objects
-from controller.forecast_jobs import ForecastJobs
+from controller.autoscalers.plan.conditions import Finding
+from controller.forecasts.plan import first_run, job_objects
+from controller.forecasts.reconciler import ForecastJobs
 from controller.settings import ControllerSettings
 from tests.unit.controller.world import KAFKA, autoscaler_spec
 from weir_core.kube.kinds import Key

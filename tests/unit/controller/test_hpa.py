@@ -2,8 +2,8 @@ import copy
 
 import pytest
 
-from controller.decide.hpa import canonical, desired_hpa
-from controller.decide.situation import Pause
+from controller.autoscalers.plan.hpa import canonical, desired_hpa
+from controller.autoscalers.plan.situation import Pause
 from tests.unit.controller.world import BUSY, CONNECTOR, CPU, KAFKA, PROMETHEUS, World, scale_down
 from weir_core.kube.kinds import Key
 from weir_core.resources.stored import Stored

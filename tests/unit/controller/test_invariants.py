@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from controller.decide import conditions
-from controller.decide.situation import Pause
+from controller.autoscalers.plan import conditions
+from controller.autoscalers.plan.situation import Pause
 from tests.unit.controller.world import (
     BUSY,
     CONNECTOR,

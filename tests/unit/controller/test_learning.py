@@ -1,4 +1,4 @@
-from controller.decide.learning import learned_after
+from controller.autoscalers.plan.learning import learned_after
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.learned import Learned
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from controller.decide.situation import PAUSED, PAUSED_REPLICAS, Cause, Count, Pause, read_pause
+from controller.autoscalers.plan.situation import PAUSED, PAUSED_REPLICAS, Cause, Count, Pause, read_pause
 from tests.unit.controller.world import (
     BUSY,
     CONNECTOR,

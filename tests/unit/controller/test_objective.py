@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from controller.decide.news import News
-from controller.decide.objective import Supply, judge_objective
-from controller.decide.situation import Pause
-from controller.decide.timers import Clock
+from controller.autoscalers.plan.objective import Supply, judge_objective
+from controller.autoscalers.plan.signals import News
+from controller.autoscalers.plan.situation import Pause
+from controller.autoscalers.plan.timers import Clock
 from tests.unit.controller.world import BUSY, FAILING, KAFKA, World, autoscaler_spec
 from weir_core.delays import coarse_share, in_words
 from weir_core.duration import parse_duration

@@ -1,6 +1,6 @@
 import pytest
 
-from controller.decide.conditions import signals_healthy
+from controller.autoscalers.plan.conditions import signals_healthy
 from tests.unit.controller.world import BUSY, DOWN, FAILING, PROMETHEUS, QUIET, WARMING, World, scale_down
 from weir_core.summary import Summary
 

@@ -1,9 +1,9 @@
 import pytest
 
-from controller.decide import readiness
-from controller.decide.readiness import Census, Shortfall
-from controller.decide.tasks import Seen
-from controller.decide.timers import Clock
+from controller.autoscalers.plan import readiness
+from controller.autoscalers.plan.readiness import Census, Shortfall
+from controller.autoscalers.plan.timers import Clock
+from controller.targets.tasks import Seen
 from weir_core.connect import ConnectorStatus
 from weir_core.duration import format_time
 from weir_core.gates import CUT_OFF_BY

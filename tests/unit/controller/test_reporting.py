@@ -1,7 +1,7 @@
 import pytest
 
-from controller.decide.conditions import Finding, merged
-from controller.decide.rivals import Rival, other_writer
+from controller.autoscalers.plan.conditions import Finding, merged
+from controller.targets.conflicts import Rival, other_writer
 from weir_core.duration import parse_time
 from weir_core.kube.client import FIELD_MANAGER
 

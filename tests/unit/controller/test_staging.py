@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
-from controller.decide.news import News
-from controller.decide.plan import decide
-from controller.decide.situation import Count, Pause, Situation
-from controller.staging.lineup import Lineup, arrange, line_up
-from controller.staging.pods import Pod
-from controller.staging.ramp import next_stage, proxy_count
+from controller.autoscalers.plan.bounds import decide
+from controller.autoscalers.plan.signals import News
+from controller.autoscalers.plan.situation import Count, Pause, Situation
+from controller.targets.staging.pod_order import Lineup, arrange, line_up
+from controller.targets.staging.pods import Pod
+from controller.targets.staging.ramp import next_stage, proxy_count
+from metrics_adapter.readings.verdicts import Judge
 from metrics_adapter.sources.base import Sample
-from metrics_adapter.verdicts import Judge
 from tests.unit.controller.world import BUSY, CPU, FAILING, MONDAY_NOON, autoscaler_spec
 from weir_core.errors import InvalidError
 from weir_core.resources.staging import StagingStatus

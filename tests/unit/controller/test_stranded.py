@@ -2,10 +2,10 @@
 
 import pytest
 
-from controller.caches import Caches
-from controller.decide.release import Release, Wake, wake_on_release
-from controller.decide.situation import Pause
-from controller.reconciler import Reconciler
+from controller.autoscalers.plan.release import Release, Wake, wake_on_release
+from controller.autoscalers.plan.situation import Pause
+from controller.autoscalers.reconciler import Reconciler
+from controller.runtime.caches import Caches
 from controller.settings import ControllerSettings
 from tests.unit.controller.world import QUIET, World
 from weir_core.kube.kinds import Key

@@ -1,6 +1,6 @@
 import asyncio
 
-from controller.workqueue import WorkQueue
+from controller.runtime.workqueue import WorkQueue
 
 
 async def take(queue, wait=0.02):

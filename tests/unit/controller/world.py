@@ -4,10 +4,10 @@ import json
 import math
 from datetime import datetime
 
-from controller.decide import conditions
-from controller.decide.news import next_news
-from controller.decide.plan import decide
-from controller.decide.situation import Count, Situation
+from controller.autoscalers.plan import conditions
+from controller.autoscalers.plan.bounds import decide
+from controller.autoscalers.plan.signals import next_news
+from controller.autoscalers.plan.situation import Count, Situation
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.status import Timers
 from weir_core.summary import Summary

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from controller.fleet.link import Link
-from controller.fleet.objects import FORGET, MARK
+from controller.fleets.link import Link
+from controller.fleets.objects import FORGET, MARK
 from tests.unit.fleet.world import World
 from weir_core.errors import TransientError
 from weir_core.kube.kinds import Key

@@ -3,10 +3,10 @@ from fractions import Fraction
 
 import pytest
 
-from controller.decide.situation import Cause
-from controller.fleet.karmada import members_of
-from controller.fleet.objects import FORGET, Chore, Sighting
-from controller.fleet.placement import in_force
+from controller.autoscalers.plan.situation import Cause
+from controller.fleets.karmada import members_of
+from controller.fleets.objects import FORGET, Chore, Sighting
+from controller.fleets.placement import in_force
 from tests.unit.fleet.world import World, fleet, reported, window
 from weir_core.errors import WaitingError
 from weir_core.resources.staging import StagingStatus

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from metrics_adapter import sized_signals
-from metrics_adapter.sized_signals import Shared, SizedSignal
+from metrics_adapter.catalog import sized_signals
+from metrics_adapter.catalog.sized_signals import Shared, SizedSignal
 from metrics_adapter.sizing.goal import Sizing
 from metrics_adapter.sizing.shared_group import own_count, whole_count
 from metrics_adapter.sources.base import Sample

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from controller.fleet.placement import Division
-from controller.fleet.split import split, split_all
+from controller.fleets.placement import Division
+from controller.fleets.split import split, split_all
 from tests.unit.fleet.world import LAG, fleet, window
 
 seeded = settings(derandomize=True, max_examples=50, deadline=None)

@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from controller.fleet.remote import Remote
+from controller.fleets.remote import Remote
 from tests.support.team import closed_address
 from tests.unit.fleet.world import LAG, manifest, window
 from weir_core.checks import faults_of

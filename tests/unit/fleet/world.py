@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from controller.decide.situation import Cause
-from controller.fleet.conditions import status_of
-from controller.fleet.objects import Chore, Fleet, Placement, Sighting
-from controller.fleet.plan import decide
+from controller.autoscalers.plan.situation import Cause
+from controller.fleets.conditions import status_of
+from controller.fleets.objects import Chore, Fleet, Placement, Sighting
+from controller.fleets.plan import decide
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.fleet import FleetAutoscalerStatus
 from weir_core.resources.status import AutoscalerStatus, Bounds, Condition

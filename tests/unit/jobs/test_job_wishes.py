@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from metrics_adapter.binding import Binder
-from metrics_adapter.catalog import Listed
-from metrics_adapter.jobs import combined_wish, for_jobs, hidden_wish
+from metrics_adapter.catalog.binding import Binder
+from metrics_adapter.catalog.catalog import Listed
+from metrics_adapter.readings.jobs import combined_wish, for_jobs, hidden_wish
+from metrics_adapter.readings.verdicts import Judge
 from metrics_adapter.sources.base import Failure, Sample
-from metrics_adapter.verdicts import Judge
 from weir_core.checks import faults_of
 from weir_core.kube.kinds import Key
 

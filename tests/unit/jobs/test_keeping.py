@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from controller.decide.news import News
-from controller.jobs.keeper import Keeper
+from controller.autoscalers.plan.signals import News
 from controller.jobs.objects import Job, JobScaler
+from controller.jobs.reconciler import Keeper
 from controller.jobs.reporter import Reporter
 from weir_core.duration import format_time
 from weir_core.errors import TransientError

@@ -1,4 +1,4 @@
-from metrics_adapter.jobs import as_autoscaler
+from metrics_adapter.readings.jobs import as_autoscaler
 from tests.support.stored import STORED
 from weir_core.kube.kinds import Key
 from weir_core.resources.job_scaler import JobScalerSpec

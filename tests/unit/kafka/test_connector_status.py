@@ -2,7 +2,7 @@
 
 import pytest
 
-from controller.decide.tasks import Seen, may_write
+from controller.targets.tasks import Seen, may_write
 from weir_core.connect import ConnectorStatus
 
 

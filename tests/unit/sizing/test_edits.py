@@ -1,5 +1,5 @@
-from metrics_adapter.probes import Probe
-from metrics_adapter.sized_signals import Shared, follow_sized
+from metrics_adapter.catalog.probes import Probe
+from metrics_adapter.catalog.sized_signals import Shared, follow_sized
 from weir_core.resources.autoscaler import AutoscalerSpec
 
 

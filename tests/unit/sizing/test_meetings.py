@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from controller.decide.learning import learned_after
-from metrics_adapter.sizing.notebook import Notebook
+from controller.autoscalers.plan.learning import learned_after
+from metrics_adapter.sizing.draft import Notebook
 from tests.unit.sizing.rig import EPOCH, Rig, known
 from weir_core.resources.autoscaler import AutoscalerSpec
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from controller.decide.behavior import scale_down_window
+from controller.autoscalers.plan.behavior import scale_down_window
 from metrics_adapter.sources.kafka.lag import Row
 from weir_cli.simulate.engine import Settings, floor_hours, run
 from weir_cli.simulate.policies import LagThreshold

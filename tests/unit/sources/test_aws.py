@@ -9,7 +9,7 @@ from weir_core.errors import InvalidError, TransientError
 from weir_core.net.aws import Signer
 from weir_core.net.aws_login import raise_for_error
 from weir_core.net.http import Reply
-from weir_core.resources.sources.aws import CloudWatchQuery
+from weir_core.sources.aws import CloudWatchQuery
 
 KEYS = ("awsAccessKeyID", "awsSecretAccessKey")
 REGION = {"awsRegion": "eu-west-1"}

@@ -12,7 +12,7 @@ from tests.services.cases import endpoint, secret
 from tests.services.imported import import_trigger
 from tests.unit.cli.test_import import login, run, scaled
 from weir_core.errors import InvalidError
-from weir_core.resources.sources.azure_storage import AzureBlobsQuery, AzureStorageSystem, glob_to_regex
+from weir_core.sources.azure_storage import AzureBlobsQuery, AzureStorageSystem, glob_to_regex
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 

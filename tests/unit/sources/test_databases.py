@@ -16,9 +16,9 @@ from tests.services.databases import by_string
 from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.mongodb import MongodbQuery, MongodbSystem
-from weir_core.resources.sources.mysql import MysqlQuery, MysqlSystem
-from weir_core.resources.sources.postgresql import PostgresqlQuery, PostgresqlSystem
+from weir_core.sources.mongodb import MongodbQuery, MongodbSystem
+from weir_core.sources.mysql import MysqlQuery, MysqlSystem
+from weir_core.sources.postgresql import PostgresqlQuery, PostgresqlSystem
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 USER = {"username": {"value": "weir"}}

@@ -3,7 +3,7 @@ import pytest
 from metrics_adapter.sources.graphite import interpret
 from tests.services.imported import import_trigger
 from weir_core.duration import parse_duration
-from weir_core.resources.sources.graphite import GraphiteQuery
+from weir_core.sources.graphite import GraphiteQuery
 
 
 def imported(time):

@@ -5,7 +5,7 @@ import pytest
 from tests.services.imported import import_trigger
 from tests.unit.cli.test_import import run, scaled, workload
 from weir_core.errors import InvalidError
-from weir_core.resources.sources.grpc import GrpcQuery
+from weir_core.sources.grpc import GrpcQuery
 
 ADDRESS = {"scalerAddress": "plugin.shop.svc:9090"}
 

@@ -12,7 +12,7 @@ from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, WeirError
 from weir_core.locations import escape_key, locate, parse_path, parse_series
 from weir_core.net.http import Reply
-from weir_core.resources.sources.http import HttpQuery
+from weir_core.sources.http import HttpQuery
 
 QUICK = settings(max_examples=100, derandomize=True, deadline=None)
 JOBS = [{"id": 1, "state": "a.b", "on": True, "in": {"n": 7}}, {"id": 2, "state": "x", "on": False}, {"id": 3}]

@@ -5,7 +5,7 @@ from metrics_adapter.sources.nats.consumers import interpret
 from tests.services.cases import endpoint, secret
 from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, WaitingError
-from weir_core.resources.sources.nats import NatsQuery
+from weir_core.sources.nats import NatsQuery
 
 QUERY = {"stream": "s", "consumer": "c"}
 

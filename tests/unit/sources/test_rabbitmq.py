@@ -7,7 +7,7 @@ from metrics_adapter.sources.rabbitmq.measures import measure
 from tests.services.cases import endpoint, secret
 from tests.services.imported import import_trigger
 from weir_core.errors import WeirError
-from weir_core.resources.sources.rabbitmq import RabbitQuery
+from weir_core.sources.rabbitmq import RabbitQuery
 
 
 def address(url):

@@ -12,7 +12,7 @@ from tests.services.cases import endpoint, secret
 from tests.unit.cli.test_import import login, run, scaled, workload
 from weir_core.errors import InvalidError, TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.sources.redis import RedisQuery, RedisSystem
+from weir_core.sources.redis import RedisQuery, RedisSystem
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 ONE = {"addresses": ["a.shop:1"]}

@@ -1,0 +1,1 @@
+"""Autoscalers: a pure plan, and the reconciler that carries it out."""

@@ -1,0 +1,1 @@
+"""How kube-apiserver comes to trust and reach the adapter."""

@@ -1,0 +1,1 @@
+"""The CronJobs that write forecasts."""

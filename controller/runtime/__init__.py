@@ -1,0 +1,1 @@
+"""What every reconciler stands on: caches, the work queue, retries, status writes, events and the election."""

@@ -1,0 +1,1 @@
+"""Watches Weir's resources, and ties each signal to a running query."""

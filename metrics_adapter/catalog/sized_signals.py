@@ -1,0 +1,126 @@
+"""Feeds the sizer of each `maxDelay` signal, with its probe's samples and with what all replicas share."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple, TypeVar
+
+from metrics_adapter.catalog.probes import Probe
+from metrics_adapter.sizing.shared_group import own_count, whole_count
+from metrics_adapter.sizing.sizer import Goal, Sizer, Sizing
+from metrics_adapter.sources.base import Result, Sample
+from weir_core.kube.kinds import Document
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.learned import Learned
+from weir_core.resources.signal import Signal
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Shared(NamedTuple):
+    """What every replica reads from an Autoscaler's status."""
+
+    replicas: int | None = None
+    learned: Sequence[Learned] = ()
+
+
+def _goal_of(spec: AutoscalerSpec, signal: Signal) -> Goal:
+    assert signal.kafka is not None
+    assert signal.target is not None
+    assert signal.target.max_delay is not None
+    given = signal.target.replica_throughput
+    return Goal(
+        max_delay=signal.target.max_delay,
+        replica_throughput=None if given is None else float(given),
+        consumers_per_replica=signal.kafka.consumers_per_replica,
+        connector=spec.connector is not None,
+    )
+
+
+def _basis_of(spec: AutoscalerSpec, signal: Signal) -> str:
+    """What was learned holds for one target doing one job. It outlasts any other edit."""
+    assert signal.kafka is not None
+    query = signal.kafka
+    target = spec.connector.connector_name if spec.connector else spec.scale_target_ref
+    job = (query.consumer_group, sorted(query.topics or ()), query.topic_pattern, query.consumers_per_replica)
+    named = target if isinstance(target, str) or target is None else (target.kind, target.name)
+    return hashlib.blake2b(repr((named, job)).encode(), digest_size=6).hexdigest()
+
+
+class SizedSignal:
+    __slots__ = ("_faulted", "_members", "_shared", "_sizer", "basis", "goal", "name", "probe", "share")
+
+    def __init__(self, name: str, goal: Goal, basis: str, probe: Probe, shared: Callable[[], Shared]) -> None:
+        self.name, self.goal, self.basis, self.probe = name, goal, basis, probe
+        self._shared = shared
+        self._sizer = Sizer(goal)
+        self._faulted = False
+        self._members: int | None = None
+        self.share: Fraction | None = None
+        """With one, the sizer works on the whole group, and only `size` gives this Autoscaler's part."""
+        probe.listeners += (self._observe,)
+
+    def stop(self) -> None:
+        self.probe.listeners = tuple(other for other in self.probe.listeners if other != self._observe)
+
+    def size(self) -> Sizing | None:
+        whole, learned = self._known()
+        sizing = self._ask(Sizer.size, whole, learned, time.time())
+        if sizing and self.share and whole is not None:
+            return sizing._replace(replicas=own_count(sizing.replicas, whole, self._shared().replicas or 0, self.share))
+        return sizing
+
+    def replicas_for(self, rate: float) -> int | None:
+        return self._ask(Sizer.replicas_for, rate, self._known()[1])
+
+    def proposal(self) -> Document | None:
+        """What the controller should write to `status.learned`, if anything."""
+        proposed = self._ask(Sizer.proposal, self._known()[1], time.time())
+        return proposed.to_json() | {"signal": self.name, "basis": self.basis} if proposed else None
+
+    def _ask(self, method: Callable[..., T], *arguments: object) -> T | None:
+        """Anyone who may write the status can put absurd numbers in it, which must not disturb other Autoscalers."""
+        try:
+            return method(self._sizer, *arguments)
+        except (ArithmeticError, ValueError):
+            if not self._faulted:
+                log.exception("sizing signal %s failed", self.name)
+            self._faulted = True
+            return None
+
+    def _known(self) -> tuple[int | None, Learned | None]:
+        count, learned = self._shared()
+        if self.share and count is not None:
+            count = whole_count(count, self.share, self._members, self.goal.consumers_per_replica)
+        return count, next((own for own in learned if (own.signal, own.basis) == (self.name, self.basis)), None)
+
+    def _observe(self, result: Result) -> None:
+        if isinstance(result, Sample) and result.flow is not None and result.partitions:
+            self._members = result.flow.members
+            count, learned = self._known()
+            began = time.time() - (time.monotonic() - result.time)
+            self._ask(Sizer.observe, result.flow, count, result.partitions, learned, began)
+
+
+def follow_sized(
+    spec: AutoscalerSpec, bindings: Mapping[str, object], old: Mapping[str, SizedSignal], shared: Callable[[], Shared]
+) -> dict[str, SizedSignal]:
+    """Those of `old` that still fit are kept with their history. `stop_unused` ends the rest."""
+    sized = {}
+    for signal in spec.signals:
+        if signal.sized and isinstance(probe := bindings[signal.name], Probe):
+            wanted, kept = (_goal_of(spec, signal), _basis_of(spec, signal), probe), old.get(signal.name)
+            fits = kept is not None and (kept.goal, kept.basis, kept.probe) == wanted
+            sized[signal.name] = kept if kept and fits else SizedSignal(signal.name, *wanted, shared)
+            sized[signal.name].share = signal.fraction
+    return sized
+
+
+def stop_unused(old: Mapping[str, SizedSignal], new: Mapping[str, SizedSignal]) -> None:
+    for name, signal in old.items():
+        if new.get(name) is not signal:
+            signal.stop()

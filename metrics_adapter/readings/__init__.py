@@ -1,0 +1,1 @@
+"""From samples to served values, wishes, Readings, /metrics and history."""

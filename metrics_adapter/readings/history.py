@@ -1,0 +1,160 @@
+"""A signal's past. The adapter keeps none, so it asks Prometheus."""
+
+import asyncio
+import json
+import math
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from metrics_adapter.catalog.catalog import Catalog, Entry
+from metrics_adapter.sources.prometheus import open_client
+from metrics_adapter.status import StatusError
+from weir_core.endpoint import Endpoint
+from weir_core.errors import TransientError, WaitingError, WeirError
+from weir_core.kube.kinds import Key
+from weir_core.net.addresses import AddressPolicy
+from weir_core.quantity import LARGEST_VALUE
+from weir_core.ranges import Point, RangeSeries, Span, pieces
+from weir_core.resources.queries import PrometheusQuery
+
+VALUE, ARRIVAL_RATE = "value", "arrivalRate"
+GAUGES = {VALUE: "weir_signal_value", ARRIVAL_RATE: "weir_signal_arrival_rate"}
+
+_DEADLINE = 30.0
+_STEPS_A_PIECE = 2500
+"""Decoding holds the event loop, so a piece is kept to a few milliseconds of it."""
+_RUNNING, _RUNNING_A_NAMESPACE = 8, 2
+_ADMITTED, _ADMITTED_A_NAMESPACE = 128, 16
+
+
+class Past(NamedTuple):
+    signal: str
+    points: list[Point]
+
+
+def gauge_query(series: str, key: Key, signal: str, weir_namespace: str) -> str:
+    """Without `honor_labels`, `namespace` is the adapter's own, and the Autoscaler's is `exported_namespace`.
+
+    Each form names both labels. Otherwise Weir's namespace would read every other's values, and any scraped pod could
+    add to them.
+    """
+    namespace, name, signal, home = (json.dumps(text, ensure_ascii=False) for text in (*key, signal, weir_namespace))
+    start = f"{GAUGES[series]}{{autoscaler={name},signal={signal}"
+    honoured = f'{start},namespace={namespace},exported_namespace=""}}'
+    return f"max({honoured} or {start},namespace={home},exported_namespace={namespace}}})"
+
+
+def summed(piece: Iterable[RangeSeries], query: PrometheusQuery) -> dict[float, float]:
+    """The signal's value at each time. It is NaN where the signal would have been unknown."""
+    sums: dict[float, float] = {}
+    for series in piece:
+        for at, value in series.points:
+            if math.isnan(value) and query.on_nan == "Zero":
+                value = 0.0
+            sums[at] = sums.get(at, 0.0) + (value if value >= 0 else math.nan)
+    return sums
+
+
+def known_points(sums: dict[float, float], query: PrometheusQuery, span: Span) -> list[Point]:
+    """`onEmpty: Zero` counts only from the first sample: before it, Prometheus may simply have kept nothing."""
+    if query.on_empty == "Zero" and sums:
+        first = min(sums)
+        sums = {at: 0.0 for at in map(span.time, range(span.steps)) if at > first} | sums
+    return sorted((at, value) for at, value in sums.items() if value <= LARGEST_VALUE)
+
+
+class Turns:
+    """A bounded queue, in which one namespace with a slow Prometheus cannot hold up the others."""
+
+    def __init__(self) -> None:
+        self._all = asyncio.Semaphore(_RUNNING)
+        self._own: dict[str, asyncio.Semaphore] = {}
+        self._admitted: Counter[str] = Counter()
+
+    @asynccontextmanager
+    async def take(self, namespace: str) -> AsyncIterator[None]:
+        if self._admitted[namespace] >= _ADMITTED_A_NAMESPACE:
+            raise StatusError(429, f"{_ADMITTED_A_NAMESPACE} history requests, a namespace's limit, are under way")
+        if self._admitted.total() >= _ADMITTED:
+            raise StatusError(429, f"{_ADMITTED} history requests, the limit, are under way")
+        self._admitted[namespace] += 1
+        try:
+            async with self._own.setdefault(namespace, asyncio.Semaphore(_RUNNING_A_NAMESPACE)), self._all:
+                yield
+        finally:
+            self._admitted[namespace] -= 1
+            if not self._admitted[namespace]:
+                del self._admitted[namespace], self._own[namespace]
+
+
+class History:
+    def __init__(self, catalog: Catalog, policy: AddressPolicy, connection: str | None, weir_namespace: str) -> None:
+        """`connection` names the ClusterConnection of the Prometheus that scrapes the adapter."""
+        self._catalog = catalog
+        self._policy = policy
+        self._connection = connection
+        self._home = weir_namespace
+        self._turns = Turns()
+
+    async def read(self, entry: Entry, signal: str, series: str, span: Span) -> Past:
+        """An empty `signal` stands for the only one in the spec. Raises StatusError."""
+        signal = self._named(entry, signal)
+        try:
+            endpoint, query = self._question(entry, signal, series)
+            async with asyncio.timeout(_DEADLINE), self._turns.take(entry.stored.key.namespace):
+                return Past(signal, await self._ask(endpoint, query, span))
+        except TimeoutError:
+            reason, message = "Timeout", f"it took over {_DEADLINE:g}s; ask for a shorter range or a longer step"
+        except WeirError as error:
+            reason, message = error.reason, error.message
+        code = 403 if reason == "ConnectionNotAllowed" else 503
+        raise StatusError(code, f"the history of signal {signal} is unknown ({reason}): {message}")
+
+    def _named(self, entry: Entry, signal: str) -> str:
+        key = entry.stored.key
+        if entry.bound is None:
+            raise StatusError(503, f"Autoscaler {key} is invalid: {entry.stored.parsed}")
+        names = list(self._catalog.verdicts(entry, time.monotonic()))
+        if not signal and len(entry.stored.spec.signals) == 1:
+            return entry.stored.spec.signals[0].name
+        if signal in names:
+            return signal
+        choice = f"it has {', '.join(names) or 'none'}"
+        if not signal:
+            raise StatusError(400, f"signal: name a signal of Autoscaler {key}; {choice}")
+        raise StatusError(404, f"Autoscaler {key} has no signal named {signal[:80]!r}; {choice}")
+
+    def _question(self, entry: Entry, name: str, series: str) -> tuple[Endpoint, PrometheusQuery]:
+        key, connections = entry.stored.key, self._catalog.connections
+        signal = next((signal for signal in entry.stored.spec.signals if signal.name == name), None)
+        if series == ARRIVAL_RATE and not (signal and signal.kafka):
+            raise StatusError(400, f"series: only a Kafka signal has an {ARRIVAL_RATE}, and {name} is none")
+        if signal and signal.prometheus and signal.connection_ref:
+            return connections.resolve(key.namespace, signal.connection_ref, "prometheus"), signal.prometheus
+        if not self._connection:
+            message = (
+                "Weir does not know which Prometheus scrapes it; name its ClusterConnection in the chart value "
+                "history.clusterConnection (the adapter's --history-connection)"
+            )
+            raise WaitingError("NoHistoryConnection", message)
+        endpoint = connections.resolve_own(Key("", self._connection))
+        if endpoint.spec.prometheus is None:
+            message = f"ClusterConnection {self._connection}, which --history-connection names, is not for prometheus"
+            raise WaitingError("WrongConnection", message)
+        return endpoint, PrometheusQuery(query=gauge_query(series, key, name, self._home))
+
+    async def _ask(self, endpoint: Endpoint, query: PrometheusQuery, span: Span) -> list[Point]:
+        """With a client of its own, so that a long request takes nothing from the reads that the HPA waits for."""
+        sums: dict[float, float] = {}
+        http = open_client(endpoint, self._policy)
+        try:
+            async for piece in pieces(http, query.query, span, timeout=_DEADLINE, size=_STEPS_A_PIECE):
+                sums |= summed(piece, query)
+                if len(sums) > span.steps:
+                    raise TransientError("BadResponse", "the answer has more points than were asked for")
+        finally:
+            await http.close()
+        return known_points(sums, query, span)

@@ -1,0 +1,1 @@
+"""How KEDA's triggers become signals and Connections."""
