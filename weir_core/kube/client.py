@@ -8,7 +8,7 @@ import os
 import random
 import ssl
 import time
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from weir_core.ratelimit import TokenBucket
 FIELD_MANAGER = "weir"
 
 _TIMEOUT = 10.0
+_PAGE_SIZE = "250"
 # A quiet kind gets no bookmarks, so only a watch's timely end shows that its connection is alive.
 _WATCH_SECONDS = (45, 75)
 _CREDENTIALS_MAX_AGE = 60.0
@@ -98,6 +99,26 @@ class Kube:
     async def get(self, path: str, params: Params | None = None, *, timeout: float = _TIMEOUT) -> Document:
         return await self._call("GET", path, params, timeout=timeout, accept=self._accept_lists)
 
+    async def pages(
+        self, path: str, params: Params | None = None, *, timeout: float = _TIMEOUT
+    ) -> AsyncIterator[Document]:
+        """Yield a list's pages, each within `timeout`. A `limit` among `params` sets their size."""
+        params = {"limit": _PAGE_SIZE, **(params or {})}
+        while True:
+            page = await self.get(path, params, timeout=timeout)
+            yield page
+            if not (token := page["metadata"].get("continue")):
+                return
+            params = {**params, "continue": token}
+
+    async def list(
+        self, path: str, params: Params | None = None, *, timeout: float = _TIMEOUT
+    ) -> AsyncIterator[Document]:
+        """Yield a list's objects, and hold only one page of them at a time."""
+        async for page in self.pages(path, params, timeout=timeout):
+            for document in page["items"] or ():
+                yield document
+
     async def metadata(self, path: str) -> Document:
         """An object's metadata, without the rest of it."""
         metadata: Document = (await self._call("GET", path, None, accept=_METADATA.format("")))["metadata"]
@@ -128,9 +149,9 @@ class Kube:
         params = {"fieldManager": FIELD_MANAGER, "force": str(force).lower()}
         return await self._call("PATCH", path, params, document, "application/apply-patch+yaml")
 
-    async def patch(self, path: str, patch: Document | list[Document]) -> Document:
+    async def patch(self, path: str, patch: Document | Sequence[Document]) -> Document:
         """Send a dict as a merge patch, or a list as a JSON patch."""
-        kind = "application/json-patch+json" if isinstance(patch, list) else "application/merge-patch+json"
+        kind = "application/merge-patch+json" if isinstance(patch, dict) else "application/json-patch+json"
         return await self._call("PATCH", path, {"fieldManager": FIELD_MANAGER}, patch, kind)
 
     async def try_patching(self, path: str, patch: Document) -> Document:

@@ -15,7 +15,6 @@ from weir_core.selectors import parse_selector
 
 T = TypeVar("T")
 
-_PAGE_SIZE = 200
 _HEALTHY_WATCH = 5.0
 
 log = logging.getLogger(__name__)
@@ -92,16 +91,11 @@ class Informer(Generic[T]):
 
     async def _list(self, scope: str) -> None:
         gone = {key for key in self.items if scope in ("", key.namespace)}
-        params = {**self._params, "limit": str(_PAGE_SIZE)}
-        while True:
-            page = await self._kube.get(self._kind.path(scope), params, timeout=60)
+        async for page in self._kube.pages(self._kind.path(scope), self._params, timeout=60):
             async for document in paced(page["items"] or ()):
                 key = Key.of(document)
                 gone.discard(key)
                 self._set(key, self._converted(document))
-            if not page["metadata"].get("continue"):
-                break
-            params["continue"] = page["metadata"]["continue"]
         for key in gone:
             self._set(key, None)
         self._written = {key: version for key, version in self._written.items() if scope not in ("", key.namespace)}

@@ -6,7 +6,7 @@ import logging
 from metrics_adapter.catalog.forecasts import Forecasts
 from weir_core import forecasts
 from weir_core.kube import optional
-from weir_core.kube.client import ApiError
+from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Key
 
 KEY = Key("shop", "orders")
@@ -16,6 +16,8 @@ class Refusing:
     def __init__(self):
         self.refusals, self.allowed = 0, False
         self.often, self.watching = asyncio.Event(), asyncio.Event()
+
+    pages = Kube.pages
 
     async def get(self, path, params, timeout):
         if not self.allowed:
