@@ -4,41 +4,31 @@ import os
 import shlex
 import sys
 from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from weir_cli.commands import lag, servers
+from weir_cli.demo.command import demo
+from weir_cli.diagnostics.command import doctor, explain, top
+from weir_cli.forecast.command import forecast
+from weir_cli.importing import command as importing
+from weir_cli.lag.command import lag
+from weir_cli.sandbox import command as sandbox
+from weir_cli.servers import command as servers
+from weir_cli.simulate.command import simulate
+from weir_cli.validate.command import validate
 
 app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,  # a pretty traceback can show a variable that holds a password
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-if find_spec("weir_cli.seeing"):  # the servers' images leave this and the sandbox out
-    from weir_cli.commands import demo, sandbox, seeing
-
-    for command in (seeing.explain, seeing.top, seeing.doctor, demo.demo):
-        app.command()(command)
-    app.add_typer(sandbox.app, name="sandbox")
-    from weir_cli.commands import simulate
-
-    app.command()(simulate.simulate)
-    from weir_cli.commands import importing
-
-    app.add_typer(importing.app, name="import")
-    from weir_cli.commands import validate
-
-    app.command()(validate.validate)
-app.command()(lag.lag)
-if find_spec("weir_cli.forecast"):  # of the images, only the forecast jobs have it
-    from weir_cli.commands import forecast
-
-    app.command()(forecast.forecast)
-app.command(rich_help_panel="Servers")(servers.adapter)
-app.command(rich_help_panel="Servers")(servers.controller)
-app.command(rich_help_panel="Servers")(servers.uninstall)
+for command in (explain, top, doctor, demo, simulate, validate, lag, forecast):
+    app.command()(command)
+for server in (servers.adapter, servers.controller, servers.uninstall):
+    app.command(rich_help_panel="Servers")(server)
+app.add_typer(sandbox.app, name="sandbox")
+app.add_typer(importing.app, name="import")
 
 
 def _print_version(asked: bool) -> None:

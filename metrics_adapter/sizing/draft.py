@@ -43,31 +43,33 @@ def rounded(rate: float) -> float:
     return float(f"{rate:.4g}")
 
 
-class Notebook:
-    __slots__ = ("_base", "_draft")
+class Draft:
+    __slots__ = ("_base", "_revised")
 
     def __init__(self) -> None:
         self._base: Learned | None = None
-        self._draft: Learned | None = None
+        self._revised: Learned | None = None
 
-    def draft(self, learned: Learned | None) -> Learned | None:
-        return self._draft if self._draft and (learned is self._base or learned == self._base) else None
+    def revision_of(self, learned: Learned | None) -> Learned | None:
+        return self._revised if self._revised and (learned is self._base or learned == self._base) else None
 
     def known(self, learned: Learned | None) -> Learned:
-        return self.draft(learned) or learned or _NOTHING
+        return self.revision_of(learned) or learned or _NOTHING
 
-    def open(self, learned: Learned | None) -> None:
+    def rebase(self, learned: Learned | None) -> None:
         """Begin a sweep with the entry as it now stands."""
-        self._base, self._draft = learned, self.draft(learned)
+        self._base, self._revised = learned, self.revision_of(learned)
 
     @property
-    def page(self) -> Learned:
-        return self._draft or self._base or _NOTHING
+    def current(self) -> Learned:
+        return self._revised or self._base or _NOTHING
 
     def revise(self, now: float, **changes: float | None) -> None:
         # The controller keeps the newest entry, and the clock of the replica that wrote this one may be ahead.
-        self._draft = self.page.model_copy(update={**changes, "time": max(float(int(now)), self.page.time or 0.0)})
+        self._revised = self.current.model_copy(
+            update={**changes, "time": max(float(int(now)), self.current.time or 0.0)}
+        )
 
     def revise_seconds(self, field: str, seconds: float, now: float) -> None:
-        if is_other_time(getattr(self.page, field), seconds):
+        if is_other_time(getattr(self.current, field), seconds):
             self.revise(now, **{field: round(seconds, 1)})

@@ -5,7 +5,7 @@ import math
 from metrics_adapter.sizing.counts import Counts
 from metrics_adapter.sizing.draft import (
     USUAL_PAUSE,
-    Notebook,
+    Draft,
     cycle_of,
     is_other_time,
     probe_due,
@@ -31,10 +31,10 @@ class Learner:
     __slots__ = (
         "_bound",
         "_doubts",
+        "_draft",
         "_goal",
         "_longest_pause",
         "_matched",
-        "_notebook",
         "_raised_at",
         "_replicas",
         "_run",
@@ -47,9 +47,9 @@ class Learner:
         "per_replica",
     )
 
-    def __init__(self, goal: Goal, notebook: Notebook) -> None:
-        self._goal, self._notebook = goal, notebook
-        self._sink = SinkJudge(notebook, goal.max_delay)
+    def __init__(self, goal: Goal, draft: Draft) -> None:
+        self._goal, self._draft = goal, draft
+        self._sink = SinkJudge(draft, goal.max_delay)
         self._replicas: int | None = None
         self._raised_at: float | None = None
         """When the replicas that are still starting were asked for."""
@@ -83,7 +83,7 @@ class Learner:
         """How many replicas are at work. Consumers that assign their own partitions are no members, but commit."""
         if flow.members:
             return flow.members / self.per_replica
-        interval = max(self._notebook.page.commit_interval or 0.0, flow.commit_interval or 0.0)
+        interval = max(self._draft.current.commit_interval or 0.0, flow.commit_interval or 0.0)
         awaited = min((consumer.waiting for consumer in flow.consumers), default=now)
         committing = interval and now - awaited < 3 * interval and self._is_settled(now)
         return replicas if committing or flow.members is None else 0
@@ -91,7 +91,7 @@ class Learner:
     def is_starting(self, flow: Flow, replicas: int, counts: Counts, now: float) -> bool:
         if not flow.members:
             return not self._is_settled(now)
-        patience = max(_LONGEST_STARTUP, 2 * startup_of(self._notebook.page))
+        patience = max(_LONGEST_STARTUP, 2 * startup_of(self._draft.current))
         return flow.members < min(replicas * self.per_replica, counts.partitions) and now - self.changed_at < patience
 
     def _is_settled(self, time: float) -> bool:
@@ -100,7 +100,7 @@ class Learner:
 
     @property
     def _startup(self) -> float:
-        return startup_of(self._notebook.page)
+        return startup_of(self._draft.current)
 
     def _follow_count(self, flow: Flow, replicas: int | None, counts: Counts, now: float) -> None:
         before, self._replicas, members = self._replicas, replicas, flow.members or 0
@@ -122,7 +122,7 @@ class Learner:
 
     def _end_probe(self, flow: Flow, now: float) -> None:
         """A count that was lowered fell behind. That is a measurement too, or the same probe would follow at once."""
-        known = self._notebook.page
+        known = self._draft.current
         waited = now - min((consumer.oldest for consumer in flow.consumers), default=now)
         behind = waited > (known.commit_interval or 0.0) + self._goal.max_delay / 6
         if behind and known.replica_throughput and probe_due(known, now) and not self._goal.replica_throughput:
@@ -133,7 +133,7 @@ class Learner:
             if flow.members >= min((self._replicas or 0) * self.per_replica, counts.partitions):
                 # They joined at some time since the read before, which after an outage says little.
                 if now - self._seen <= max(_BLIND, (now - self._raised_at) / 4):
-                    self._notebook.revise_seconds("startup", now - self._raised_at, now)
+                    self._draft.revise_seconds("startup", now - self._raised_at, now)
                 self._raised_at = None
             elif now - self._raised_at > 2 * _LONGEST_STARTUP:
                 self._raised_at = None
@@ -142,22 +142,22 @@ class Learner:
             if flow.pause <= now - self.changed_at + 2 * USUAL_PAUSE:
                 self._longest_pause = max(self._longest_pause, flow.pause)
             if self._raised_at is None and flow.stretch and flow.stretch.began > max(self.changed_at, flow.rebalanced):
-                if self._longest_pause > USUAL_PAUSE or (self._notebook.page.pause and self._longest_pause):
-                    self._notebook.revise_seconds("pause", self._longest_pause, now)
+                if self._longest_pause > USUAL_PAUSE or (self._draft.current.pause and self._longest_pause):
+                    self._draft.revise_seconds("pause", self._longest_pause, now)
                 self._longest_pause = None
 
     def _time_commits(self, interval: float | None, now: float) -> None:
-        old = self._notebook.page.commit_interval
+        old = self._draft.current.commit_interval
         self._doubts = self._doubts + 1 if interval and is_other_time(old, interval) else 0
         if interval and (old is None or self._doubts > _DOUBTS):
-            self._notebook.revise_seconds("commit_interval", interval, now)
+            self._draft.revise_seconds("commit_interval", interval, now)
 
     def _weigh(self, stretch: Stretch, flow: Flow, counts: Counts, now: float) -> None:
         replicas = flow.members / self.per_replica if flow.members else self._replicas or 1
         # With no assignment, the stretch is that of the whole group.
         scale = self.per_replica if flow.assigned else 1 / min(replicas, counts.most)
         before, self._bound = self._bound, stretch.proven * scale
-        known, self.coping = self._notebook.page, not stretch.busy
+        known, self.coping = self._draft.current, not stretch.busy
         # Evidence from before the entry's own would only hand the entry back and forth between replicas.
         learning = stretch.began >= (known.measured or 0.0) and not self._goal.replica_throughput
         if not stretch.busy:
@@ -188,21 +188,21 @@ class Learner:
         return Run(new.replicas, throughput, total, seconds, old.stretches + 1)
 
     def _differs(self, ratio: float, error: float, now: float) -> bool:
-        margin = error + (_SMALL if now - (self._notebook.page.time or 0.0) > _SMALL_AFTER else _LARGE)
+        margin = error + (_SMALL if now - (self._draft.current.time or 0.0) > _SMALL_AFTER else _LARGE)
         return not 1 / margin < ratio < margin
 
     def _raise(self, bound: float, now: float) -> None:
-        notebook = self._notebook
-        old, measured = notebook.page.replica_throughput, notebook.page.measured
+        draft = self._draft
+        old, measured = draft.current.replica_throughput, draft.current.measured
         if bound > (old or 0.0) * _LARGE:
             # It may be faster still, so a probe is due early. One straight after the last would swing the count.
-            soon = measured and (0.0 if probe_due(notebook.page, now) else _FIRST_PROBE)
-            notebook.revise(now, replica_throughput=rounded(bound), probe_interval=soon)
+            soon = measured and (0.0 if probe_due(draft.current, now) else _FIRST_PROBE)
+            draft.revise(now, replica_throughput=rounded(bound), probe_interval=soon)
         elif old and bound > old and measured and self._differs(bound / old, 0.0, now):
-            notebook.revise(now, replica_throughput=rounded(bound))
+            draft.revise(now, replica_throughput=rounded(bound))
 
     def _measure(self, run: Run, error: float, now: float) -> None:
-        known, throughput = self._notebook.page, rounded(run.throughput)
+        known, throughput = self._draft.current, rounded(run.throughput)
         ratio, interval = throughput / (known.replica_throughput or math.inf), known.probe_interval
         if known.measured is None or not interval or not 1 / (_LARGE + error) < ratio < _LARGE + error:
             interval = min(_LAST_PROBE, max(_FIRST_PROBE, 30 * self._goal.max_delay, 20 * cycle_of(known)))
@@ -211,4 +211,4 @@ class Learner:
             throughput = known.replica_throughput if abs(ratio - 1) < error and known.replica_throughput else throughput
         elif run.stretches < 3 or not self._differs(ratio, error, now):
             return
-        self._notebook.revise(now, replica_throughput=throughput, measured=float(int(now)), probe_interval=interval)
+        self._draft.revise(now, replica_throughput=throughput, measured=float(int(now)), probe_interval=interval)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from metrics_adapter.sizing.counts import Counts
-from metrics_adapter.sizing.draft import Notebook, ceiling_of, cycle_of, rounded
+from metrics_adapter.sizing.draft import Draft, ceiling_of, cycle_of, rounded
 
 TELLING = 1.25
 """A smaller change of the count, or of the pace, is lost in the noise."""
@@ -24,24 +24,24 @@ class Run(NamedTuple):
 
 
 class SinkJudge:
-    __slots__ = ("_anchor", "_best", "_max_delay", "_notebook")
+    __slots__ = ("_anchor", "_best", "_draft", "_max_delay")
 
-    def __init__(self, notebook: Notebook, max_delay: float) -> None:
-        self._notebook, self._max_delay = notebook, max_delay
+    def __init__(self, draft: Draft, max_delay: float) -> None:
+        self._draft, self._max_delay = draft, max_delay
         self._anchor: Run | None = None
         """The run that a scale-out is judged against."""
         self._best = 0.0
         """The highest throughput of one replica since the group last kept up."""
 
     def kept_up(self, now: float) -> None:
-        known = self._notebook.page
+        known = self._draft.current
         self._anchor, self._best = None, (known.measured and known.replica_throughput) or 0.0
         if known.ceiling and not ceiling_of(known, now):
             self._lift(now)
 
     def blames_sink(self, run: Run, counts: Counts, now: float) -> bool:
         """Whether a run shows the sink's limit, and so says nothing of a replica's."""
-        known, anchor = self._notebook.page, self._anchor
+        known, anchor = self._draft.current, self._anchor
         self._best = max(self._best, run.throughput)
         if known.ceiling and (expected := known.ceiling_throughput):
             if ceiling_of(known, now):
@@ -71,8 +71,8 @@ class SinkJudge:
             ceiling, total = max(ceiling, counts.worth_at_least(run.total / anchor.throughput)), run.total
         # The limit may lie far below both counts. Some slack is left, so that the sink's recovery shows in the pace.
         ceiling = min(ceiling, counts.worth_at_least(_SLACK * total / self._best))
-        expires = float(int(now + max(min(15 * self._max_delay, 3600), 10 * cycle_of(self._notebook.page))))
-        self._notebook.revise(now, ceiling=ceiling, ceiling_throughput=rounded(total), ceiling_expires=expires)
+        expires = float(int(now + max(min(15 * self._max_delay, 3600), 10 * cycle_of(self._draft.current))))
+        self._draft.revise(now, ceiling=ceiling, ceiling_throughput=rounded(total), ceiling_expires=expires)
 
     def _lift(self, now: float) -> None:
-        self._notebook.revise(now, ceiling=None, ceiling_throughput=None, ceiling_expires=None)
+        self._draft.revise(now, ceiling=None, ceiling_throughput=None, ceiling_expires=None)

@@ -6,7 +6,7 @@ from metrics_adapter.sizing import rule
 from metrics_adapter.sizing.arrivals import Arrivals, Rates
 from metrics_adapter.sizing.backlog import LONGEST_USUAL_INTERVAL, Backlog, backlog_of
 from metrics_adapter.sizing.counts import Counts
-from metrics_adapter.sizing.draft import Notebook, ceiling_of, pause_of, probe_due, startup_of
+from metrics_adapter.sizing.draft import Draft, ceiling_of, pause_of, probe_due, startup_of
 from metrics_adapter.sizing.goal import (
     HOT_PARTITION,
     NO_CONSUMERS,
@@ -57,13 +57,13 @@ def _is_being_timed(flow: Flow, now: float) -> bool:
 
 
 class Sizer:
-    __slots__ = ("_arrivals", "_counts", "_flow", "_learner", "_notebook", "_read_at", "_surges", "goal")
+    __slots__ = ("_arrivals", "_counts", "_draft", "_flow", "_learner", "_read_at", "_surges", "goal")
 
     def __init__(self, goal: Goal) -> None:
         self.goal = goal
         self._arrivals = Arrivals(goal.max_delay)
-        self._notebook = Notebook()
-        self._learner = Learner(goal, self._notebook)
+        self._draft = Draft()
+        self._learner = Learner(goal, self._draft)
         self._surges: Surges | None = None
         self._flow: Flow | None = None
         self._read_at = 0.0
@@ -73,10 +73,10 @@ class Sizer:
         """Take in one read. `replicas` includes those still starting; `partitions` consumers can be given work."""
         self._flow, self._read_at = flow, now
         self._arrivals.observe(flow.arrival_rate, now)
-        self._notebook.open(learned)
+        self._draft.rebase(learned)
         self._counts = Counts(max(1, partitions), self._learner.per_replica, flow.spread)
         self._learner.observe(flow, replicas, self._counts, now)
-        startup, rates = self._notebook.page.startup, self._arrivals.rates
+        startup, rates = self._draft.current.startup, self._arrivals.rates
         if rates and startup and startup > self.goal.max_delay:
             self._surges = self._surges or Surges(now)
             self._surges.observe(rates.lasting, startup, now)
@@ -85,11 +85,11 @@ class Sizer:
 
     def proposal(self, learned: Learned | None, now: float) -> Learned | None:
         """What `learned` should become, if this replica has newer evidence that differs materially."""
-        return self._notebook.draft(learned)
+        return self._draft.revision_of(learned)
 
     def replicas_for(self, rate: float, learned: Learned | None) -> int | None:
         """The count that a steady arrival rate needs. None while the throughput is unknown or only a lower bound."""
-        known = self._notebook.known(learned)
+        known = self._draft.known(learned)
         if self._flow is None or not self._is_sure(known):
             return None
         return self._plant(self._flow, known, waking=False).for_rate(rate) if rate > 0 else 0
@@ -102,7 +102,7 @@ class Sizer:
         rates = self._arrivals.rates or (_NO_RATES if replicas == 0 else None)
         if flow is None or rates is None or replicas is None:
             return None
-        known = self._notebook.known(learned)
+        known = self._draft.known(learned)
         plant, running = self._plant(flow, known, waking=not replicas), self._learner.running(flow, replicas, now)
         shown = self.goal.replica_throughput or known.replica_throughput or 0.0
         pace = shown / plant.counts.per_replica if flow.assigned else shown * running

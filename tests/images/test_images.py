@@ -32,15 +32,15 @@ def containers():
 
 
 @pytest.mark.parametrize("server", SERVERS)
-def test_it_is_not_root_cannot_write_to_itself_and_holds_no_sandbox_or_tests(containers, server):
+def test_it_is_not_root_cannot_write_to_itself_and_holds_no_installer_or_tests(containers, server):
     def inside(script):
         return output(*RUN, containers[server], "sh", "-c", script)
 
     assert inside("id -u") == "65532"
     assert inside("find /opt/weir /usr /etc -writable -not -type l 2>/dev/null; true") == ""
-    packages = inside("cd /opt/weir/lib/*/site-packages; ls . weir_cli").split()
+    packages = inside("ls /opt/weir/lib/*/site-packages").split()
     assert "weir_core" in packages
-    assert not {"sandbox", "demo", "tests", "pytest", "rattler", "pip"} & set(packages)
+    assert not {"tests", "pytest", "rattler", "pip"} & set(packages)
 
 
 def test_both_images_scale_a_deployment_on_kafka_and_prometheus(containers, tmp_path):

@@ -7,7 +7,7 @@ import typer
 from typer.testing import CliRunner
 
 from tests.kafka.harness import TokenServer
-from weir_cli.commands.lag import lag
+from weir_cli.lag.command import lag
 
 
 def run(servers, group, *flags, **variables):

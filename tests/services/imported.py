@@ -6,7 +6,7 @@ import yaml
 from typer.testing import CliRunner
 
 from tests.sources.harness import CANARY
-from weir_cli.commands.importing import app
+from weir_cli.importing.command import app
 
 
 class Imported(NamedTuple):

@@ -1,7 +1,7 @@
 """What `weir explain` makes of a Reading and an HPA."""
 
-from weir_cli.seeing import views
-from weir_cli.seeing.explanation import explain
+from weir_cli.diagnostics import views
+from weir_cli.diagnostics.explanation import explain
 
 AUTOSCALER = {"metadata": {"namespace": "shop", "name": "web"}}
 SELECTOR = "&LabelSelector{MatchLabels:map[string]string{a: 1,},MatchExpressions:[]LabelSelectorRequirement{},}"

@@ -5,8 +5,8 @@ from typer.testing import CliRunner
 
 from controller.settings import ControllerSettings
 from metrics_adapter.settings import AdapterSettings
-from weir_cli.commands.servers import spell_out_switches
 from weir_cli.main import app
+from weir_cli.servers.command import spell_out_switches
 
 TLS = ["--tls-cert-file", "tls.crt", "--tls-private-key-file", "tls.key"]
 

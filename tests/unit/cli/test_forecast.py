@@ -9,8 +9,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from weir_cli.commands import forecast as command
-from weir_cli.forecast import backtest
+from weir_cli.forecast import backtest, command
 from weir_cli.forecast.backtest import decide, on_grid
 from weir_core.forecasts import Prediction, parse, write
 from weir_core.resources.forecast import Forecast

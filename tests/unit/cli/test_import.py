@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from weir_cli.commands.importing import app
+from weir_cli.importing.command import app
 from weir_cli.importing.formulas import translate
 from weir_core.formula import compile_formula
 

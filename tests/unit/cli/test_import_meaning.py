@@ -5,7 +5,7 @@ import yaml
 from typer.testing import CliRunner
 
 from tests.unit.cli.test_import import kafka, login, manifest, run, scaled
-from weir_cli.commands.importing import app
+from weir_cli.importing.command import app
 from weir_core.duration import parse_time
 from weir_core.formula import compile_formula
 from weir_core.resources.autoscaler import AutoscalerSpec

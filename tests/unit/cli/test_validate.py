@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from weir_cli.commands.validate import validate
+from weir_cli.validate.command import validate
 from weir_core.documents import dump_yaml, read_documents
 
 app = typer.Typer()

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weir_cli.seeing import views
-from weir_cli.seeing.explanation import explain
-from weir_cli.seeing.findings import Finding
+from weir_cli.diagnostics import views
+from weir_cli.diagnostics.explanation import explain
+from weir_cli.diagnostics.findings import Finding
 from weir_core.errors import WaitingError
 from weir_core.logs import _Formatter
 from weir_core.text import printable

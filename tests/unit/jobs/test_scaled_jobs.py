@@ -4,7 +4,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from weir_cli.commands.importing import app
+from weir_cli.importing.command import app
 from weir_core.checks import faults_of
 
 

@@ -16,7 +16,7 @@ from metrics_adapter.rules.prometheus import Prometheus
 from metrics_adapter.rules.resources import PODS
 from metrics_adapter.settings import AdapterSettings
 from metrics_adapter.status import StatusError
-from weir_cli.commands.servers import _take_foreign, spell_out_switches
+from weir_cli.servers.command import _take_foreign, spell_out_switches
 from weir_core.errors import InvalidError
 from weir_core.kube.client import Kube
 from weir_core.selectors import Selector

@@ -6,7 +6,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from weir_cli.commands.simulate import simulate
+from weir_cli.simulate.command import simulate
 
 TRACE = "timestamp,value\n2024-07-01T12:00:00Z,600\n2024-07-01T12:10:00Z,3000\n2024-07-01T12:20:00Z,600\n"
 POLICIES = ("maxDelay", "lagThreshold", "fixed")

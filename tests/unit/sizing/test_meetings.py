@@ -5,7 +5,7 @@ import math
 import pytest
 
 from controller.autoscalers.plan.learning import learned_after
-from metrics_adapter.sizing.draft import Notebook
+from metrics_adapter.sizing.draft import Draft
 from tests.unit.sizing.rig import EPOCH, Rig, known
 from weir_core.resources.autoscaler import AutoscalerSpec
 
@@ -60,14 +60,14 @@ def test_more_consumers_in_a_replica_than_the_spec_says_are_still_measured():
 
 
 def test_a_replica_whose_clock_is_behind_still_gets_its_proposal_written():
-    entry, notebook = known(signal="backlog"), Notebook()
-    notebook.open(entry)
-    notebook.revise(EPOCH - 3, startup=90.0)
+    entry, draft = known(signal="backlog"), Draft()
+    draft.rebase(entry)
+    draft.revise(EPOCH - 3, startup=90.0)
     source = {"name": "backlog", "connectionRef": {"name": "main"}, "kafka": {"consumerGroup": "orders"}}
     target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "orders"}
     signals = [source | {"target": {"maxDelay": "60s"}}]
     spec = AutoscalerSpec.parse({"scaleTargetRef": target, "maxReplicas": 9, "signals": signals})
-    assert learned_after(spec, [entry], [notebook.page.to_json()])[0].startup == 90
+    assert learned_after(spec, [entry], [draft.current.to_json()])[0].startup == 90
 
 
 @pytest.mark.parametrize("reading", ["fair", "serial"])

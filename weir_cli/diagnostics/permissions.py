@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from weir_cli.charts import chart_directory
-from weir_cli.seeing.findings import UPGRADE, Finding
+from weir_cli.diagnostics.findings import UPGRADE, Finding
 from weir_core.documents import read_documents
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube

@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Awaitable
 
-from weir_cli.seeing.findings import Finding
-from weir_cli.seeing.gather import autoscalers, job_scalers, list_all
-from weir_cli.seeing.installation import Installation
+from weir_cli.diagnostics.findings import Finding
+from weir_cli.diagnostics.gather import autoscalers, job_scalers, list_all
+from weir_cli.diagnostics.installation import Installation
 from weir_core.errors import InvalidError, WeirError
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube

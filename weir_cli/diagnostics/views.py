@@ -9,9 +9,9 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from weir_cli.seeing import fleet
-from weir_cli.seeing.explanation import limit_in_words
-from weir_cli.seeing.findings import Finding
+from weir_cli.diagnostics import fleet
+from weir_cli.diagnostics.explanation import limit_in_words
+from weir_cli.diagnostics.findings import Finding
 from weir_core.duration import format_duration, parse_time
 from weir_core.kube.kinds import Document
 from weir_core.text import printable

@@ -2,7 +2,7 @@
 
 import time
 
-from weir_cli.seeing.findings import UPGRADE, Finding
+from weir_cli.diagnostics.findings import UPGRADE, Finding
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document, Key, Kind

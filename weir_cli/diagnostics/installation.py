@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator, Sequence
 
 from controller.certificates.apiservices import service_of
-from weir_cli.seeing import permissions
-from weir_cli.seeing.findings import UPGRADE, Finding
-from weir_cli.seeing.gather import list_all
-from weir_cli.seeing.webhook import check_webhook
+from weir_cli.diagnostics import permissions
+from weir_cli.diagnostics.findings import UPGRADE, Finding
+from weir_cli.diagnostics.gather import list_all
+from weir_cli.diagnostics.webhook import check_webhook
 from weir_core.duration import format_duration, format_time, parse_time
 from weir_core.errors import InvalidError
 from weir_core.kube import kinds

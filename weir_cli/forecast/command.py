@@ -1,19 +1,21 @@
 """`weir forecast`."""
 
-import asyncio
 import json
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from weir_cli.commands.lag import Output
-from weir_core.errors import InvalidError, WeirError
+from weir_cli import kubectl
+from weir_cli.output import Output, exit_on_error
+from weir_core.errors import InvalidError
 
 if TYPE_CHECKING:
     from weir_cli.forecast.backtest import Outcome
+    from weir_core.kube.client import Kube
 
 _NO_EXTRA = (
     "forecasting needs the extra `forecast`; run: pip install 'weir-autoscaler[forecast]', "
@@ -64,7 +66,7 @@ def forecast(
         raise typer.BadParameter("--decimal must be . or ,")
     if autoscaler == "":
         raise typer.BadParameter("--autoscaler is empty")
-    try:
+    with exit_on_error():
         if not find_spec("statsmodels"):
             raise InvalidError("ExtraMissing", _NO_EXTRA)
         if trace is not None:
@@ -72,10 +74,8 @@ def forecast(
             outcome = _of_trace(trace, column, decimal, add, given)
         else:
             assert autoscaler is not None
-            outcome = asyncio.run(_of_signal(kubeconfig, context, namespace, autoscaler, signal, dry_run))
-    except WeirError as error:
-        typer.echo(f"Error: {error.message} ({error.reason})", err=True)
-        raise typer.Exit(1) from None
+            work = partial(_of_signal, autoscaler, signal, dry_run)
+            outcome = kubectl.run(work, kubeconfig, context, kubectl.bare(namespace), "weir-forecast")
     from weir_cli.forecast.views import to_json, to_text
 
     typer.echo(json.dumps(to_json(outcome), indent=2) if output is Output.JSON else to_text(outcome))
@@ -93,16 +93,8 @@ def _of_trace(name: str, column: str | None, decimal: str | None, add: bool, giv
     return from_trace(trace, given)
 
 
-async def _of_signal(
-    kubeconfig: Path | None, context: str | None, namespace: str | None, name: str, signal: str | None, dry_run: bool
-) -> "Outcome":
+async def _of_signal(name: str, signal: str | None, dry_run: bool, kube: "Kube", namespace: str) -> "Outcome":
     from weir_cli.forecast.job import run
-    from weir_core.kube.client import Kube
     from weir_core.kube.kinds import Key
 
-    kube = await Kube.connect(kubeconfig, context, agent="weir-forecast")
-    try:
-        key = Key(namespace.removeprefix("=") if namespace else kube.namespace, name)
-        return await run(kube, key, signal, time.time(), dry_run=dry_run)
-    finally:
-        await kube.close()
+    return await run(kube, Key(namespace, name), signal, time.time(), dry_run=dry_run)

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from weir_cli.seeing import fleet
-from weir_cli.seeing.explanation import explain, explain_jobs
+from weir_cli.diagnostics import fleet
+from weir_cli.diagnostics.explanation import explain, explain_jobs
 from weir_core.errors import InvalidError, TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube

@@ -4,12 +4,12 @@ import asyncio
 import json
 import sys
 import time
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from weir_cli.kubectl import Context, Everywhere, Kubeconfig, Namespace, Work, bare, completions, run
 from weir_core.errors import TransientError, WeirError
 
 if TYPE_CHECKING:
@@ -21,77 +21,31 @@ _REFRESH = 2.0
 _KINDS = {"job": "JobScaler", "fleet": "FleetAutoscaler"}
 
 
-def _bare(text: str | None) -> str | None:
-    """kubectl takes `-n=shop` too."""
-    return text and text.removeprefix("=")
-
-
 def _output(text: str | None) -> str | None:
-    if _bare(text) not in (None, "json", "yaml"):
+    if bare(text) not in (None, "json", "yaml"):
         raise typer.BadParameter("give json or yaml")
-    return _bare(text)
-
-
-def _offered(fetch: Callable[["Kube", str], Awaitable[list[str]]], context: typer.Context, start: str) -> list[str]:
-    given = context.params
-    try:
-        place = (given.get("kubeconfig"), given.get("context"), _bare(given.get("namespace")))
-        names = _run(lambda kube, namespace: asyncio.wait_for(fetch(kube, namespace), 3), *place, False)
-    except (SystemExit, TimeoutError):
-        return []
-    return [name for name in names if name.startswith(start)]
+    return bare(text)
 
 
 def _complete_names(ctx: typer.Context, incomplete: str) -> list[str]:
-    from weir_cli.seeing.gather import autoscalers, job_scalers
+    from weir_cli.diagnostics.gather import autoscalers, job_scalers
 
     async def fetch(kube: "Kube", namespace: str) -> list[str]:
         jobs = [f"job:{each['metadata']['name']}" for each in await job_scalers(kube, namespace)]
         return [each["metadata"]["name"] for each in await autoscalers(kube, namespace)] + jobs
 
-    return _offered(fetch, ctx, incomplete)
+    return completions(fetch, ctx, incomplete)
 
 
-def _complete_namespaces(ctx: typer.Context, incomplete: str) -> list[str]:
-    async def fetch(kube: "Kube", _: str) -> list[str]:
-        return [each["metadata"]["name"] for each in (await kube.get("/api/v1/namespaces"))["items"]]
-
-    return _offered(fetch, ctx, incomplete)
-
-
-Namespace = Annotated[
-    str | None,
-    typer.Option(
-        "--namespace", "-n", callback=_bare, autocompletion=_complete_namespaces, help="The context's by default."
-    ),
-]
-Everywhere = Annotated[bool, typer.Option("--all-namespaces", "-A", help="Look in every namespace.")]
-Context = Annotated[str | None, typer.Option("--context", help="The kubeconfig's context to use.")]
-Kubeconfig = Annotated[Path | None, typer.Option("--kubeconfig", help="By default $KUBECONFIG, else ~/.kube/config.")]
 Output = Annotated[
     str | None,
     typer.Option("--output", "-o", callback=_output, autocompletion=lambda: ["json", "yaml"], help="json or yaml."),
 ]
 
 
-def _run(
-    work: Callable[["Kube", str], Awaitable[T]],
-    kubeconfig: Path | None,
-    context: str | None,
-    namespace: str | None,
-    everywhere: bool,
-) -> T:
-    from weir_core.kube.client import Kube
-
-    async def connected() -> T:
-        kube = await Kube.connect(kubeconfig, context, agent="weir")
-        try:
-            return await work(kube, "" if everywhere else namespace or kube.namespace)
-        finally:
-            await kube.close()
-
+def _run(work: Work[T], kubeconfig: Path | None, context: str | None, namespace: str | None, everywhere: bool) -> T:
     try:
-        return asyncio.run(connected())
+        return run(lambda kube, own: work(kube, "" if everywhere else own), kubeconfig, context, namespace)
     except WeirError as error:
         raise SystemExit(f"Error: {error.message}") from None
 
@@ -113,7 +67,7 @@ def explain(
     output: Output = None,
 ) -> None:
     """Say why an Autoscaler, a JobScaler or a fleet has its count."""
-    from weir_cli.seeing import gather, views
+    from weir_cli.diagnostics import gather, views
 
     kind, _, name = name.rpartition("/")  # as `kubectl get -o name` prints it
     name = next((f"{short}:{name}" for short in _KINDS if kind.lower().startswith(short)), name)
@@ -137,14 +91,14 @@ def explain(
 def top(
     namespace: Namespace = None,
     everywhere: Everywhere = False,
-    selector: Annotated[str, typer.Option("--selector", "-l", callback=_bare, help="A label selector.")] = "",
+    selector: Annotated[str, typer.Option("--selector", "-l", callback=bare, help="A label selector.")] = "",
     once: Annotated[bool, typer.Option("--once", help="Print the table once, as in a pipe.")] = False,
     context: Context = None,
     kubeconfig: Kubeconfig = None,
     output: Output = None,
 ) -> None:
     """Show all Autoscalers and JobScalers live, those in trouble first."""
-    from weir_cli.seeing import gather, views
+    from weir_cli.diagnostics import gather, views
 
     async def work(kube: "Kube", where: str) -> None:
         every = await gather.explanations(kube, where, labels=selector)
@@ -187,8 +141,8 @@ def doctor(
     output: Output = None,
 ) -> None:
     """Check the installation and each Connection, and say how to cure what is wrong. Exits 1 if a check fails."""
-    from weir_cli.seeing import views
-    from weir_cli.seeing.doctor import diagnose
+    from weir_cli.diagnostics import views
+    from weir_cli.diagnostics.doctor import diagnose
 
     findings = _run(diagnose, kubeconfig, context, namespace, everywhere)
     healthy = all(finding.status != "failed" for finding in findings)

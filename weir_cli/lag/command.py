@@ -8,15 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
-from weir_core.errors import WeirError
+from weir_cli.output import Output, exit_on_error
 from weir_core.text import printable
 
 PASSWORD_VARIABLE = "WEIR_SASL_PASSWORD"
-
-
-class Output(StrEnum):
-    TABLE = "table"
-    JSON = "json"
 
 
 class Reset(StrEnum):
@@ -121,11 +116,8 @@ def lag(
         "offsetResetPolicy": offset_reset_policy.value,
         "isolationLevel": isolation_level.value,
     }
-    try:
+    with exit_on_error():
         result = _read(kafka, secrets, {name: value for name, value in query.items() if value is not None}, window)
-    except WeirError as error:
-        typer.echo(f"Error: {error.message} ({error.reason})", err=True)
-        raise typer.Exit(1) from None
     typer.echo(json.dumps(result, indent=2) if output is Output.JSON else _table(result))
 
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from weir_cli.commands.lag import Output
+from weir_cli.output import Output, exit_on_error
 from weir_core.duration import parse_duration
-from weir_core.errors import InvalidError, WeirError
+from weir_core.errors import InvalidError
 
 if TYPE_CHECKING:
     from weir_cli.simulate.engine import Settings
@@ -154,7 +154,7 @@ def simulate(
     from weir_cli.simulate.reading import read_file
     from weir_cli.simulate.report import render
 
-    try:
+    with exit_on_error():
         if prometheus is None:
             found = read_file(trace, column, decimal, add=add)
         else:
@@ -166,9 +166,6 @@ def simulate(
         whole = None if window is None else round(window)
         with Console(stderr=True).status("Replaying") if sys.stderr.isatty() else nullcontext():
             result = compare(found.times[0], rates, settings, notes, threshold=threshold, window=whole, count=fixed)
-    except WeirError as error:
-        typer.echo(f"Error: {error.message} ({error.reason})", err=True)
-        raise typer.Exit(1) from None
     typer.echo(json.dumps(result.to_json(), indent=2) if output is Output.JSON else result.to_text())
     if not no_report:
         source = trace if prometheus else "standard input" if trace == "-" else Path(trace).name

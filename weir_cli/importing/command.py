@@ -1,21 +1,22 @@
 """`weir import keda` and `weir import hpa`."""
 
-import asyncio
 import re
 import shlex
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
 
 import typer
 
-from weir_cli.commands.seeing import Context, Everywhere, Kubeconfig, Namespace
+from weir_cli.kubectl import Context, Everywhere, Kubeconfig, Namespace, run
 from weir_core.errors import WeirError
 from weir_core.text import printable
 
 if TYPE_CHECKING:
     from weir_cli.importing.conversion import Converter, Outcome
     from weir_cli.importing.inventory import Options
+    from weir_core.kube.client import Kube
     from weir_core.kube.kinds import Kind
     from weir_core.located import Located
 
@@ -107,7 +108,8 @@ def _import(inputs: _Inputs, converters: Mapping["Kind", "Converter"], options: 
     documents = [each for each in read if not isinstance(each, WeirError)]
     if inputs.from_cluster:
         try:
-            outcome = asyncio.run(_with_cluster(inputs, documents, converters, options))
+            work = partial(_with_cluster, inputs, documents, converters, options)
+            outcome = run(work, inputs.kubeconfig, inputs.context, inputs.namespace)
         except WeirError as error:
             _fail(error.message)
     else:
@@ -126,27 +128,27 @@ def _import(inputs: _Inputs, converters: Mapping["Kind", "Converter"], options: 
 
 
 async def _with_cluster(
-    inputs: _Inputs, documents: list["Located"], converters: Mapping["Kind", "Converter"], options: "Options"
+    inputs: _Inputs,
+    documents: list["Located"],
+    converters: Mapping["Kind", "Converter"],
+    options: "Options",
+    kube: "Kube",
+    namespace: str,
 ) -> "Outcome":
     from weir_cli.importing import cluster
     from weir_cli.importing.conversion import KEDA
     from weir_cli.importing.inventory import Inventory
-    from weir_core.kube.client import Kube
 
-    kube = await Kube.connect(inputs.kubeconfig, inputs.context, agent="weir")
-    try:
-        inventory = Inventory(inputs.namespace or kube.namespace)
-        if not inputs.files:
-            where = "" if inputs.everywhere else inventory.namespace
-            documents = await cluster.list_all(kube, converters, where)
-            add_ons, forbidden = await cluster.list_add_ons(kube, where) if converters is KEDA else ([], [])
-            documents += add_ons
-            for kind in forbidden:
-                typer.echo(f"Note: you may not list the kind {kind}; Weir has no counterpart of it.", err=True)
-        inventory.add(documents)
-        return await cluster.convert_with(kube, inventory, converters, options)
-    finally:
-        await kube.close()
+    inventory = Inventory(namespace)
+    if not inputs.files:
+        where = "" if inputs.everywhere else inventory.namespace
+        documents = await cluster.list_all(kube, converters, where)
+        add_ons, forbidden = await cluster.list_add_ons(kube, where) if converters is KEDA else ([], [])
+        documents += add_ons
+        for kind in forbidden:
+            typer.echo(f"Note: you may not list the kind {kind}; Weir has no counterpart of it.", err=True)
+    inventory.add(documents)
+    return await cluster.convert_with(kube, inventory, converters, options)
 
 
 def _print(outcome: "Outcome", inputs: _Inputs) -> None:

@@ -1,0 +1,1 @@
+"""`weir lag`: a consumer group's lag, straight from Kafka."""

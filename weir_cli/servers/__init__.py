@@ -1,0 +1,1 @@
+"""`weir adapter`, `weir controller` and `weir uninstall`."""
