@@ -6,16 +6,19 @@ import ssl
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.tls import client_context
 from weir_core.resources.access import Tls
 from weir_core.resources.base import Model
 from weir_core.resources.connection import ConnectionSpec
+from weir_core.resources.registry import SOURCES
 from weir_core.resources.values import SecretValue, Value
 
-CONFINED_SYSTEMS = ("http", "grpc", "kafka_connect")
-"""Those where a namespace chooses the request or has Weir write, and so could do anything with its network rights."""
+SystemT = TypeVar("SystemT", bound=Model)
+
+_NOWHERE = AddressPolicy.parse(deny=["0.0.0.0/0", "::/0"])
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,22 @@ class Endpoint:
     """A plain Connection's."""
     services: Mapping[str, Collection[str]] = field(default_factory=dict, compare=False, repr=False)
     """The namespaces of the Services at each address in the cluster."""
+    policy: AddressPolicy = field(default=_NOWHERE, compare=False, repr=False)
+    """Where it may connect to. That is nowhere until `under` has been called."""
+
+    def system(self, model: type[SystemT]) -> SystemT:
+        """The Connection's settings, for a reader that knows which kind they are."""
+        system = getattr(self.spec, self.spec.system)
+        assert isinstance(system, model)
+        return system
 
     @property
     def confined(self) -> bool:
-        return bool(self.namespace) and self.spec.system in CONFINED_SYSTEMS
+        return bool(self.namespace) and SOURCES[self.spec.system].confined
+
+    def under(self, policy: AddressPolicy) -> "Endpoint":
+        """With the server's policy, as it holds for this Connection."""
+        return replace(self, policy=self.narrow(policy))
 
     def narrow(self, policy: AddressPolicy) -> AddressPolicy:
         """The server's policy, as it holds for this Connection."""
@@ -49,12 +64,12 @@ class Endpoint:
 
     @property
     def refresh_interval(self) -> float:
-        return self.spec.refresh_interval or (2.0 if self.spec.kafka else 10.0)
+        return self.spec.refresh_interval or SOURCES[self.spec.system].refresh_interval
 
     @cached_property
     def identity(self) -> str:
         """Equal for two endpoints exactly when they may share a client and its cached values."""
-        system, owner = getattr(self.spec, self.spec.system), self.confined and self.namespace
+        system, owner = self.system(Model), self.confined and self.namespace
         flat = json.dumps([self.spec.system, self.shared, owner, self._inline(system)], sort_keys=True)
         return hashlib.sha256(flat.encode()).hexdigest()
 

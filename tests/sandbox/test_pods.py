@@ -68,7 +68,7 @@ def test_a_long_list_is_read_in_pages_up_to_a_limit_and_a_refused_one_is_unknown
     for name in "abc":
         add_pod(cluster, namespace, name)
     plane.write_kubeconfig(namespace, cluster.token("default", namespace))
-    monkeypatch.setattr(pods, "_PAGE_SIZE", 2)
+    monkeypatch.setattr("weir_core.kube.client._PAGE_SIZE", "2")
 
     assert asyncio.run(read(plane.kubeconfig_of("adapter"))).value == 3
     assert asyncio.run(read(plane.kubeconfig_of(namespace))).reason == "AccessDenied"

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from weir_cli.importing.environment import NOT_AT_HAND, Context, Environment
 from weir_cli.importing.fields import Field
-from weir_core.sources.keda.trigger import Given
+from weir_core.sources.keda.settings import Given
 
 KINDS = ("TriggerAuthentication", "ClusterTriggerAuthentication")
 _STORES = {

@@ -10,7 +10,6 @@ from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document, Kind, discovery_path
 from weir_core.located import Located, Place
 
-_PAGE = "500"
 _AT_ONCE = 16
 
 
@@ -22,12 +21,8 @@ async def list_all(kube: Kube, wanted: Iterable[Kind], namespace: str) -> list[L
     """The first kind must be installed."""
     found: list[Located] = []
     for index, kind in enumerate(wanted):
-        params = {"limit": _PAGE}
         try:
-            while params.get("continue") != "":
-                page = await kube.get(kind.path(namespace), params)
-                found += [_located(kind, item) for item in page["items"] or ()]
-                params["continue"] = page["metadata"].get("continue", "")
+            found += [_located(kind, item) async for item in kube.list(kind.path(namespace))]
         except ApiError as error:
             if error.status != 404:
                 raise

@@ -11,7 +11,7 @@ from weir_cli.importing.fields import Field, pruned
 from weir_cli.importing.output import dns_label, faults_in
 from weir_core.kube import kinds
 from weir_core.resources.connection import ConnectionSpec
-from weir_core.sources.keda.trigger import Json
+from weir_core.resources.declaration import Json
 
 
 @dataclass(frozen=True)

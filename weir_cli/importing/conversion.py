@@ -11,7 +11,8 @@ from weir_cli.importing.inventory import Inventory, Options
 from weir_cli.importing.output import check_identity
 from weir_core.kube.kinds import Kind
 from weir_core.located import did_you_mean
-from weir_core.sources.keda.trigger import Json, RefusedError
+from weir_core.resources.declaration import Json
+from weir_core.sources.keda.settings import RefusedError
 
 Converter = Callable[[Item, Context], tuple[Json, list[Use]] | None]
 """Gives an object and the Connections that it needs, or None to pass the item over. Raises RefusedError."""

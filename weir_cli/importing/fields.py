@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple, NoReturn
 
 from weir_core.located import Fault, Located, did_you_mean
-from weir_core.sources.keda.trigger import RefusedError
+from weir_core.sources.keda.settings import RefusedError
 from weir_core.text import printable
 
 Level = Literal["note", "not carried over", "left out"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from weir_core.sources.keda.trigger import Json
+from weir_core.resources.declaration import Json
 
 _TOKEN = re.compile(
     r"(?P<space>(\s|//[^\n]*|/\*.*?\*/)+)"

@@ -7,13 +7,11 @@ from typing import Any
 
 from weir_cli.importing.environment import Context
 from weir_cli.importing.fields import Field
-from weir_core.sources.keda.trigger import Json
+from weir_core.resources.declaration import Json
 
 _ADDRESS_KEY = re.compile(r"url|\w+Url|address|addresses|host|servers|bootstrapServers")
 _ADDRESS = re.compile(r"(?P<scheme>\w+://|)(?P<host>[-\w.]+|\[[0-9a-fA-F:]+\])(?P<rest>[:/].*|)")
 _SERVICE = re.compile(r".+\.(?P<namespace>[^.]+)\.svc(\..*)?")
-_CONFINED = ("http", "grpc")
-"""A plain Connection of these reaches only its own namespace's Services, and public addresses."""
 
 
 def qualified(node: Any, trigger: Field, context: Context, key: str = "") -> Any:
@@ -31,8 +29,9 @@ def qualified(node: Any, trigger: Field, context: Context, key: str = "") -> Any
     return match["scheme"] + host + match["rest"]
 
 
-def needs_cluster_connection(source: str, system: Json, trigger: Field, context: Context) -> bool:
-    match = _ADDRESS.fullmatch(system.get("url") or system.get("address") or "") if source in _CONFINED else None
+def needs_cluster_connection(system: Json, trigger: Field, context: Context) -> bool:
+    """For a confined source, whose plain Connection reaches only its namespace's Services and public addresses."""
+    match = _ADDRESS.fullmatch(system.get("url") or system.get("address") or "")
     if not match:
         return False
     host, own = match["host"], trigger.item.namespace

@@ -11,7 +11,7 @@ from weir_cli.importing.fields import Field, Item, Report
 from weir_cli.importing.output import carried, resource, scale_target
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.sources.keda.trigger import Json
+from weir_core.resources.declaration import Json
 
 _ALPHA = "autoscaling.alpha.kubernetes.io/"
 _FIELDS = {

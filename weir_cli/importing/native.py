@@ -1,7 +1,7 @@
 """An HPA's `behavior` and metrics, from every version of the API, as autoscaling/v2 writes them."""
 
 from weir_cli.importing.fields import Field, Report
-from weir_core.sources.keda.trigger import Json
+from weir_core.resources.declaration import Json
 
 _SOURCES = {
     "Resource": "resource",

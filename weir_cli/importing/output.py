@@ -7,8 +7,8 @@ from typing import Any
 from weir_cli.importing.fields import Field, Item, Report, pruned
 from weir_core.kube.kinds import Kind
 from weir_core.resources.base import Model
+from weir_core.resources.declaration import Json
 from weir_core.resources.faults import model_faults
-from weir_core.sources.keda.trigger import Json
 
 # Bookkeeping of Kubernetes and KEDA, and the settings that the converters read.
 _INTERNAL = re.compile(r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*")

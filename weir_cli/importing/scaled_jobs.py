@@ -13,9 +13,9 @@ from weir_cli.validate.job_spec import job_spec_faults
 from weir_core.errors import InvalidError
 from weir_core.kube import kinds
 from weir_core.resources.crds import LONG_JOB_SCALER_NAME
+from weir_core.resources.declaration import Json
 from weir_core.resources.job_scaler import JobScalerSpec
 from weir_core.resources.signal import Signal
-from weir_core.sources.keda.trigger import Json
 
 _HISTORY = ("successfulJobsHistoryLimit", "failedJobsHistoryLimit")
 _SPEC = (

@@ -13,7 +13,7 @@ from weir_cli.importing.waking import can_wake
 from weir_core.duration import format_duration
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.sources.keda.trigger import Json
+from weir_core.resources.declaration import Json
 
 _SPEC = (
     *("scaleTargetRef", "pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "minReplicaCount"),

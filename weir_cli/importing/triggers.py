@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from metrics_adapter.sources.registry import KEDA_TYPES, load_keda_mapping
 from weir_cli.importing import hosts, native
 from weir_cli.importing.authentication import authenticate
 from weir_cli.importing.connections import Use, use
@@ -16,9 +15,12 @@ from weir_core.cron import window
 from weir_core.duration import format_duration
 from weir_core.located import did_you_mean
 from weir_core.resources.autoscaler import FORMULA
+from weir_core.resources.declaration import Json
 from weir_core.resources.policies import Schedule
+from weir_core.resources.registry import KEDA_TYPES
 from weir_core.resources.signal import RESERVED_NAMES
-from weir_core.sources.keda.trigger import Given, Json, NotInPlaceError, RefusedError, Trigger
+from weir_core.sources.keda.settings import Given, NotInPlaceError, RefusedError
+from weir_core.sources.keda.trigger import Trigger
 
 POLLING_INTERVAL = 30
 _BUILT_IN = ("cpu", "cron", "memory")
@@ -126,16 +128,18 @@ def _not_in_place(attempt: Callable[[dict[str, str]], object]) -> list[NotInPlac
 
 
 def _signal(source: Field, name: str, trigger: Trigger, context: Context) -> Converted:
-    mapped, need = load_keda_mapping(trigger.type)(trigger), None
+    declared = KEDA_TYPES[trigger.type]
+    assert declared.map_trigger is not None
+    mapped, need = declared.map_trigger(trigger), None
     if mapped.system is not None:
         system = hosts.qualified(mapped.system, source, context)
-        spec = {mapped.source: system, "refreshInterval": _refresh_interval(source, mapped.source)}
-        far = hosts.needs_cluster_connection(mapped.source, system, source, context)
+        spec = {declared.key: system, "refreshInterval": _refresh_interval(source, declared.refresh_interval)}
+        far = declared.confined and hosts.needs_cluster_connection(system, source, context)
         need = use(source, spec, cluster_only=trigger.cluster_only or far)
     signal = {
         "name": name,
         "connectionRef": need.ref if need else None,
-        mapped.source: mapped.query,
+        declared.key: mapped.query,
         "target": {target_key(source["metricType"]): number(mapped.threshold)},
         "activation": number(mapped.activation) or None,
     }
@@ -147,10 +151,10 @@ def target_key(metric_type: Field) -> str:
     return keys.get(metric_type.text("AverageValue")) or metric_type.refuse("must be AverageValue or Value")
 
 
-def _refresh_interval(trigger: Field, source: str) -> str | None:
+def _refresh_interval(trigger: Field, usual: float) -> str | None:
     """Without `useCachedMetrics` the HPA has KEDA read between polls too, so a long interval spares little."""
     polling = trigger.item["spec"]["pollingInterval"].integer(POLLING_INTERVAL)
-    if trigger["useCachedMetrics"].flag() or polling < (2 if source == "kafka" else 10):
+    if trigger["useCachedMetrics"].flag() or polling < usual:
         return format_duration(min(max(polling, 1), 3600))
     return None
 

@@ -9,10 +9,11 @@ from weir_core.checks import KINDS, WORKLOADS, Held, held_target, spec_of
 from weir_core.documents import Fault, Located
 from weir_core.resources.autoscaler import AutoscalerSpec, ConnectorRef
 from weir_core.resources.base import Model
-from weir_core.resources.connection import ConnectionRef, ConnectionSpec, ConnectSystem
+from weir_core.resources.connection import ConnectionRef, ConnectionSpec
 from weir_core.resources.fleet import FleetAutoscalerSpec
 from weir_core.resources.shapes import Path
 from weir_core.resources.signal import Question
+from weir_core.sources.kafka_connect import ConnectSystem
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 

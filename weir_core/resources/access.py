@@ -1,8 +1,8 @@
 """The addresses and logins that several kinds of system share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from weir_core.resources.base import Field, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.base import Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
 from weir_core.resources.values import SecretValue, Value
 
 URL_PATTERN = r"^https?://[^\s/?#@]+(/[^\s?#]*)?$"
@@ -11,6 +11,13 @@ HOST_PORT_PATTERN = r"^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$"
 Url = Annotated[str, Field(pattern=URL_PATTERN, max_length=2048)]
 HostPort = Annotated[str, Field(pattern=HOST_PORT_PATTERN, max_length=262)]
 ShortText = Annotated[str, Field(min_length=1, max_length=2048)]
+
+
+class ConnectionRef(Model):
+    name: ObjectName
+    """The name of a Connection in this namespace, or of a ClusterConnection."""
+    kind: Literal["Connection", "ClusterConnection"] = "Connection"
+    """Which of the two it is."""
 
 
 class Tls(Model):

@@ -18,7 +18,7 @@ from weir_core.resources.base import (
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import ApiVersion, Behavior, NativeMetric, PathSegment
 from weir_core.resources.policies import Fallback, Formula, Idle, Schedule
-from weir_core.resources.signal import Signal
+from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.staging import CUTOFF_KINDS, Staging
 
 MAX_SIGNALS = 32
@@ -131,11 +131,11 @@ class AutoscalerSpec(Model):
         unique_names("signals"),
         unique_names("schedules"),
         Rule(
-            "each signal needs a connectionRef, except pods and the Kafka signal of a connector that has one",
-            "!has(self.signals) || self.signals.all(s, has(s.connectionRef) || has(s.pods) || "
+            f"each signal needs a connectionRef, except {UNCONNECTED} and the Kafka signal of a connector that has one",
+            f"!has(self.signals) || self.signals.all(s, has(s.connectionRef) || {cel_unconnected('s')} || "
             "(has(s.kafka) && has(self.connector) && has(self.connector.connectionRef)))",
             lambda spec: all(
-                s.connection_ref or s.pods or (s.kafka and spec.connector and spec.connector.connection_ref)
+                s.connection_ref or s.unconnected or (s.kafka and spec.connector and spec.connector.connection_ref)
                 for s in spec.signals
             ),
             "signals",

@@ -1,6 +1,6 @@
 """What every resource model is made of. The only module that imports pydantic for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -16,6 +16,7 @@ from pydantic import (
     TypeAdapter,
     ValidationError,
     WithJsonSchema,
+    create_model,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
@@ -43,6 +44,7 @@ __all__ = [
     "Time",
     "at_most_one_of",
     "exactly_one_of",
+    "to_camel",
     "unique_names",
 ]
 
@@ -174,6 +176,12 @@ class Model(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+def one_field_each(models: Mapping[str, type[Model]]) -> type[Model]:
+    """A base class with an optional field of each name, which that model's docstring describes."""
+    fields: dict[str, Any] = {name: (model | None, None) for name, model in models.items()}
+    return create_model("Fields", __base__=Model, **fields)
 
 
 @lru_cache(maxsize=1024)

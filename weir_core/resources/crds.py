@@ -9,6 +9,7 @@ from weir_core.resources.base import GROUP, VERSION, Model
 from weir_core.resources.connection import ClusterConnectionSpec, ConnectionSpec
 from weir_core.resources.fleet import FleetAutoscalerSpec, FleetAutoscalerStatus
 from weir_core.resources.job_scaler import JobScalerSpec, JobScalerStatus
+from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES, MetricSpec
 from weir_core.resources.status import AutoscalerStatus, ScaleProxySpec, ScaleProxyStatus
 
@@ -34,10 +35,8 @@ def _condition(kind: str, part: str = "status") -> str:
     return f'.status.conditions[?(@.type=="{kind}")].{part}'
 
 
-_CONNECTION_COLUMNS = (
-    _column("Kafka", ".spec.kafka.bootstrapServers[0]"),
-    _column("Prometheus", ".spec.prometheus.url"),
-    _column("Connect", ".spec.kafkaConnect.url"),
+_CONNECTION_COLUMNS = tuple(
+    _column(source.column[0], f".spec.{source.key}.{source.column[1]}") for source in SOURCES.values() if source.column
 )
 
 LONG_JOB_SCALER_NAME = "must be at most 63 characters, since it is a label of its Jobs"

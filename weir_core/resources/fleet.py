@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from weir_core.resources.autoscaler import MAX_SIGNALS, AutoscalerSpec
 from weir_core.resources.base import Count, DnsLabel, Duration, Field, FieldError, Model, Rule, Time, unique_names
 from weir_core.resources.shares import Share
-from weir_core.resources.signal import Signal
+from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.status import Condition
 from weir_core.resources.values import SecretValue
 
@@ -24,9 +24,9 @@ class FleetSignal(Signal):
         *Signal.rules,
         Rule("the fleet sets it from the weights", "!has(self.share)", lambda signal: signal.share is None, "share"),
         Rule(
-            "pods counts a member's own pods, so it is Local",
-            "!has(self.pods) || self.scope == 'Local'",
-            lambda signal: signal.pods is None or signal.scope == "Local",
+            f"{UNCONNECTED} counts a member's own pods, so it is Local",
+            f"!{cel_unconnected('self')} || self.scope == 'Local'",
+            lambda signal: not signal.unconnected or signal.scope == "Local",
             "scope",
         ),
         Rule(

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from weir_core.resources.autoscaler import MAX_SIGNALS
 from weir_core.resources.base import Count, Duration, Field, FieldError, Model, PositiveCount, Rule, Time, unique_names
-from weir_core.resources.signal import Signal
+from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.status import Condition
 
 READING_PREFIX = "job:"
@@ -97,9 +97,9 @@ class JobScalerSpec(Model):
         ),
         unique_names("signals"),
         _each_signal(
-            "each signal but pods needs a connectionRef",
-            "has(s.connectionRef) || has(s.pods)",
-            lambda s: s.connection_ref or s.pods,
+            f"each signal but {UNCONNECTED} needs a connectionRef",
+            f"has(s.connectionRef) || {cel_unconnected('s')}",
+            lambda s: s.connection_ref or s.unconnected,
         ),
         _each_signal(
             "each Kafka signal needs kafka.consumerGroup",

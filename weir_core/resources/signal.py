@@ -2,74 +2,66 @@
 
 from decimal import Decimal
 from fractions import Fraction
-from typing import Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
-from weir_core.resources.base import SHARED, DnsLabel, Field, Model, Quantity, Rule, exactly_one_of
-from weir_core.resources.connection import SYSTEMS, ConnectionRef
+from weir_core.resources.base import (
+    SHARED,
+    DnsLabel,
+    Field,
+    Model,
+    Quantity,
+    Rule,
+    exactly_one_of,
+    one_field_each,
+    to_camel,
+)
+from weir_core.resources.connection import ConnectionRef
+from weir_core.resources.declaration import Query
 from weir_core.resources.forecast import Forecast
-from weir_core.resources.queries import ConnectQuery, KafkaQuery, PrometheusQuery
+from weir_core.resources.registry import SOURCES, WITHOUT_CONNECTION
 from weir_core.resources.shares import Share
 from weir_core.resources.targets import Target
-from weir_core.sources.aws import AwsQuery
-from weir_core.sources.azure_storage import AzureStorageQuery
-from weir_core.sources.graphite import GraphiteQuery
-from weir_core.sources.grpc import GrpcQuery
-from weir_core.sources.http import HttpQuery
-from weir_core.sources.mongodb import MongodbQuery
-from weir_core.sources.mysql import MysqlQuery
-from weir_core.sources.nats import NatsQuery
-from weir_core.sources.pods import PodsQuery
-from weir_core.sources.postgresql import PostgresqlQuery
-from weir_core.sources.rabbitmq import RabbitQuery
-from weir_core.sources.redis import RedisQuery
 
 # The first is Weir's own metric; Kubernetes reads the others as subresources of the namespace.
 RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]
 RESERVED_MESSAGE = "kafka-consumer-lag, status and finalize are reserved names"
 
-SOURCES = (*SYSTEMS, "pods")
+UNCONNECTED = " and ".join(map(to_camel, WITHOUT_CONNECTION))
+"""The sources that take no `connectionRef`, for messages."""
+
+if TYPE_CHECKING:
+    from weir_core.sources.kafka import KafkaQuery
+    from weir_core.sources.kafka_connect import ConnectQuery
+    from weir_core.sources.pods import PodsQuery
+    from weir_core.sources.prometheus import PrometheusQuery
+    from weir_core.sources.rabbitmq import RabbitQuery
+
+    class _Queries(Model):
+        """Those that a feature is about: connectors, `maxDelay` and history."""
+
+        kafka: KafkaQuery | None = None
+        kafka_connect: ConnectQuery | None = None
+        prometheus: PrometheusQuery | None = None
+        pods: PodsQuery | None = None
+        rabbitmq: RabbitQuery | None = None
+else:
+    _Queries = one_field_each({name: source.query for name, source in SOURCES.items()})
 
 
-class Question(Model):
+def cel_unconnected(question: str) -> str:
+    """`Question.unconnected`, in CEL."""
+    return "(" + " || ".join(f"has({question}.{to_camel(name)})" for name in WITHOUT_CONNECTION) + ")"
+
+
+class Question(_Queries):
     """The fields that a signal and a Metric share. Each source's key is also its Connection's key."""
-
-    kafka: KafkaQuery | None = None
-    """The lag of a consumer group, in records."""
-    prometheus: PrometheusQuery | None = None
-    """The result of an instant query."""
-    kafka_connect: ConnectQuery | None = None
-    """The tasks wanted of a Connect cluster, over all its connectors. It scales the workers."""
-    postgresql: PostgresqlQuery | None = None
-    """The number that a PostgreSQL query gives."""
-    mysql: MysqlQuery | None = None
-    """The number that a MySQL query gives."""
-    mongodb: MongodbQuery | None = None
-    """The documents that match a filter."""
-    graphite: GraphiteQuery | None = None
-    """The latest whole point of a Graphite series."""
-    http: HttpQuery | None = None
-    """One number in an HTTP endpoint's answer."""
-    nats: NatsQuery | None = None
-    """A JetStream consumer's pending and unacknowledged messages."""
-    rabbitmq: RabbitQuery | None = None
-    """The length or a rate of RabbitMQ queues."""
-    redis: RedisQuery | None = None
-    """The length of a Redis key, or what a consumer group has left of a stream."""
-    aws: AwsQuery | None = None
-    """The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch metric."""
-    azure_storage: AzureStorageQuery | None = None
-    """The messages in an Azure Storage queue, or the blobs in a container."""
-    grpc: GrpcQuery | None = None
-    """The metric of a plug-in, which also says whether the workload must run."""
-    pods: PodsQuery | None = None
-    """The unfinished pods of this namespace that match a selector. It takes no `connectionRef`."""
 
     rules: ClassVar[tuple[Rule, ...]] = (
         exactly_one_of(*SOURCES),
         Rule(
-            "pods takes no connectionRef",
-            "!has(self.pods) || !has(self.connectionRef)",
-            lambda question: question.pods is None or question.connection_ref is None,
+            f"{UNCONNECTED} takes no connectionRef",
+            f"!{cel_unconnected('self')} || !has(self.connectionRef)",
+            lambda question: not question.unconnected or question.connection_ref is None,
             "connectionRef",
         ),
     )
@@ -80,15 +72,43 @@ class Question(Model):
         return next(name for name in SOURCES if getattr(self, name) is not None)
 
     @property
-    def query(self) -> Model:
-        query: Model = getattr(self, self.source)
+    def query(self) -> Query:
+        query: Query = getattr(self, self.source)
         return query
 
     @property
+    def unconnected(self) -> bool:
+        """Whether its source has no Connection, and is read in the asker's own namespace."""
+        return any(getattr(self, name) is not None for name in WITHOUT_CONNECTION)
+
+    @property
+    def unit(self) -> str:
+        unit = SOURCES[self.source].unit
+        return unit(self.query) if callable(unit) else unit
+
+    @property
     def reads_a_queue(self) -> bool:
-        """Whether the source knows if its value counts work in flight. Of a user's own query it cannot."""
-        queues = (self.aws and self.aws.sqs, self.azure_storage and self.azure_storage.queue)
-        return any((self.kafka, self.nats, self.rabbitmq, self.redis, *queues))
+        is_queue = SOURCES[self.source].is_queue
+        return is_queue(self.query) if callable(is_queue) else is_queue
+
+
+def standalone_rules(what: str) -> tuple[Rule, ...]:
+    """For a Question that has no connector to take its defaults from."""
+    return (
+        *Question.rules,
+        Rule(
+            f"every source but {UNCONNECTED} needs a connectionRef",
+            f"{cel_unconnected('self')} || has(self.connectionRef)",
+            lambda question: question.unconnected or question.connection_ref is not None,
+            "connectionRef",
+        ),
+        Rule(
+            f"{what} must name the consumer group",
+            "!has(self.kafka) || has(self.kafka.consumerGroup)",
+            lambda question: question.kafka is None or question.kafka.consumer_group is not None,
+            "kafka.consumerGroup",
+        ),
+    )
 
 
 class Signal(Question):
@@ -153,18 +173,4 @@ class MetricSpec(Question):
     connection_ref: ConnectionRef | None = None
     """The system to ask. Every source but `pods` needs one."""
 
-    rules = (
-        *Question.rules,
-        Rule(
-            "every source but pods needs a connectionRef",
-            "has(self.pods) || has(self.connectionRef)",
-            lambda metric: metric.pods is not None or metric.connection_ref is not None,
-            "connectionRef",
-        ),
-        Rule(
-            "a Metric must name the consumer group",
-            "!has(self.kafka) || has(self.kafka.consumerGroup)",
-            lambda metric: metric.kafka is None or metric.kafka.consumer_group is not None,
-            "kafka.consumerGroup",
-        ),
-    )
+    rules = standalone_rules("a Metric")

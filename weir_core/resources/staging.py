@@ -4,7 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from weir_core.resources.base import Count, DnsLabel, Duration, Field, Model, Quantity, Rule, Time
 from weir_core.resources.connection import ConnectionRef
-from weir_core.resources.signal import Question
+from weir_core.resources.signal import Question, standalone_rules
 
 MAX_GUARDS = 8
 CUTOFF_KINDS = ["Deployment", "StatefulSet"]
@@ -67,21 +67,7 @@ class Guard(Question):
     hold_scale_up: bool = False
     """Pause a scale-up too, above the floor. For what more pods make worse, like a database's connections."""
 
-    rules = (
-        *Question.rules,
-        Rule(
-            "every source but pods needs a connectionRef",
-            "has(self.pods) || has(self.connectionRef)",
-            lambda guard: guard.pods is not None or guard.connection_ref is not None,
-            "connectionRef",
-        ),
-        Rule(
-            "a guard must name the consumer group",
-            "!has(self.kafka) || has(self.kafka.consumerGroup)",
-            lambda guard: guard.kafka is None or guard.kafka.consumer_group is not None,
-            "kafka.consumerGroup",
-        ),
-    )
+    rules = standalone_rules("a guard")
 
 
 class Staging(Model):

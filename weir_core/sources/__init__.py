@@ -1,1 +1,1 @@
-"""The Connection and the query of each source beyond Kafka and Prometheus."""
+"""One module a source: its Connection, its query and its KEDA mapping, declared as `SOURCE`."""

@@ -2,17 +2,22 @@
 
 from typing import Annotated, Literal
 
+from weir_core.duration import format_duration
 from weir_core.resources.access import Aws, Tls, Url
 from weir_core.resources.base import Duration, Field, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.declaration import METADATA_ENV, Declaration, Json, Mapped, Query, Trigger
 from weir_core.resources.values import Value
 
 MAX_POINTS = 1440
 
 AccountId = Annotated[str, Field(pattern=r"^[0-9]{12}$", max_length=12)]
 MetricText = Annotated[str, Field(min_length=1, max_length=255)]
+_OF_A_METRIC = ("namespace", "metricName", "dimensionName", "dimensionValue", "metricStat", "metricUnit")
 
 
 class AwsSystem(Aws):
+    """SQS, Kinesis and CloudWatch in one AWS region."""
+
     endpoint_url: Url | None = None
     """Where to send requests in place of the region's public endpoint: a VPC or FIPS endpoint, or an emulator."""
     endpoint_url_from: Value | None = None
@@ -104,7 +109,9 @@ class CloudWatchQuery(Model):
         return 300.0 if self.period is None else self.period
 
 
-class AwsQuery(Model):
+class AwsQuery(Query):
+    """The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch metric."""
+
     sqs: SqsQuery | None = None
     """The messages in a queue."""
     kinesis: KinesisQuery | None = None
@@ -113,3 +120,74 @@ class AwsQuery(Model):
     """The newest data point of a metric or an expression."""
 
     rules = (exactly_one_of("sqs", "kinesis", "cloud_watch"),)
+
+
+def map_trigger(trigger: Trigger) -> Mapped:
+    system = trigger.aws_login() | (
+        trigger.address("endpointUrl", "awsEndpoint") if trigger.find("awsEndpoint") else {}
+    )
+    if trigger.type == "aws-sqs-queue":
+        query, threshold = {"sqs": _sqs(trigger)}, trigger.number("queueLength", default=5)
+        return Mapped(system, query, threshold, trigger.number("activationQueueLength"))
+    if trigger.type == "aws-kinesis-stream":
+        query = {"kinesis": {"streamName": trigger.required("streamName")}}
+        threshold = trigger.number("shardCount", default=2)
+        return Mapped(system, query, threshold, trigger.number("activationShardCount"))
+    query, threshold = {"cloudWatch": _cloudwatch(trigger)}, trigger.threshold("targetMetricValue")
+    return Mapped(system, query, threshold, trigger.number("activationTargetMetricValue"))
+
+
+def _sqs(trigger: Trigger) -> Json:
+    queue = trigger.required("queueURL", order=METADATA_ENV)
+    return {
+        "queueUrl" if "://" in queue else "queueName": queue,
+        "inFlight": None if trigger.flag("scaleOnInFlight", default=True) else False,
+        "delayed": trigger.flag("scaleOnDelayed") or None,
+    }
+
+
+def _cloudwatch(trigger: Trigger) -> Json:
+    if expression := trigger.text("expression"):
+        trigger.drop(*_OF_A_METRIC, why="the expression comes first")
+    query: Json = {"expression": expression} if expression else {"metric": _metric(trigger)}
+    offset = _seconds(trigger, "metricEndTimeOffset", 0)
+    query |= {
+        "period": format_duration(_seconds(trigger, "metricStatPeriod", 300)),
+        "window": format_duration(_seconds(trigger, "metricCollectionTime", 300)),
+        "offset": format_duration(offset) if offset else None,
+        "accountId": trigger.text("awsAccountId") or None,
+    }
+    stand_in = trigger.number("minMetricValue")
+    if trigger.flag("ignoreNullValues", default=True):
+        if stand_in:
+            trigger.lose("minMetricValue", why="Weir takes no data for unknown or for 0; set a fallback, or use FILL()")
+        else:
+            query["onEmpty"] = "Zero"
+    return query
+
+
+def _seconds(trigger: Trigger, key: str, default: int) -> int:
+    seconds = trigger.integer(key, default=default)
+    return seconds if 0 <= seconds < 2**31 else trigger.refuse(key, "must be a number of seconds, 0 or more")
+
+
+def _metric(trigger: Trigger) -> Json:
+    names, values = (trigger.items(key, separator=";") for key in ("dimensionName", "dimensionValue"))
+    if len(names) != len(values):
+        trigger.refuse("dimensionValue", "must have as many parts as dimensionName")
+    return {
+        "namespace": trigger.required("namespace"),
+        "name": trigger.required("metricName"),
+        "dimensions": [{"name": name, "value": value} for name, value in zip(names, values, strict=True)] or None,
+        "statistic": trigger.text("metricStat") or None,
+        "unit": trigger.text("metricUnit") or None,
+    }
+
+
+SOURCE = Declaration(
+    system=AwsSystem,
+    query=AwsQuery,
+    is_queue=lambda query: query.sqs is not None,
+    keda_types=("aws-cloudwatch", "aws-kinesis-stream", "aws-sqs-queue"),
+    map_trigger=map_trigger,
+)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from weir_core.resources.access import Tls, Url
 from weir_core.resources.base import Field, FieldError, Model, Rule, exactly_one_of
+from weir_core.resources.declaration import ANYWHERE, Declaration, Json, Mapped, Order, Query, Trigger
 from weir_core.resources.values import SecretValue
 
 MAX_LISTED = 100_000
@@ -13,6 +14,11 @@ EntraId = Annotated[str, Field(pattern=r"^[-A-Za-z0-9.]+$", max_length=253)]
 BlobText = Annotated[str, Field(min_length=1, max_length=1024)]
 
 _GLOB_PART = re.compile(r"\\(.)|\[(!?)([^\]]+)\]|(.)", re.DOTALL)
+_CLOUDS = {
+    "azurepubliccloud": None,
+    "azureusgovernmentcloud": "core.usgovcloudapi.net",
+    "azurechinacloud": "core.chinacloudapi.cn",
+}
 
 
 class WorkloadIdentity(Model):
@@ -23,6 +29,8 @@ class WorkloadIdentity(Model):
 
 
 class AzureStorageSystem(Model):
+    """An Azure Storage account."""
+
     connection_string: SecretValue | None = None
     """The account's connection string, which holds its addresses and its key or SAS."""
     account_name: Annotated[str, Field(pattern=r"^[a-z0-9]{3,24}$", max_length=24)] | None = None
@@ -113,10 +121,69 @@ class AzureBlobsQuery(Model):
             raise FieldError("glob", str(error)) from None
 
 
-class AzureStorageQuery(Model):
+class AzureStorageQuery(Query):
+    """The messages in an Azure Storage queue, or the blobs in a container."""
+
     queue: AzureQueueQuery | None = None
     """The messages in a queue."""
     blobs: AzureBlobsQuery | None = None
     """The blobs in a container."""
 
     rules = (exactly_one_of("queue", "blobs"),)
+
+
+def map_trigger(trigger: Trigger) -> Mapped:
+    if trigger.type == "azure-queue":
+        visible = trigger.choice("queueLengthStrategy", among=("all", "visibleonly")) == "visibleonly"
+        query = {"queue": {"name": trigger.required("queueName"), "visibleOnly": visible or None}}
+        system, threshold = _system(trigger, "queue", ANYWHERE), trigger.number("queueLength", default=5)
+        return Mapped(system, query, threshold, trigger.number("activationQueueLength"))
+    system, threshold = _system(trigger, "blob", ("auth", "env", "metadata")), trigger.number("blobCount", default=5)
+    return Mapped(system, {"blobs": _blobs(trigger)}, threshold, trigger.number("activationBlobCount"))
+
+
+def _blobs(trigger: Trigger) -> Json:
+    recursive, delimiter = trigger.flag("recursive"), trigger.text("blobDelimiter", default="/")
+    prefix, glob = trigger.text("blobPrefix"), trigger.text("globPattern").removeprefix("/")
+    flat = recursive or bool(glob)
+    return {
+        "container": trigger.required("blobContainerName"),
+        "prefix": (prefix if recursive else prefix + delimiter) if prefix else None,  # KEDA takes it for a folder
+        "delimiter": None if flat or delimiter == "/" else delimiter,
+        "recursive": flat or None,
+        "glob": glob or None,
+    }
+
+
+def _system(trigger: Trigger, service: str, order: Order) -> Json:
+    provider = trigger.identity("provider")
+    if provider in ("", "none"):
+        trigger.drop("accountName", "cloud", "endpointSuffix", why="the connection string holds the address")
+        return {"connectionString": trigger.secret("connection", order=order) or trigger.missing("connection")}
+    if provider != "azure-workload":
+        trigger.refuse("provider", "of the pod identities, Weir has only azure-workload for Azure Storage")
+    trigger.drop("connection", why="the pod's identity comes first")
+    trigger.lose("identityAuthorityHost", why="Weir asks the authority in the adapter's AZURE_AUTHORITY_HOST")
+    trigger.needs_cluster_connection("the login is the pod's Azure identity: give Weir's adapter what KEDA has")
+    ids = {"clientId": trigger.identity("identityId"), "tenantId": trigger.identity("identityTenantId")}
+    login = {
+        "accountName": trigger.required("accountName"),
+        "workloadIdentity": {name: text for name, text in ids.items() if text},
+    }
+    cloud = trigger.text("cloud", default="AzurePublicCloud").lower()
+    if cloud == "private":
+        return login | {f"{service}Url": f"https://{login['accountName']}.{trigger.required('endpointSuffix')}"}
+    if cloud not in _CLOUDS:
+        trigger.refuse("cloud", "must be AzurePublicCloud, AzureUSGovernmentCloud, AzureChinaCloud or Private")
+    trigger.drop("endpointSuffix", why="it counts only when cloud is Private")
+    return login | {"endpointSuffix": _CLOUDS[cloud]}
+
+
+SOURCE = Declaration(
+    system=AzureStorageSystem,
+    query=AzureStorageQuery,
+    unit="items",
+    is_queue=lambda query: query.queue is not None,
+    keda_types=("azure-blob", "azure-queue"),
+    map_trigger=map_trigger,
+)

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from weir_core.resources.access import Tls
 from weir_core.resources.base import Field, FieldError, Model, Rule, at_most_one_of, exactly_one_of
-from weir_core.resources.queries import MAX_QUERY_LENGTH
+from weir_core.resources.declaration import MAX_QUERY_LENGTH, Json, Order, Query, Trigger
 from weir_core.resources.values import SecretValue, Value
 
 HOST_PATTERN = r"^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$"
@@ -68,7 +68,7 @@ class SqlSystem(DatabaseSystem):
     )
 
 
-class SqlQuery(Model):
+class SqlQuery(Query):
     query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
     """One SELECT that gives one row with one number. It runs in a read-only transaction."""
     on_empty: Literal["Error", "Zero"] = "Error"
@@ -80,3 +80,20 @@ class SqlQuery(Model):
             raise FieldError("query", "must be a query, which begins with SELECT, WITH, VALUES or TABLE")
         if "\0" in self.query:
             raise FieldError("query", "must not hold a NUL character")
+
+
+def no_pod_identity(trigger: Trigger) -> None:
+    if trigger.identity("provider") not in ("", "none"):
+        trigger.refuse("provider", "Weir logs in to a database with a password or a certificate, not a pod identity")
+
+
+def map_server(trigger: Trigger, order: Order) -> Json:
+    """`host`, `port` and `dbName`, each in place or from its Secret."""
+    system = trigger.address("host", "host", order=order)
+    for name, key in (("port", "port"), ("database", "dbName")):
+        if given := trigger.find(key, order=order):
+            if given.reference or given.text is None:
+                system[f"{name}From"] = trigger.value(key, order=order)
+            else:
+                system[name] = trigger.integer(key, order=order) if name == "port" else given.text
+    return system

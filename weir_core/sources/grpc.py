@@ -1,16 +1,21 @@
 """The `grpc` source: plug-ins that speak the protocol of KEDA's external scalers."""
 
+import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Literal
+from decimal import Decimal
+from typing import Annotated, Literal
 
-from weir_core.resources.access import HostPort, Tls
+from weir_core.kube.kinds import Key
+from weir_core.resources.access import HOST_PORT_PATTERN, HostPort, Tls
 from weir_core.resources.base import Field, FieldError, Model, exactly_one_of
+from weir_core.resources.declaration import AUTH, Declaration, Json, Mapped, Query, Trigger
 from weir_core.resources.values import Value
 
-if TYPE_CHECKING:
-    from weir_core.kube.kinds import Key
-
 EntryName = Annotated[str, Field(min_length=1, max_length=253)]
+_OUT_OF_REACH = Decimal(10**15)
+"""An activation that no value passes, which leaves waking to IsActive."""
+_SECRET_NAME = re.compile(r"(?i)passw|pwd|secret(?!name)|token|credential|connection|(api|access|account|private).?key")
+_SECRET_TEXT = re.compile(r"(?i)://[^/\s]*@|(password|pwd|key|token|sig)=")
 
 
 def _check_unique(names: Iterable[str]) -> None:
@@ -27,6 +32,8 @@ class ConnectionEntry(Value):
 
 
 class GrpcSystem(Model):
+    """A plug-in that speaks the protocol of external scalers."""
+
     address: HostPort | None = None
     """The plug-in, as HOST:PORT."""
     address_from: Value | None = None
@@ -51,7 +58,9 @@ class SignalEntry(Model):
     """Its value. A credential belongs in the Connection's `metadata`."""
 
 
-class GrpcQuery(Model):
+class GrpcQuery(Query):
+    """The metric of a plug-in, which also says whether the workload must run."""
+
     metadata: Annotated[tuple[SignalEntry, ...], Field(max_length=64)] = ()
     """What the plug-in gets as `scalerMetadata`, beside the Connection's entries."""
     metric_name: EntryName | None = None
@@ -66,7 +75,7 @@ class GrpcQuery(Model):
     def check(self) -> None:
         _check_unique(entry.name for entry in self.metadata)
 
-    def asked_by(self, key: "Key") -> "AskedQuery":
+    def asked_by(self, key: Key) -> "AskedQuery":
         # A JobScaler's key has the name of its Reading, `job:NAME`.
         return AskedQuery(**dict(self) | {"namespace": key.namespace, "name": key.name.rpartition(":")[2]})
 
@@ -76,3 +85,46 @@ class AskedQuery(GrpcQuery):
 
     namespace: str
     name: str
+
+
+def map_trigger(trigger: Trigger) -> Mapped:
+    address = re.sub(r"^(dns|passthrough):///", "", trigger.required("scalerAddress"))
+    if not re.fullmatch(HOST_PORT_PATTERN, address):
+        trigger.refuse("scalerAddress", "must be HOST:PORT")
+    system: Json = {"address": address}
+    if trigger.flag("enableTLS") or trigger.find("caCert", "tlsClientCert", order=AUTH):
+        system["tls"] = trigger.tls("caCert", "tlsClientCert", "tlsClientKey")
+    private, public = _metadata(trigger)
+    query = {
+        "metadata": public or None,
+        # Only the plug-in knows its target, so the signal is a replica count. A formula takes the plain value.
+        "divideByTarget": not trigger.for_formula or None,
+        "onInactive": "Keep",
+        "push": trigger.type == "external-push" or None,
+    }
+    activation = Decimal(0) if trigger.for_formula else _OUT_OF_REACH
+    return Mapped(system | {"metadata": private or None}, query, Decimal(1), activation)
+
+
+def _metadata(trigger: Trigger) -> tuple[list[Json], list[Json]]:
+    """The Connection's entries and the signal's. As in KEDA, `xFromEnv` gets the variable's value."""
+    private, public = [], []
+    for key in sorted(trigger.metadata):
+        if key.endswith("FromEnv"):
+            given = trigger.find(key.removesuffix("FromEnv"), order=("env",))
+        else:
+            given = trigger.find(key) or trigger.metadata[key]  # an empty one is passed on too
+        if given is None:
+            continue
+        if given.reference:
+            private.append({"name": key} | given.reference)
+        elif given.text is None or (given.text and (_SECRET_NAME.search(key) or _SECRET_TEXT.search(given.text))):
+            private.append({"name": key} | trigger.conceal(re.sub(r"[^-._a-zA-Z0-9]", "-", key), given))
+        else:
+            public.append({"name": key, "value": given.text})
+    return private, public
+
+
+SOURCE = Declaration(
+    system=GrpcSystem, query=GrpcQuery, confined=True, keda_types=("external", "external-push"), map_trigger=map_trigger
+)

@@ -3,15 +3,27 @@
 import json
 from typing import Annotated, Any, Literal
 
-from weir_core.resources.base import Field, FieldError, Model, Rule
-from weir_core.resources.queries import MAX_QUERY_LENGTH
-from weir_core.sources.databases import DatabaseSystem
+from weir_core.resources.base import Field, FieldError, Rule
+from weir_core.resources.declaration import (
+    ANYWHERE,
+    AUTH,
+    AUTH_METADATA,
+    MAX_QUERY_LENGTH,
+    Declaration,
+    Json,
+    Mapped,
+    Query,
+    Trigger,
+)
+from weir_core.sources.databases import DatabaseSystem, map_server, no_pod_identity
 
 _JAVASCRIPT = ("$where", "$function", "$accumulator", "$code")
 _MAX_DEPTH = 64
 
 
 class MongodbSystem(DatabaseSystem):
+    """A MongoDB server, replica set or sharded cluster."""
+
     srv: bool = False
     """Find the servers in the host's SRV records, and use TLS, as `mongodb+srv://` does."""
 
@@ -48,7 +60,9 @@ def _too_deep(node: object, levels: int) -> bool:
     return not levels or any(_too_deep(child, levels - 1) for child in children)
 
 
-class MongodbQuery(Model):
+class MongodbQuery(Query):
+    """The documents that match a filter."""
+
     database: Annotated[str, Field(pattern=r'^[^\x00/\\. "$]+$', max_length=63)] | None = None
     """The collection's database. The Connection's by default."""
     collection: Annotated[str, Field(pattern=r"^[^\x00$.]+(\.[^\x00$.]+)*$", max_length=255)]
@@ -71,3 +85,38 @@ class MongodbQuery(Model):
             raise FieldError("filter", f"is nested over {_MAX_DEPTH} levels deep, the limit")
         if not isinstance(document, dict):
             raise FieldError("filter", 'must be a JSON object, like {"state": "waiting"}')
+
+
+def map_trigger(trigger: Trigger) -> Mapped:
+    no_pod_identity(trigger)
+    # KEDA counts 0 in a collection that does not exist, and MongoDB makes one only with its first document.
+    query = {"collection": trigger.required("collection"), "filter": trigger.required("query"), "onMissing": "Zero"}
+    if string := trigger.secret("connectionString", order=ANYWHERE):
+        trigger.drop("scheme", "host", "port", "username", "password", why="connectionString comes first")
+        system: Json = {"connectionString": string}
+        query["database"] = trigger.required("dbName", order=AUTH_METADATA)
+    else:
+        system = _from_parts(trigger)
+    if trigger.choice("tls", among=("disable", "enable"), order=AUTH) == "enable":
+        system["tls"] = trigger.tls()
+    else:
+        trigger.drop("ca", "cert", "key", "keyPassword", why="tls is not enabled")
+    return Mapped(system, query, trigger.threshold("queryValue"), trigger.number("activationQueryValue"))
+
+
+def _from_parts(trigger: Trigger) -> Json:
+    if not trigger.find("dbName", order=AUTH_METADATA):
+        trigger.missing("dbName")
+    system = map_server(trigger, AUTH_METADATA) | {
+        "username": trigger.value("username", order=AUTH_METADATA) or trigger.missing("username"),
+        "password": trigger.secret("password", order=ANYWHERE) or trigger.missing("password"),
+    }
+    if trigger.choice("scheme", among=("mongodb", "mongodb+srv"), order=AUTH_METADATA) == "mongodb":
+        return system
+    trigger.drop("port", why="the SRV records give the ports")
+    return {name: part for name, part in system.items() if name not in ("port", "portFrom")} | {"srv": True}
+
+
+SOURCE = Declaration(
+    system=MongodbSystem, query=MongodbQuery, unit="documents", keda_types=("mongodb",), map_trigger=map_trigger
+)

@@ -1,15 +1,18 @@
 """NATS JetStream, by the client protocol or by the monitoring endpoint."""
 
+import re
 from typing import Annotated
 
 from weir_core.resources.access import HostPort, HttpSystem, Tls
 from weir_core.resources.base import Field, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.declaration import AUTH_METADATA, Declaration, Mapped, Query, Trigger
 from weir_core.resources.values import SecretValue, Value
 
 # These go into a subject, where a dot, a wildcard or a space would ask for something else.
 Token = Annotated[str, Field(pattern=r"^[^\s\x00-\x1f.*>/\\]+$", max_length=255)]
 
 _FOR_SERVERS = ("tls", "password", "token", "nkey", "credentials", "domain", "inbox_prefix")
+_ENDPOINT = "natsServerMonitoringEndpoint"
 
 
 class NatsMonitoring(HttpSystem):
@@ -18,6 +21,8 @@ class NatsMonitoring(HttpSystem):
 
 
 class NatsSystem(Model):
+    """NATS servers with JetStream, or their monitoring endpoint."""
+
     servers: Annotated[tuple[HostPort, ...], Field(min_length=1, max_length=16)] | None = None
     """Servers, as HOST:PORT. Weir connects to no other, whatever they advertise."""
     servers_from: Value | None = None
@@ -59,8 +64,38 @@ class NatsSystem(Model):
     )
 
 
-class NatsQuery(Model):
+class NatsQuery(Query):
+    """A JetStream consumer's pending and unacknowledged messages."""
+
     stream: Token
     """The stream's name."""
     consumer: Token
     """The consumer's name."""
+
+
+def map_trigger(trigger: Trigger) -> Mapped:
+    if trigger.type == "stan":
+        why = "NATS Streaming (stan) is gone, from KEDA too; JetStream replaces it: move to a nats-jetstream trigger"
+        trigger.refuse("", why)
+    address = trigger.required(_ENDPOINT, order=AUTH_METADATA)
+    if not re.fullmatch(r"(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+)(:[0-9]{1,5})?", address):
+        trigger.refuse(_ENDPOINT, "must be HOST:PORT")
+    if account := trigger.text("accountID", order=AUTH_METADATA):
+        trigger.drop("account", why="accountID names the account")
+    monitoring = {
+        "url": f"{'https' if trigger.flag('useHttps') else 'http'}://{address}",
+        "account": account or trigger.required("account", order=AUTH_METADATA),
+    }
+    query = {"stream": trigger.required("stream"), "consumer": trigger.required("consumer")}
+    threshold, activation = trigger.number("lagThreshold", default=10), trigger.number("activationLagThreshold")
+    return Mapped({"monitoring": monitoring}, query, threshold, activation)
+
+
+SOURCE = Declaration(
+    system=NatsSystem,
+    query=NatsQuery,
+    unit="messages",
+    is_queue=True,
+    keda_types=("nats-jetstream", "stan"),
+    map_trigger=map_trigger,
+)

@@ -204,6 +204,7 @@ spec:
                 items:
                   properties:
                     kafka:
+                      description: The lag of a consumer group, in records.
                       properties:
                         consumerGroup:
                           maxLength: 1024
@@ -259,8 +260,8 @@ spec:
                       x-kubernetes-validations:
                       - message: set at most one of topics and topicPattern
                         rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
-                      description: The lag of a consumer group, in records.
                     prometheus:
+                      description: The result of an instant query.
                       properties:
                         query:
                           description: An instant query that gives a vector or a scalar.
@@ -282,220 +283,12 @@ spec:
                       required:
                       - query
                       type: object
-                      description: The result of an instant query.
                     kafkaConnect:
                       description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
                       properties: {}
                       type: object
-                    postgresql:
-                      properties:
-                        query:
-                          description: One SELECT that gives one row with one number. It runs in a read-only transaction.
-                          maxLength: 16384
-                          minLength: 1
-                          type: string
-                        onEmpty:
-                          description: What NULL, or a result with no rows, means.
-                          enum:
-                          - Error
-                          - Zero
-                          type: string
-                      required:
-                      - query
-                      type: object
-                      description: The number that a PostgreSQL query gives.
-                    mysql:
-                      properties:
-                        query:
-                          description: One SELECT that gives one row with one number. It runs in a read-only transaction.
-                          maxLength: 16384
-                          minLength: 1
-                          type: string
-                        onEmpty:
-                          description: What NULL, or a result with no rows, means.
-                          enum:
-                          - Error
-                          - Zero
-                          type: string
-                      required:
-                      - query
-                      type: object
-                      description: The number that a MySQL query gives.
-                    mongodb:
-                      properties:
-                        database:
-                          maxLength: 63
-                          pattern: ^[^\x00/\\. "$]+$
-                          type: string
-                          description: The collection's database. The Connection's by default.
-                        collection:
-                          description: The collection or view whose documents are counted.
-                          maxLength: 255
-                          pattern: ^[^\x00$.]+(\.[^\x00$.]+)*$
-                          type: string
-                        filter:
-                          description: The documents to count, in Extended JSON, without JavaScript. All by default.
-                          maxLength: 16384
-                          minLength: 1
-                          type: string
-                        onMissing:
-                          description: What a collection that does not exist means.
-                          enum:
-                          - Error
-                          - Zero
-                          type: string
-                      required:
-                      - collection
-                      type: object
-                      description: The documents that match a filter.
-                    graphite:
-                      properties:
-                        query:
-                          description: A Graphite target that gives one series.
-                          maxLength: 4096
-                          minLength: 1
-                          type: string
-                        window:
-                          maxLength: 32
-                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                          type: string
-                          description: 'How far back to look for a point that is not null: 5m by default, from 1s to 168h.'
-                        maxAge:
-                          maxLength: 32
-                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                          type: string
-                          description: A point whose step ended longer ago than this is stale. By default any point in the
-                            window counts.
-                        onEmpty:
-                          description: What no series, only nulls or a stale point means.
-                          enum:
-                          - Error
-                          - Zero
-                          type: string
-                      required:
-                      - query
-                      type: object
-                      description: The latest whole point of a Graphite series.
-                    http:
-                      properties:
-                        path:
-                          maxLength: 2048
-                          pattern: ^[/?][^\s#]*$
-                          type: string
-                          description: What follows the Connection's URL, like `/stats?queue=orders`. It cannot hold `..`.
-                        format:
-                          description: What the endpoint answers.
-                          enum:
-                          - JSON
-                          - YAML
-                          - Prometheus
-                          type: string
-                        valueLocation:
-                          description: 'Where the number is: `queues.0.length` in JSON or YAML, `jobs{queue="orders"}` in
-                            Prometheus text.'
-                          maxLength: 512
-                          minLength: 1
-                          type: string
-                        onEmpty:
-                          description: What it means when the answer has nothing, or null, at that place.
-                          enum:
-                          - Error
-                          - Zero
-                          type: string
-                      required:
-                      - valueLocation
-                      type: object
-                      description: One number in an HTTP endpoint's answer.
-                    nats:
-                      properties:
-                        stream:
-                          description: The stream's name.
-                          maxLength: 255
-                          pattern: ^[^\s\x00-\x1f.*>/\\]+$
-                          type: string
-                        consumer:
-                          description: The consumer's name.
-                          maxLength: 255
-                          pattern: ^[^\s\x00-\x1f.*>/\\]+$
-                          type: string
-                      required:
-                      - stream
-                      - consumer
-                      type: object
-                      description: A JetStream consumer's pending and unacknowledged messages.
-                    rabbitmq:
-                      properties:
-                        queue:
-                          maxLength: 255
-                          minLength: 1
-                          type: string
-                          description: The queue's name.
-                        queuePattern:
-                          maxLength: 1024
-                          minLength: 1
-                          type: string
-                          description: A regular expression that RabbitMQ looks for anywhere in each queue's name. Needs the
-                            management API.
-                        combine:
-                          description: How the queues that match make one number.
-                          enum:
-                          - Sum
-                          - Max
-                          - Average
-                          type: string
-                        measure:
-                          description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`, need
-                            the management API.'
-                          enum:
-                          - Length
-                          - Ready
-                          - PublishRate
-                          - DeliveryRate
-                          - RateRatio
-                          - DrainTime
-                          type: string
-                        onEmpty:
-                          description: What it means when `queuePattern` matches no queue. A missing `queue` is always an
-                            error.
-                          enum:
-                          - Error
-                          - Zero
-                          type: string
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of queue and queuePattern
-                        rule: '(has(self.queue) ? 1 : 0) + (has(self.queuePattern) ? 1 : 0) == 1'
-                      description: The length or a rate of RabbitMQ queues.
-                    redis:
-                      properties:
-                        key:
-                          description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
-                            is set.
-                          maxLength: 2048
-                          minLength: 1
-                          type: string
-                        consumerGroup:
-                          maxLength: 2048
-                          minLength: 1
-                          type: string
-                          description: A group that reads the stream at `key`.
-                        count:
-                          enum:
-                          - Backlog
-                          - Lag
-                          - Pending
-                          type: string
-                          description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`), or by
-                            default both (`Backlog`).
-                      required:
-                      - key
-                      type: object
-                      x-kubernetes-validations:
-                      - fieldPath: .count
-                        message: it needs consumerGroup
-                        rule: '!has(self.count) || has(self.consumerGroup)'
-                      description: The length of a Redis key, or what a consumer group has left of a stream.
                     aws:
+                      description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch metric.
                       properties:
                         sqs:
                           properties:
@@ -625,8 +418,8 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of sqs, kinesis and cloudWatch
                         rule: '(has(self.sqs) ? 1 : 0) + (has(self.kinesis) ? 1 : 0) + (has(self.cloudWatch) ? 1 : 0) == 1'
-                      description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch metric.
                     azureStorage:
+                      description: The messages in an Azure Storage queue, or the blobs in a container.
                       properties:
                         queue:
                           properties:
@@ -685,8 +478,36 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of queue and blobs
                         rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
-                      description: The messages in an Azure Storage queue, or the blobs in a container.
+                    graphite:
+                      description: The latest whole point of a Graphite series.
+                      properties:
+                        query:
+                          description: A Graphite target that gives one series.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                        window:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: 'How far back to look for a point that is not null: 5m by default, from 1s to 168h.'
+                        maxAge:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: A point whose step ended longer ago than this is stale. By default any point in the
+                            window counts.
+                        onEmpty:
+                          description: What no series, only nulls or a stale point means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
                     grpc:
+                      description: The metric of a plug-in, which also says whether the workload must run.
                       properties:
                         metadata:
                           description: What the plug-in gets as `scalerMetadata`, beside the Connection's entries.
@@ -727,8 +548,99 @@ spec:
                           description: Also listen to StreamIsActive, so that the plug-in can wake the workload at once.
                           type: boolean
                       type: object
-                      description: The metric of a plug-in, which also says whether the workload must run.
+                    http:
+                      description: One number in an HTTP endpoint's answer.
+                      properties:
+                        path:
+                          maxLength: 2048
+                          pattern: ^[/?][^\s#]*$
+                          type: string
+                          description: What follows the Connection's URL, like `/stats?queue=orders`. It cannot hold `..`.
+                        format:
+                          description: What the endpoint answers.
+                          enum:
+                          - JSON
+                          - YAML
+                          - Prometheus
+                          type: string
+                        valueLocation:
+                          description: 'Where the number is: `queues.0.length` in JSON or YAML, `jobs{queue="orders"}` in
+                            Prometheus text.'
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What it means when the answer has nothing, or null, at that place.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - valueLocation
+                      type: object
+                    mongodb:
+                      description: The documents that match a filter.
+                      properties:
+                        database:
+                          maxLength: 63
+                          pattern: ^[^\x00/\\. "$]+$
+                          type: string
+                          description: The collection's database. The Connection's by default.
+                        collection:
+                          description: The collection or view whose documents are counted.
+                          maxLength: 255
+                          pattern: ^[^\x00$.]+(\.[^\x00$.]+)*$
+                          type: string
+                        filter:
+                          description: The documents to count, in Extended JSON, without JavaScript. All by default.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onMissing:
+                          description: What a collection that does not exist means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - collection
+                      type: object
+                    mysql:
+                      description: The number that a MySQL query gives.
+                      properties:
+                        query:
+                          description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What NULL, or a result with no rows, means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                    nats:
+                      description: A JetStream consumer's pending and unacknowledged messages.
+                      properties:
+                        stream:
+                          description: The stream's name.
+                          maxLength: 255
+                          pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                          type: string
+                        consumer:
+                          description: The consumer's name.
+                          maxLength: 255
+                          pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                          type: string
+                      required:
+                      - stream
+                      - consumer
+                      type: object
                     pods:
+                      description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
                       properties:
                         selector:
                           properties:
@@ -783,7 +695,95 @@ spec:
                       required:
                       - selector
                       type: object
-                      description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
+                    postgresql:
+                      description: The number that a PostgreSQL query gives.
+                      properties:
+                        query:
+                          description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What NULL, or a result with no rows, means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                    rabbitmq:
+                      description: The length or a rate of RabbitMQ queues.
+                      properties:
+                        queue:
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                          description: The queue's name.
+                        queuePattern:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: A regular expression that RabbitMQ looks for anywhere in each queue's name. Needs the
+                            management API.
+                        combine:
+                          description: How the queues that match make one number.
+                          enum:
+                          - Sum
+                          - Max
+                          - Average
+                          type: string
+                        measure:
+                          description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`, need
+                            the management API.'
+                          enum:
+                          - Length
+                          - Ready
+                          - PublishRate
+                          - DeliveryRate
+                          - RateRatio
+                          - DrainTime
+                          type: string
+                        onEmpty:
+                          description: What it means when `queuePattern` matches no queue. A missing `queue` is always an
+                            error.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of queue and queuePattern
+                        rule: '(has(self.queue) ? 1 : 0) + (has(self.queuePattern) ? 1 : 0) == 1'
+                    redis:
+                      description: The length of a Redis key, or what a consumer group has left of a stream.
+                      properties:
+                        key:
+                          description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
+                            is set.
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                        consumerGroup:
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                          description: A group that reads the stream at `key`.
+                        count:
+                          enum:
+                          - Backlog
+                          - Lag
+                          - Pending
+                          type: string
+                          description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`), or by
+                            default both (`Backlog`).
+                      required:
+                      - key
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .count
+                        message: it needs consumerGroup
+                        rule: '!has(self.count) || has(self.consumerGroup)'
                     name:
                       description: Unique in this Autoscaler.
                       maxLength: 63
@@ -901,16 +901,16 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of kafka, prometheus, kafkaConnect, graphite, http, nats, rabbitmq, postgresql,
-                      mysql, mongodb, redis, aws, azureStorage, grpc and pods
+                  - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http,
+                      mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
                     rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
-                      (has(self.graphite) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.rabbitmq)
-                      ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.mongodb) ? 1 : 0)
-                      + (has(self.redis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.grpc)
-                      ? 1 : 0) + (has(self.pods) ? 1 : 0) == 1'
+                      (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc)
+                      ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
+                      ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0)
+                      + (has(self.redis) ? 1 : 0) == 1'
                   - fieldPath: .connectionRef
                     message: pods takes no connectionRef
-                    rule: '!has(self.pods) || !has(self.connectionRef)'
+                    rule: '!(has(self.pods)) || !has(self.connectionRef)'
                   - fieldPath: .name
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
@@ -1664,6 +1664,7 @@ spec:
                     items:
                       properties:
                         kafka:
+                          description: The lag of a consumer group, in records.
                           properties:
                             consumerGroup:
                               maxLength: 1024
@@ -1720,8 +1721,8 @@ spec:
                           x-kubernetes-validations:
                           - message: set at most one of topics and topicPattern
                             rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
-                          description: The lag of a consumer group, in records.
                         prometheus:
+                          description: The result of an instant query.
                           properties:
                             query:
                               description: An instant query that gives a vector or a scalar.
@@ -1743,220 +1744,13 @@ spec:
                           required:
                           - query
                           type: object
-                          description: The result of an instant query.
                         kafkaConnect:
                           description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
                           properties: {}
                           type: object
-                        postgresql:
-                          properties:
-                            query:
-                              description: One SELECT that gives one row with one number. It runs in a read-only transaction.
-                              maxLength: 16384
-                              minLength: 1
-                              type: string
-                            onEmpty:
-                              description: What NULL, or a result with no rows, means.
-                              enum:
-                              - Error
-                              - Zero
-                              type: string
-                          required:
-                          - query
-                          type: object
-                          description: The number that a PostgreSQL query gives.
-                        mysql:
-                          properties:
-                            query:
-                              description: One SELECT that gives one row with one number. It runs in a read-only transaction.
-                              maxLength: 16384
-                              minLength: 1
-                              type: string
-                            onEmpty:
-                              description: What NULL, or a result with no rows, means.
-                              enum:
-                              - Error
-                              - Zero
-                              type: string
-                          required:
-                          - query
-                          type: object
-                          description: The number that a MySQL query gives.
-                        mongodb:
-                          properties:
-                            database:
-                              maxLength: 63
-                              pattern: ^[^\x00/\\. "$]+$
-                              type: string
-                              description: The collection's database. The Connection's by default.
-                            collection:
-                              description: The collection or view whose documents are counted.
-                              maxLength: 255
-                              pattern: ^[^\x00$.]+(\.[^\x00$.]+)*$
-                              type: string
-                            filter:
-                              description: The documents to count, in Extended JSON, without JavaScript. All by default.
-                              maxLength: 16384
-                              minLength: 1
-                              type: string
-                            onMissing:
-                              description: What a collection that does not exist means.
-                              enum:
-                              - Error
-                              - Zero
-                              type: string
-                          required:
-                          - collection
-                          type: object
-                          description: The documents that match a filter.
-                        graphite:
-                          properties:
-                            query:
-                              description: A Graphite target that gives one series.
-                              maxLength: 4096
-                              minLength: 1
-                              type: string
-                            window:
-                              maxLength: 32
-                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                              type: string
-                              description: 'How far back to look for a point that is not null: 5m by default, from 1s to 168h.'
-                            maxAge:
-                              maxLength: 32
-                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                              type: string
-                              description: A point whose step ended longer ago than this is stale. By default any point in
-                                the window counts.
-                            onEmpty:
-                              description: What no series, only nulls or a stale point means.
-                              enum:
-                              - Error
-                              - Zero
-                              type: string
-                          required:
-                          - query
-                          type: object
-                          description: The latest whole point of a Graphite series.
-                        http:
-                          properties:
-                            path:
-                              maxLength: 2048
-                              pattern: ^[/?][^\s#]*$
-                              type: string
-                              description: What follows the Connection's URL, like `/stats?queue=orders`. It cannot hold `..`.
-                            format:
-                              description: What the endpoint answers.
-                              enum:
-                              - JSON
-                              - YAML
-                              - Prometheus
-                              type: string
-                            valueLocation:
-                              description: 'Where the number is: `queues.0.length` in JSON or YAML, `jobs{queue="orders"}`
-                                in Prometheus text.'
-                              maxLength: 512
-                              minLength: 1
-                              type: string
-                            onEmpty:
-                              description: What it means when the answer has nothing, or null, at that place.
-                              enum:
-                              - Error
-                              - Zero
-                              type: string
-                          required:
-                          - valueLocation
-                          type: object
-                          description: One number in an HTTP endpoint's answer.
-                        nats:
-                          properties:
-                            stream:
-                              description: The stream's name.
-                              maxLength: 255
-                              pattern: ^[^\s\x00-\x1f.*>/\\]+$
-                              type: string
-                            consumer:
-                              description: The consumer's name.
-                              maxLength: 255
-                              pattern: ^[^\s\x00-\x1f.*>/\\]+$
-                              type: string
-                          required:
-                          - stream
-                          - consumer
-                          type: object
-                          description: A JetStream consumer's pending and unacknowledged messages.
-                        rabbitmq:
-                          properties:
-                            queue:
-                              maxLength: 255
-                              minLength: 1
-                              type: string
-                              description: The queue's name.
-                            queuePattern:
-                              maxLength: 1024
-                              minLength: 1
-                              type: string
-                              description: A regular expression that RabbitMQ looks for anywhere in each queue's name. Needs
-                                the management API.
-                            combine:
-                              description: How the queues that match make one number.
-                              enum:
-                              - Sum
-                              - Max
-                              - Average
-                              type: string
-                            measure:
-                              description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`,
-                                need the management API.'
-                              enum:
-                              - Length
-                              - Ready
-                              - PublishRate
-                              - DeliveryRate
-                              - RateRatio
-                              - DrainTime
-                              type: string
-                            onEmpty:
-                              description: What it means when `queuePattern` matches no queue. A missing `queue` is always
-                                an error.
-                              enum:
-                              - Error
-                              - Zero
-                              type: string
-                          type: object
-                          x-kubernetes-validations:
-                          - message: set exactly one of queue and queuePattern
-                            rule: '(has(self.queue) ? 1 : 0) + (has(self.queuePattern) ? 1 : 0) == 1'
-                          description: The length or a rate of RabbitMQ queues.
-                        redis:
-                          properties:
-                            key:
-                              description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
-                                is set.
-                              maxLength: 2048
-                              minLength: 1
-                              type: string
-                            consumerGroup:
-                              maxLength: 2048
-                              minLength: 1
-                              type: string
-                              description: A group that reads the stream at `key`.
-                            count:
-                              enum:
-                              - Backlog
-                              - Lag
-                              - Pending
-                              type: string
-                              description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`), or
-                                by default both (`Backlog`).
-                          required:
-                          - key
-                          type: object
-                          x-kubernetes-validations:
-                          - fieldPath: .count
-                            message: it needs consumerGroup
-                            rule: '!has(self.count) || has(self.consumerGroup)'
-                          description: The length of a Redis key, or what a consumer group has left of a stream.
                         aws:
+                          description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch
+                            metric.
                           properties:
                             sqs:
                               properties:
@@ -2088,9 +1882,8 @@ spec:
                           - message: set exactly one of sqs, kinesis and cloudWatch
                             rule: '(has(self.sqs) ? 1 : 0) + (has(self.kinesis) ? 1 : 0) + (has(self.cloudWatch) ? 1 : 0)
                               == 1'
-                          description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch
-                            metric.
                         azureStorage:
+                          description: The messages in an Azure Storage queue, or the blobs in a container.
                           properties:
                             queue:
                               properties:
@@ -2149,8 +1942,36 @@ spec:
                           x-kubernetes-validations:
                           - message: set exactly one of queue and blobs
                             rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
-                          description: The messages in an Azure Storage queue, or the blobs in a container.
+                        graphite:
+                          description: The latest whole point of a Graphite series.
+                          properties:
+                            query:
+                              description: A Graphite target that gives one series.
+                              maxLength: 4096
+                              minLength: 1
+                              type: string
+                            window:
+                              maxLength: 32
+                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                              type: string
+                              description: 'How far back to look for a point that is not null: 5m by default, from 1s to 168h.'
+                            maxAge:
+                              maxLength: 32
+                              pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                              type: string
+                              description: A point whose step ended longer ago than this is stale. By default any point in
+                                the window counts.
+                            onEmpty:
+                              description: What no series, only nulls or a stale point means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - query
+                          type: object
                         grpc:
+                          description: The metric of a plug-in, which also says whether the workload must run.
                           properties:
                             metadata:
                               description: What the plug-in gets as `scalerMetadata`, beside the Connection's entries.
@@ -2191,8 +2012,99 @@ spec:
                               description: Also listen to StreamIsActive, so that the plug-in can wake the workload at once.
                               type: boolean
                           type: object
-                          description: The metric of a plug-in, which also says whether the workload must run.
+                        http:
+                          description: One number in an HTTP endpoint's answer.
+                          properties:
+                            path:
+                              maxLength: 2048
+                              pattern: ^[/?][^\s#]*$
+                              type: string
+                              description: What follows the Connection's URL, like `/stats?queue=orders`. It cannot hold `..`.
+                            format:
+                              description: What the endpoint answers.
+                              enum:
+                              - JSON
+                              - YAML
+                              - Prometheus
+                              type: string
+                            valueLocation:
+                              description: 'Where the number is: `queues.0.length` in JSON or YAML, `jobs{queue="orders"}`
+                                in Prometheus text.'
+                              maxLength: 512
+                              minLength: 1
+                              type: string
+                            onEmpty:
+                              description: What it means when the answer has nothing, or null, at that place.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - valueLocation
+                          type: object
+                        mongodb:
+                          description: The documents that match a filter.
+                          properties:
+                            database:
+                              maxLength: 63
+                              pattern: ^[^\x00/\\. "$]+$
+                              type: string
+                              description: The collection's database. The Connection's by default.
+                            collection:
+                              description: The collection or view whose documents are counted.
+                              maxLength: 255
+                              pattern: ^[^\x00$.]+(\.[^\x00$.]+)*$
+                              type: string
+                            filter:
+                              description: The documents to count, in Extended JSON, without JavaScript. All by default.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                            onMissing:
+                              description: What a collection that does not exist means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - collection
+                          type: object
+                        mysql:
+                          description: The number that a MySQL query gives.
+                          properties:
+                            query:
+                              description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                            onEmpty:
+                              description: What NULL, or a result with no rows, means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - query
+                          type: object
+                        nats:
+                          description: A JetStream consumer's pending and unacknowledged messages.
+                          properties:
+                            stream:
+                              description: The stream's name.
+                              maxLength: 255
+                              pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                              type: string
+                            consumer:
+                              description: The consumer's name.
+                              maxLength: 255
+                              pattern: ^[^\s\x00-\x1f.*>/\\]+$
+                              type: string
+                          required:
+                          - stream
+                          - consumer
+                          type: object
                         pods:
+                          description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
                           properties:
                             selector:
                               properties:
@@ -2248,7 +2160,95 @@ spec:
                           required:
                           - selector
                           type: object
-                          description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
+                        postgresql:
+                          description: The number that a PostgreSQL query gives.
+                          properties:
+                            query:
+                              description: One SELECT that gives one row with one number. It runs in a read-only transaction.
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                            onEmpty:
+                              description: What NULL, or a result with no rows, means.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          required:
+                          - query
+                          type: object
+                        rabbitmq:
+                          description: The length or a rate of RabbitMQ queues.
+                          properties:
+                            queue:
+                              maxLength: 255
+                              minLength: 1
+                              type: string
+                              description: The queue's name.
+                            queuePattern:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: A regular expression that RabbitMQ looks for anywhere in each queue's name. Needs
+                                the management API.
+                            combine:
+                              description: How the queues that match make one number.
+                              enum:
+                              - Sum
+                              - Max
+                              - Average
+                              type: string
+                            measure:
+                              description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`,
+                                need the management API.'
+                              enum:
+                              - Length
+                              - Ready
+                              - PublishRate
+                              - DeliveryRate
+                              - RateRatio
+                              - DrainTime
+                              type: string
+                            onEmpty:
+                              description: What it means when `queuePattern` matches no queue. A missing `queue` is always
+                                an error.
+                              enum:
+                              - Error
+                              - Zero
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of queue and queuePattern
+                            rule: '(has(self.queue) ? 1 : 0) + (has(self.queuePattern) ? 1 : 0) == 1'
+                        redis:
+                          description: The length of a Redis key, or what a consumer group has left of a stream.
+                          properties:
+                            key:
+                              description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
+                                is set.
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                            consumerGroup:
+                              maxLength: 2048
+                              minLength: 1
+                              type: string
+                              description: A group that reads the stream at `key`.
+                            count:
+                              enum:
+                              - Backlog
+                              - Lag
+                              - Pending
+                              type: string
+                              description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`), or
+                                by default both (`Backlog`).
+                          required:
+                          - key
+                          type: object
+                          x-kubernetes-validations:
+                          - fieldPath: .count
+                            message: it needs consumerGroup
+                            rule: '!has(self.count) || has(self.consumerGroup)'
                         name:
                           description: Unique among the guards.
                           maxLength: 63
@@ -2306,19 +2306,19 @@ spec:
                       - limit
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of kafka, prometheus, kafkaConnect, graphite, http, nats, rabbitmq, postgresql,
-                          mysql, mongodb, redis, aws, azureStorage, grpc and pods
+                      - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http,
+                          mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
                         rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 :
-                          0) + (has(self.graphite) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.rabbitmq)
-                          ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.mongodb) ? 1 :
-                          0) + (has(self.redis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.grpc)
-                          ? 1 : 0) + (has(self.pods) ? 1 : 0) == 1'
+                          0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ? 1 : 0) +
+                          (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql)
+                          ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0)
+                          + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
                       - fieldPath: .connectionRef
                         message: pods takes no connectionRef
-                        rule: '!has(self.pods) || !has(self.connectionRef)'
+                        rule: '!(has(self.pods)) || !has(self.connectionRef)'
                       - fieldPath: .connectionRef
                         message: every source but pods needs a connectionRef
-                        rule: has(self.pods) || has(self.connectionRef)
+                        rule: (has(self.pods)) || has(self.connectionRef)
                       - fieldPath: .kafka.consumerGroup
                         message: a guard must name the consumer group
                         rule: '!has(self.kafka) || has(self.kafka.consumerGroup)'
@@ -2379,7 +2379,7 @@ spec:
                 (has(self.metrics) && size(self.metrics) > 0)
             - fieldPath: .signals
               message: each signal needs a connectionRef, except pods and the Kafka signal of a connector that has one
-              rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || has(s.pods) || (has(s.kafka) && has(self.connector)
+              rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.pods)) || (has(s.kafka) && has(self.connector)
                 && has(self.connector.connectionRef)))'
             - fieldPath: .signals
               message: each Kafka signal of a workload needs kafka.consumerGroup

@@ -48,6 +48,7 @@ spec:
           spec:
             properties:
               kafka:
+                description: An Apache Kafka cluster.
                 properties:
                   bootstrapServers:
                     items:
@@ -755,8 +756,8 @@ spec:
                 x-kubernetes-validations:
                 - message: set exactly one of bootstrapServers and bootstrapServersFrom
                   rule: '(has(self.bootstrapServers) ? 1 : 0) + (has(self.bootstrapServersFrom) ? 1 : 0) == 1'
-                description: An Apache Kafka cluster.
               prometheus:
+                description: A server with Prometheus' query API.
                 properties:
                   url:
                     maxLength: 2048
@@ -1588,8 +1589,8 @@ spec:
                   message: none may be named query, time, start, end, timeout, which are Weir's to set
                   rule: '!has(self.queryParameters) || self.queryParameters.all(p, !(p.name in [''query'', ''time'', ''start'',
                     ''end'', ''timeout'']))'
-                description: A server with Prometheus' query API.
               kafkaConnect:
+                description: A Kafka Connect cluster's REST API.
                 properties:
                   url:
                     maxLength: 2048
@@ -2318,9 +2319,611 @@ spec:
                   rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
                 - message: set at most one of bearerToken, basicAuth and oauth
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
-                description: A Kafka Connect cluster's REST API.
+              aws:
+                description: SQS, Kinesis and CloudWatch in one AWS region.
+                properties:
+                  region:
+                    description: The AWS region.
+                    maxLength: 63
+                    pattern: ^[a-z0-9-]+$
+                    type: string
+                  roleArn:
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                    description: A role to assume.
+                  externalId:
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                    description: The external id that the role asks for.
+                  accessKeyId:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: Without it Weir uses its pod's own identity, which only a ClusterConnection may do.
+                  secretAccessKey:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: The secret of `accessKeyId`.
+                  endpointUrl:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: 'Where to send requests in place of the region''s public endpoint: a VPC or FIPS endpoint,
+                      or an emulator.'
+                  endpointUrlFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  stsUrl:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: Where to assume `roleArn`, in place of the region's public STS endpoint.
+                  tls:
+                    properties:
+                      ca:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: PEM certificates to trust in place of the system's roots.
+                      cert:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: A PEM client certificate.
+                      key:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: Its unencrypted PEM private key.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                    description: TLS settings for https endpoints; the system's roots by default.
+                required:
+                - region
+                type: object
+                x-kubernetes-validations:
+                - message: accessKeyId and secretAccessKey go together
+                  rule: has(self.accessKeyId) == has(self.secretAccessKey)
+                - message: set at most one of endpointUrl and endpointUrlFrom
+                  rule: '(has(self.endpointUrl) ? 1 : 0) + (has(self.endpointUrlFrom) ? 1 : 0) <= 1'
+              azureStorage:
+                description: An Azure Storage account.
+                properties:
+                  connectionString:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: The account's connection string, which holds its addresses and its key or SAS.
+                  accountName:
+                    maxLength: 24
+                    pattern: ^[a-z0-9]{3,24}$
+                    type: string
+                    description: The storage account, for every login but `connectionString`.
+                  accountKey:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: One of the account's access keys.
+                  sasToken:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: A shared access signature.
+                  workloadIdentity:
+                    properties:
+                      clientId:
+                        maxLength: 253
+                        pattern: ^[-A-Za-z0-9.]+$
+                        type: string
+                        description: The identity's client id; that of the adapter's ServiceAccount by default.
+                      tenantId:
+                        maxLength: 253
+                        pattern: ^[-A-Za-z0-9.]+$
+                        type: string
+                        description: Its tenant; that of the adapter's ServiceAccount by default.
+                    type: object
+                    description: Log in as the adapter's pod, with Microsoft Entra Workload ID. Only in a ClusterConnection.
+                  endpointSuffix:
+                    maxLength: 200
+                    pattern: ^[-a-z0-9.]+$
+                    type: string
+                    description: What follows `ACCOUNT.queue.` and `ACCOUNT.blob.` in this cloud; `core.windows.net` by default.
+                  queueUrl:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The queue service's URL, in place of the one made from the account and the suffix.
+                  blobUrl:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The blob service's URL, likewise.
+                  tls:
+                    properties:
+                      ca:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: PEM certificates to trust in place of the system's roots.
+                      cert:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: A PEM client certificate.
+                      key:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: Its unencrypted PEM private key.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                    description: TLS settings for https URLs; the system's roots by default.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of connectionString, accountKey, sasToken and workloadIdentity
+                  rule: '(has(self.connectionString) ? 1 : 0) + (has(self.accountKey) ? 1 : 0) + (has(self.sasToken) ? 1 :
+                    0) + (has(self.workloadIdentity) ? 1 : 0) == 1'
+                - fieldPath: .accountName
+                  message: accountName is needed by every login but connectionString, which holds it
+                  rule: has(self.accountName) != has(self.connectionString)
+                - fieldPath: .connectionString
+                  message: it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl
+                  rule: '!has(self.connectionString) || !(has(self.endpointSuffix) || has(self.queueUrl) || has(self.blobUrl))'
               graphite:
-                description: A server with Graphite's render API.
+                description: A server with Graphite's render API. Its URL is the one that `/render` is under.
                 properties:
                   url:
                     maxLength: 2048
@@ -2973,7 +3576,299 @@ spec:
                   rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
                 - message: set at most one of bearerToken, basicAuth and oauth
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+              grpc:
+                description: A plug-in that speaks the protocol of external scalers.
+                properties:
+                  address:
+                    maxLength: 262
+                    pattern: ^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$
+                    type: string
+                    description: The plug-in, as HOST:PORT.
+                  addressFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  tls:
+                    properties:
+                      ca:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: PEM certificates to trust in place of the system's roots.
+                      cert:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: A PEM client certificate.
+                      key:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: Its unencrypted PEM private key.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                    description: Turns TLS on; `{}` trusts the system's roots.
+                  metadata:
+                    description: Entries of `scalerMetadata` for every signal, such as credentials. A signal cannot replace
+                      them.
+                    items:
+                      properties:
+                        value:
+                          maxLength: 262144
+                          type: string
+                          description: The text itself.
+                        secretKeyRef:
+                          properties:
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^[-._a-zA-Z0-9]+$
+                              type: string
+                            namespace:
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                          required:
+                          - name
+                          - key
+                          type: object
+                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        configMapKeyRef:
+                          properties:
+                            name:
+                              description: The object's name.
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              type: string
+                            key:
+                              description: The key in its data.
+                              maxLength: 253
+                              pattern: ^[-._a-zA-Z0-9]+$
+                              type: string
+                            namespace:
+                              maxLength: 63
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                              type: string
+                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                          required:
+                          - name
+                          - key
+                          type: object
+                          description: A key of a ConfigMap.
+                        name:
+                          description: The key in `scalerMetadata`.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
+                          1 : 0) == 1'
+                    maxItems: 32
+                    type: array
+                  signalKeys:
+                    description: In a ClusterConnection with a Secret in `metadata`, the only keys that signals may add. None
+                      by default.
+                    items:
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    maxItems: 64
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of address and addressFrom
+                  rule: '(has(self.address) ? 1 : 0) + (has(self.addressFrom) ? 1 : 0) == 1'
               http:
+                description: An endpoint that answers JSON, YAML or Prometheus text.
                 properties:
                   url:
                     maxLength: 2048
@@ -3692,8 +4587,937 @@ spec:
                   rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
                 - message: set at most one of bearerToken, basicAuth and oauth
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
-                description: An endpoint that answers JSON, YAML or Prometheus text.
+              mongodb:
+                description: A MongoDB server, replica set or sharded cluster.
+                properties:
+                  host:
+                    maxLength: 253
+                    pattern: ^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$
+                    type: string
+                    description: The server's name or IP address, without a port.
+                  hostFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  port:
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                    description: 'By default the usual one: 5432, 3306 or 27017.'
+                  portFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  database:
+                    maxLength: 128
+                    pattern: ^[^\x00]+$
+                    type: string
+                    description: The database to use.
+                  databaseFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  username:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The user's name.
+                  password:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: The user's password.
+                  connectionString:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: All of the above in one. Options that name a file or another identity are refused.
+                  tls:
+                    properties:
+                      ca:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: PEM certificates to trust in place of the system's roots.
+                      cert:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: A PEM client certificate.
+                      key:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: Its unencrypted PEM private key.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
+                  srv:
+                    description: Find the servers in the host's SRV records, and use TLS, as `mongodb+srv://` does.
+                    type: boolean
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of host, hostFrom and connectionString
+                  rule: '(has(self.host) ? 1 : 0) + (has(self.hostFrom) ? 1 : 0) + (has(self.connectionString) ? 1 : 0) ==
+                    1'
+                - message: set at most one of port and portFrom
+                  rule: '(has(self.port) ? 1 : 0) + (has(self.portFrom) ? 1 : 0) <= 1'
+                - message: set at most one of database and databaseFrom
+                  rule: '(has(self.database) ? 1 : 0) + (has(self.databaseFrom) ? 1 : 0) <= 1'
+                - fieldPath: .connectionString
+                  message: it stands in place of port, database, username and password
+                  rule: '!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || has(self.databaseFrom)
+                    || has(self.username) || has(self.password))'
+                - message: username and password go together
+                  rule: has(self.username) == has(self.password)
+                - fieldPath: .srv
+                  message: it goes with a host that has no port
+                  rule: '!has(self.srv) || !self.srv || !(has(self.port) || has(self.portFrom) || has(self.connectionString))'
+              mysql:
+                description: A MySQL or MariaDB database.
+                properties:
+                  host:
+                    maxLength: 253
+                    pattern: ^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$
+                    type: string
+                    description: The server's name or IP address, without a port.
+                  hostFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  port:
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                    description: 'By default the usual one: 5432, 3306 or 27017.'
+                  portFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  database:
+                    maxLength: 128
+                    pattern: ^[^\x00]+$
+                    type: string
+                    description: The database to use.
+                  databaseFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  username:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The user's name.
+                  password:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: The user's password.
+                  connectionString:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: All of the above in one. Options that name a file or another identity are refused.
+                  tls:
+                    properties:
+                      ca:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: PEM certificates to trust in place of the system's roots.
+                      cert:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: A PEM client certificate.
+                      key:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: Its unencrypted PEM private key.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of host, hostFrom and connectionString
+                  rule: '(has(self.host) ? 1 : 0) + (has(self.hostFrom) ? 1 : 0) + (has(self.connectionString) ? 1 : 0) ==
+                    1'
+                - message: set at most one of port and portFrom
+                  rule: '(has(self.port) ? 1 : 0) + (has(self.portFrom) ? 1 : 0) <= 1'
+                - message: set at most one of database and databaseFrom
+                  rule: '(has(self.database) ? 1 : 0) + (has(self.databaseFrom) ? 1 : 0) <= 1'
+                - fieldPath: .connectionString
+                  message: it stands in place of port, database, username and password
+                  rule: '!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || has(self.databaseFrom)
+                    || has(self.username) || has(self.password))'
+                - fieldPath: .username
+                  message: it is needed, unless there is a connectionString
+                  rule: has(self.connectionString) || has(self.username)
               nats:
+                description: NATS servers with JetStream, or their monitoring endpoint.
                 properties:
                   servers:
                     items:
@@ -4760,8 +6584,470 @@ spec:
                   message: it takes no other field beside it; its own tls and login go inside it
                   rule: '!has(self.monitoring) || !(has(self.tls) || has(self.password) || has(self.token) || has(self.nkey)
                     || has(self.credentials) || has(self.domain) || has(self.inboxPrefix))'
-                description: NATS servers with JetStream, or their monitoring endpoint.
+              postgresql:
+                description: A PostgreSQL database.
+                properties:
+                  host:
+                    maxLength: 253
+                    pattern: ^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$
+                    type: string
+                    description: The server's name or IP address, without a port.
+                  hostFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  port:
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                    description: 'By default the usual one: 5432, 3306 or 27017.'
+                  portFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  database:
+                    maxLength: 128
+                    pattern: ^[^\x00]+$
+                    type: string
+                    description: The database to use.
+                  databaseFrom:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The same, from a Secret or a ConfigMap.
+                  username:
+                    properties:
+                      value:
+                        maxLength: 262144
+                        type: string
+                        description: The text itself.
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      configMapKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: A key of a ConfigMap.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
+                        : 0) == 1'
+                    description: The user's name.
+                  password:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: The user's password.
+                  connectionString:
+                    properties:
+                      secretKeyRef:
+                        properties:
+                          name:
+                            description: The object's name.
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                            type: string
+                          key:
+                            description: The key in its data.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          namespace:
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            type: string
+                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                        required:
+                        - name
+                        - key
+                        type: object
+                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    required:
+                    - secretKeyRef
+                    type: object
+                    description: All of the above in one. Options that name a file or another identity are refused.
+                  tls:
+                    properties:
+                      ca:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: PEM certificates to trust in place of the system's roots.
+                      cert:
+                        properties:
+                          value:
+                            maxLength: 262144
+                            type: string
+                            description: The text itself.
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          configMapKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: A key of a ConfigMap.
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
+                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
+                            ? 1 : 0) == 1'
+                        description: A PEM client certificate.
+                      key:
+                        properties:
+                          secretKeyRef:
+                            properties:
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                                type: string
+                              key:
+                                description: The key in its data.
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                type: string
+                              namespace:
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                type: string
+                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
+                            required:
+                            - name
+                            - key
+                            type: object
+                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        required:
+                        - secretKeyRef
+                        type: object
+                        description: Its unencrypted PEM private key.
+                    type: object
+                    x-kubernetes-validations:
+                    - message: cert and key go together
+                      rule: has(self.cert) == has(self.key)
+                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
+                      server offers that.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of host, hostFrom and connectionString
+                  rule: '(has(self.host) ? 1 : 0) + (has(self.hostFrom) ? 1 : 0) + (has(self.connectionString) ? 1 : 0) ==
+                    1'
+                - message: set at most one of port and portFrom
+                  rule: '(has(self.port) ? 1 : 0) + (has(self.portFrom) ? 1 : 0) <= 1'
+                - message: set at most one of database and databaseFrom
+                  rule: '(has(self.database) ? 1 : 0) + (has(self.databaseFrom) ? 1 : 0) <= 1'
+                - fieldPath: .connectionString
+                  message: it stands in place of port, database, username and password
+                  rule: '!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || has(self.databaseFrom)
+                    || has(self.username) || has(self.password))'
+                - fieldPath: .username
+                  message: it is needed, unless there is a connectionString
+                  rule: has(self.connectionString) || has(self.username)
               rabbitmq:
+                description: A RabbitMQ vhost, by AMQP or by the management API.
                 properties:
                   url:
                     maxLength: 2048
@@ -5321,1399 +7607,8 @@ spec:
                   rule: '(has(self.password) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
                 - message: username and password go together
                   rule: has(self.username) == has(self.password)
-                description: A RabbitMQ vhost, by AMQP or by the management API.
-              postgresql:
-                properties:
-                  host:
-                    maxLength: 253
-                    pattern: ^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$
-                    type: string
-                    description: The server's name or IP address, without a port.
-                  hostFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  port:
-                    maximum: 65535
-                    minimum: 1
-                    type: integer
-                    description: 'By default the usual one: 5432, 3306 or 27017.'
-                  portFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  database:
-                    maxLength: 128
-                    pattern: ^[^\x00]+$
-                    type: string
-                    description: The database to use.
-                  databaseFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name.
-                  password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: The user's password.
-                  connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: All of the above in one. Options that name a file or another identity are refused.
-                  tls:
-                    properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
-                      key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        required:
-                        - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
-                      server offers that.
-                type: object
-                x-kubernetes-validations:
-                - message: set exactly one of host, hostFrom and connectionString
-                  rule: '(has(self.host) ? 1 : 0) + (has(self.hostFrom) ? 1 : 0) + (has(self.connectionString) ? 1 : 0) ==
-                    1'
-                - message: set at most one of port and portFrom
-                  rule: '(has(self.port) ? 1 : 0) + (has(self.portFrom) ? 1 : 0) <= 1'
-                - message: set at most one of database and databaseFrom
-                  rule: '(has(self.database) ? 1 : 0) + (has(self.databaseFrom) ? 1 : 0) <= 1'
-                - fieldPath: .connectionString
-                  message: it stands in place of port, database, username and password
-                  rule: '!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || has(self.databaseFrom)
-                    || has(self.username) || has(self.password))'
-                - fieldPath: .username
-                  message: it is needed, unless there is a connectionString
-                  rule: has(self.connectionString) || has(self.username)
-                description: A PostgreSQL database.
-              mysql:
-                properties:
-                  host:
-                    maxLength: 253
-                    pattern: ^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$
-                    type: string
-                    description: The server's name or IP address, without a port.
-                  hostFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  port:
-                    maximum: 65535
-                    minimum: 1
-                    type: integer
-                    description: 'By default the usual one: 5432, 3306 or 27017.'
-                  portFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  database:
-                    maxLength: 128
-                    pattern: ^[^\x00]+$
-                    type: string
-                    description: The database to use.
-                  databaseFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name.
-                  password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: The user's password.
-                  connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: All of the above in one. Options that name a file or another identity are refused.
-                  tls:
-                    properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
-                      key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        required:
-                        - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
-                      server offers that.
-                type: object
-                x-kubernetes-validations:
-                - message: set exactly one of host, hostFrom and connectionString
-                  rule: '(has(self.host) ? 1 : 0) + (has(self.hostFrom) ? 1 : 0) + (has(self.connectionString) ? 1 : 0) ==
-                    1'
-                - message: set at most one of port and portFrom
-                  rule: '(has(self.port) ? 1 : 0) + (has(self.portFrom) ? 1 : 0) <= 1'
-                - message: set at most one of database and databaseFrom
-                  rule: '(has(self.database) ? 1 : 0) + (has(self.databaseFrom) ? 1 : 0) <= 1'
-                - fieldPath: .connectionString
-                  message: it stands in place of port, database, username and password
-                  rule: '!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || has(self.databaseFrom)
-                    || has(self.username) || has(self.password))'
-                - fieldPath: .username
-                  message: it is needed, unless there is a connectionString
-                  rule: has(self.connectionString) || has(self.username)
-                description: A MySQL or MariaDB database.
-              mongodb:
-                properties:
-                  host:
-                    maxLength: 253
-                    pattern: ^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$
-                    type: string
-                    description: The server's name or IP address, without a port.
-                  hostFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  port:
-                    maximum: 65535
-                    minimum: 1
-                    type: integer
-                    description: 'By default the usual one: 5432, 3306 or 27017.'
-                  portFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  database:
-                    maxLength: 128
-                    pattern: ^[^\x00]+$
-                    type: string
-                    description: The database to use.
-                  databaseFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name.
-                  password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: The user's password.
-                  connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: All of the above in one. Options that name a file or another identity are refused.
-                  tls:
-                    properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
-                      key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        required:
-                        - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
-                      server offers that.
-                  srv:
-                    description: Find the servers in the host's SRV records, and use TLS, as `mongodb+srv://` does.
-                    type: boolean
-                type: object
-                x-kubernetes-validations:
-                - message: set exactly one of host, hostFrom and connectionString
-                  rule: '(has(self.host) ? 1 : 0) + (has(self.hostFrom) ? 1 : 0) + (has(self.connectionString) ? 1 : 0) ==
-                    1'
-                - message: set at most one of port and portFrom
-                  rule: '(has(self.port) ? 1 : 0) + (has(self.portFrom) ? 1 : 0) <= 1'
-                - message: set at most one of database and databaseFrom
-                  rule: '(has(self.database) ? 1 : 0) + (has(self.databaseFrom) ? 1 : 0) <= 1'
-                - fieldPath: .connectionString
-                  message: it stands in place of port, database, username and password
-                  rule: '!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || has(self.databaseFrom)
-                    || has(self.username) || has(self.password))'
-                - message: username and password go together
-                  rule: has(self.username) == has(self.password)
-                - fieldPath: .srv
-                  message: it goes with a host that has no port
-                  rule: '!has(self.srv) || !self.srv || !(has(self.port) || has(self.portFrom) || has(self.connectionString))'
-                description: A MongoDB server, replica set or sharded cluster.
               redis:
+                description: A Redis server, cluster or set of sentinels.
                 properties:
                   addresses:
                     items:
@@ -7133,901 +8028,6 @@ spec:
                   message: give one address, or set cluster or sentinel
                   rule: (has(self.cluster) && self.cluster) || has(self.sentinel) || !has(self.addresses) || size(self.addresses)
                     == 1
-                description: A Redis server, cluster or set of sentinels.
-              aws:
-                properties:
-                  region:
-                    description: The AWS region.
-                    maxLength: 63
-                    pattern: ^[a-z0-9-]+$
-                    type: string
-                  roleArn:
-                    maxLength: 2048
-                    minLength: 1
-                    type: string
-                    description: A role to assume.
-                  externalId:
-                    maxLength: 2048
-                    minLength: 1
-                    type: string
-                    description: The external id that the role asks for.
-                  accessKeyId:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: Without it Weir uses its pod's own identity, which only a ClusterConnection may do.
-                  secretAccessKey:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: The secret of `accessKeyId`.
-                  endpointUrl:
-                    maxLength: 2048
-                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
-                    type: string
-                    description: 'Where to send requests in place of the region''s public endpoint: a VPC or FIPS endpoint,
-                      or an emulator.'
-                  endpointUrlFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  stsUrl:
-                    maxLength: 2048
-                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
-                    type: string
-                    description: Where to assume `roleArn`, in place of the region's public STS endpoint.
-                  tls:
-                    properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
-                      key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        required:
-                        - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for https endpoints; the system's roots by default.
-                required:
-                - region
-                type: object
-                x-kubernetes-validations:
-                - message: accessKeyId and secretAccessKey go together
-                  rule: has(self.accessKeyId) == has(self.secretAccessKey)
-                - message: set at most one of endpointUrl and endpointUrlFrom
-                  rule: '(has(self.endpointUrl) ? 1 : 0) + (has(self.endpointUrlFrom) ? 1 : 0) <= 1'
-                description: SQS, Kinesis and CloudWatch in one AWS region.
-              azureStorage:
-                properties:
-                  connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: The account's connection string, which holds its addresses and its key or SAS.
-                  accountName:
-                    maxLength: 24
-                    pattern: ^[a-z0-9]{3,24}$
-                    type: string
-                    description: The storage account, for every login but `connectionString`.
-                  accountKey:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: One of the account's access keys.
-                  sasToken:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                    required:
-                    - secretKeyRef
-                    type: object
-                    description: A shared access signature.
-                  workloadIdentity:
-                    properties:
-                      clientId:
-                        maxLength: 253
-                        pattern: ^[-A-Za-z0-9.]+$
-                        type: string
-                        description: The identity's client id; that of the adapter's ServiceAccount by default.
-                      tenantId:
-                        maxLength: 253
-                        pattern: ^[-A-Za-z0-9.]+$
-                        type: string
-                        description: Its tenant; that of the adapter's ServiceAccount by default.
-                    type: object
-                    description: Log in as the adapter's pod, with Microsoft Entra Workload ID. Only in a ClusterConnection.
-                  endpointSuffix:
-                    maxLength: 200
-                    pattern: ^[-a-z0-9.]+$
-                    type: string
-                    description: What follows `ACCOUNT.queue.` and `ACCOUNT.blob.` in this cloud; `core.windows.net` by default.
-                  queueUrl:
-                    maxLength: 2048
-                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
-                    type: string
-                    description: The queue service's URL, in place of the one made from the account and the suffix.
-                  blobUrl:
-                    maxLength: 2048
-                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
-                    type: string
-                    description: The blob service's URL, likewise.
-                  tls:
-                    properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
-                      key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        required:
-                        - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for https URLs; the system's roots by default.
-                type: object
-                x-kubernetes-validations:
-                - message: set exactly one of connectionString, accountKey, sasToken and workloadIdentity
-                  rule: '(has(self.connectionString) ? 1 : 0) + (has(self.accountKey) ? 1 : 0) + (has(self.sasToken) ? 1 :
-                    0) + (has(self.workloadIdentity) ? 1 : 0) == 1'
-                - fieldPath: .accountName
-                  message: accountName is needed by every login but connectionString, which holds it
-                  rule: has(self.accountName) != has(self.connectionString)
-                - fieldPath: .connectionString
-                  message: it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl
-                  rule: '!has(self.connectionString) || !(has(self.endpointSuffix) || has(self.queueUrl) || has(self.blobUrl))'
-                description: An Azure Storage account.
-              grpc:
-                properties:
-                  address:
-                    maxLength: 262
-                    pattern: ^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$
-                    type: string
-                    description: The plug-in, as HOST:PORT.
-                  addressFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
-                  tls:
-                    properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
-                      key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        required:
-                        - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on; `{}` trusts the system's roots.
-                  metadata:
-                    description: Entries of `scalerMetadata` for every signal, such as credentials. A signal cannot replace
-                      them.
-                    items:
-                      properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
-                        name:
-                          description: The key in `scalerMetadata`.
-                          maxLength: 253
-                          minLength: 1
-                          type: string
-                      required:
-                      - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
-                    maxItems: 32
-                    type: array
-                  signalKeys:
-                    description: In a ClusterConnection with a Secret in `metadata`, the only keys that signals may add. None
-                      by default.
-                    items:
-                      maxLength: 253
-                      minLength: 1
-                      type: string
-                    maxItems: 64
-                    type: array
-                type: object
-                x-kubernetes-validations:
-                - message: set exactly one of address and addressFrom
-                  rule: '(has(self.address) ? 1 : 0) + (has(self.addressFrom) ? 1 : 0) == 1'
-                description: A plug-in that speaks the protocol of external scalers.
               refreshInterval:
                 maxLength: 32
                 pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
@@ -8099,12 +8099,12 @@ spec:
                 type: array
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of kafka, prometheus, kafkaConnect, graphite, http, nats, rabbitmq, postgresql, mysql,
-                mongodb, redis, aws, azureStorage and grpc
-              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.graphite)
-                ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.postgresql)
-                ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.aws)
-                ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.grpc) ? 1 : 0) == 1'
+            - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http, mongodb,
+                mysql, nats, postgresql, rabbitmq and redis
+              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.aws)
+                ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http)
+                ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.postgresql)
+                ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
             - fieldPath: .refreshInterval
               message: must be between 1s and 1h
               rule: '!has(self.refreshInterval) || (duration(self.refreshInterval) >= duration(''1s'') && duration(self.refreshInterval)

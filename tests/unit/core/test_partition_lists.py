@@ -1,7 +1,7 @@
 import pytest
 
 from weir_core.errors import InvalidError
-from weir_core.resources.queries import KafkaQuery
+from weir_core.sources.kafka import KafkaQuery
 
 
 def test_a_range_that_runs_backwards_is_refused_by_its_field():

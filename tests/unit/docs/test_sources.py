@@ -7,16 +7,15 @@ from pathlib import Path
 import pytest
 import yaml
 
-from metrics_adapter.sources.registry import KEDA_TYPES
 from weir_core.checks import faults_of, is_weir
-from weir_core.resources.signal import SOURCES, Question
+from weir_core.resources.registry import KEDA_TYPES, SOURCES
 
 ROOT = Path(__file__).parents[3]
 INDEX = (ROOT / "docs/sources.md").read_text()
 TABLE = "\n".join(line for line in INDEX.splitlines() if line.startswith("|"))
 PAGES = sorted(ROOT.glob("docs/sources/*.md"))
 EXAMPLES = sorted(ROOT.glob("examples/sources/*.yaml"))
-KEYS = {Question.model_fields[name].alias for name in SOURCES}
+KEYS = {source.key for source in SOURCES.values()}
 WITH_PAGES_ELSEWHERE = {"kafka", "kafkaConnect", "prometheus"}
 REASON = re.compile(r'(?:Error|Failure|[:=] )\("([A-Z]\w+)", (?:f?"\w+ |message)')
 

@@ -1,252 +1,135 @@
-"""How a source maps its KEDA trigger types, for `weir import keda`.
+"""A KEDA trigger as a mapping gets it: its settings, and the logins that triggers have in common."""
 
-A mapping is a pure function from a Trigger to a Mapped, listed under its KEDA types in `registry`:
+from urllib.parse import unquote, urlsplit
 
-    def map_trigger(trigger: Trigger) -> Mapped:
-        trigger.drop("timeout", why="Weir sets its own deadlines")
-        system = trigger.address("url", "host", order=ANYWHERE) | {"password": trigger.secret("password")}
-        query = {"queue": trigger.required("queueName")}
-        return Mapped("example", system, query, trigger.number("length", default=5), trigger.number("activationLength"))
+from weir_core.resources.declaration import ANYWHERE, AUTH, AUTH_ENV, METADATA, METADATA_AUTH, Json, Order
+from weir_core.sources.keda.settings import Settings
 
-Every getter takes a key and its aliases, and the `order=` of KEDA's struct tag. Keys that no getter was asked for are
-reported to the user. The result is plain JSON with Weir's public field names, in which None is left out. The importer
-checks it against the models. Read whatever may hold a secret with `secret` or `address`, and quote no value in a
-message. `keda_logins` has the helpers for TLS, HTTP and AWS.
-"""
-
-import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import Any, Literal, NamedTuple, NoReturn
-
-Json = dict[str, Any]
-Order = tuple[Literal["metadata", "auth", "env"], ...]
-"""Where to look, first to last. `env` is the target's variable that the metadata's `<key>FromEnv` names."""
-
-METADATA: Order = ("metadata",)
-AUTH: Order = ("auth",)
-METADATA_AUTH: Order = ("metadata", "auth")
-METADATA_ENV: Order = ("metadata", "env")
-AUTH_ENV: Order = ("auth", "env")
-ANYWHERE: Order = ("auth", "metadata", "env")
-
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
-_MOVE_IT = "; give it in a configMapTargetRef, and add that ConfigMap to the inputs"
-_MAY_HOLD_A_SECRET = re.compile(r"[@?=#]")
+# Any other header that is written in clear text is taken for a secret.
+_PLAIN_HEADERS = ("x-scope-orgid", "thanos-tenant", "accountid", "projectid", "accept", "user-agent")
+_OWN_HEADERS = ("connection", "content-length", "content-type", "transfer-encoding", "upgrade")
+_MODES = ("apiKey", "basic", "bearer", "custom", "oauth", "tls")
+_AWS_KEYS = ("awsAccessKeyID", "awsAccessKeyId")
 
 
-@dataclass(frozen=True)
-class Given:
-    """One setting. With neither `text` nor `reference`, it is in a store that Weir cannot read."""
+class Trigger(Settings):
+    def verified(self, key: str = "unsafeSsl") -> None:
+        """Report a trigger that turns verification off."""
+        if self.flag(key, order=METADATA_AUTH):
+            self.lose(key, why="Weir always verifies TLS; give the server's CA as the Connection's tls.ca")
 
-    place: Any
-    """Where it is written. Only the importer looks inside."""
-    text: str | None = field(default=None, repr=False)
-    reference: Json | None = None
-    """A `secretKeyRef` or a `configMapKeyRef`, as in a Weir Value."""
-    origin: str = "in clear text here"
-    """Where its value is, for a user who must copy it."""
-    fault: str = ""
-    """Why it cannot be found out, if so."""
+    def tls(self, ca: str = "ca", cert: str = "cert", key: str = "key", order: Order = AUTH) -> Json:
+        """A Weir Tls, which is `{}` for the system's roots. Whether TLS is on is for the mapping to say."""
+        self.verified()
+        self.lose("keyPassword", why="Weir takes only an unencrypted key; decrypt the one in the Secret")
+        parts = {
+            "ca": self.value(ca, order=order),
+            "cert": self.value(cert, order=order),
+            "key": self.secret(key, order=order),
+        }
+        return {name: part for name, part in parts.items() if part}
 
+    def user_and_password(self, order: Order = AUTH) -> Json:
+        """Both are required."""
+        return {
+            "username": self.value("username", order=order) or self.missing("username"),
+            "password": self.secret("password", order=order) or self.missing("password"),
+        }
 
-class Remark(NamedTuple):
-    place: Any
-    message: str
-    lost: bool
+    def http_system(self, *url_keys: str, order: Order = METADATA) -> Json:
+        """A Weir HttpSystem from a URL, `customHeaders` and KEDA's `authModes`. A URL with a query is refused."""
+        system = self._url(url_keys, order)
+        modes = self.items("authModes", "authMode", order=METADATA_AUTH)
+        if not set(modes) <= set(_MODES):
+            self.refuse("authModes", f"each must be one of {', '.join(_MODES)}")
+        if len({"bearer", "basic", "oauth"} & set(modes)) > 1:
+            self.refuse("authModes", "give only one of bearer, basic and oauth")
+        if "bearer" in modes:
+            system["bearerToken"] = self.secret("bearerToken", "token") or self.missing("bearerToken")
+        if "basic" in modes:
+            system["basicAuth"] = self.user_and_password()
+        if "oauth" in modes:
+            system["oauth"] = self.oauth_client()
+        headers = self._custom_headers()
+        if "custom" in modes:
+            secret = self.secret("customAuthValue") or self.missing("customAuthValue")
+            headers.append({"name": self.required("customAuthHeader", order=AUTH), **secret})
+        if "apiKey" in modes:
+            if self.choice("method", among=("header", "query"), order=METADATA_AUTH) == "query":
+                self.refuse("method", "Weir sends a key only in a header")
+            secret = self.secret("apiKey", order=METADATA_AUTH) or self.missing("apiKey")
+            headers.append({"name": self.text("keyParamName", order=METADATA_AUTH, default="X-API-KEY"), **secret})
+        if system.get("url", "").startswith("http://"):
+            self.drop("ca", "cert", "key", "unsafeSsl", why="the URL is not https")
+        elif "tls" in modes:
+            system["tls"] = self.tls() or self.missing("cert")
+        else:
+            self.verified()
+            system["tls"] = {"ca": ca} if (ca := self.value("ca")) else None
+        return system | {"headers": headers or None}
 
-
-class RefusedError(Exception):
-    """The trigger cannot be carried over. `place` is None where no one key is to blame."""
-
-    def __init__(self, place: Any, message: str) -> None:
-        super().__init__(message)
-        self.place = place
-
-
-class NotInPlaceError(RefusedError):
-    """A setting is needed that only the user can tell. The importer tries `guesses` to learn which others are."""
-
-    def __init__(self, given: Given, message: str, guesses: tuple[str, ...]) -> None:
-        super().__init__(given.place, message)
-        self.origin, self.guesses = given.origin, guesses
-
-
-class Mapped(NamedTuple):
-    source: str
-    """The source's key in a signal and in a Connection, as the user writes it."""
-    system: Json | None
-    """What goes under that key in the Connection. None for a source that needs no Connection."""
-    query: Json
-    """What goes under that key in the signal."""
-    threshold: Decimal
-    activation: Decimal = Decimal(0)
-
-
-@dataclass
-class Trigger:
-    type: str
-    metadata: Mapping[str, Given]
-    auth: Mapping[str, Given] = field(default_factory=dict)
-    environment: Callable[[str], Given | None] = lambda _: None
-    pod_identity: Mapping[str, Given] = field(default_factory=dict)
-    """The fields of the authentication's `podIdentity`; read them with `identity`."""
-    namespace: str = ""
-    """Empty if the manifest names none."""
-    owner: str = ""
-    """The name of the ScaledObject or ScaledJob."""
-    new_secret: str = "weir-login"
-    """The name of the Secret that the user is told to make, if one is needed."""
-    for_formula: bool = False
-    guessed: Mapping[str, str] = field(default_factory=dict)
-    """Stand-ins for settings in Secrets, by their origin, in a trial run whose result is not used."""
-
-    remarks: list[Remark] = field(default_factory=list, init=False)
-    cluster_only: bool = field(default=False, init=False)
-    _read: set[tuple[str, str]] = field(default_factory=set, init=False)
-
-    def find(self, *keys: str, order: Order = METADATA) -> Given | None:
-        """The setting as KEDA would find it. Those that it shadows count as read too."""
-        written = [(where, key + "FromEnv" * (where == "env")) for where in order for key in keys]
-        self._read.update(("auth" if where == "auth" else "metadata", key) for where, key in written)
-        for where, key in written:
-            given = (self.auth if where == "auth" else self.metadata).get(key)
-            if given and given.text and where == "env":
-                named, given = given, self.environment(given.text)
-                if given is None:
-                    self.remarks.append(Remark(named.place, "the target has no such variable", False))
-                elif given.fault:
-                    raise RefusedError(named.place, given.fault)
-            if given and given.fault:
-                raise RefusedError(given.place, given.fault)
-            if given and given.text != "":
-                return given
-        return None
-
-    def text(self, *keys: str, order: Order = METADATA, default: str = "", among: tuple[str, ...] = ()) -> str:
-        """A setting that Weir takes only in place. The trigger is refused if it is in a Secret."""
+    def _url(self, keys: tuple[str, ...], order: Order) -> Json:
         given = self.find(*keys, order=order)
+        if not given or not given.text or (given.reference and "@" not in given.text):
+            return self.address("url", *keys, order=order)
+        try:
+            url = urlsplit(given.text)
+        except ValueError:
+            self.refuse(keys[0], "is not a URL")
+        if url.scheme not in ("http", "https") or url.query or url.fragment or "@" in url.path:
+            self.refuse(keys[0], "must be an http or https URL with no query")
+        system: Json = {"url": f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"}
+        if "@" in url.netloc:
+            if not url.username or not url.password:  # then the one part is a token
+                self.refuse(keys[0], "the login in it needs both a user and a password")
+            password = self.conceal("password", given, "the URL's password")
+            system["basicAuth"] = {"username": {"value": unquote(url.username)}, "password": password}
+        return system
+
+    def _custom_headers(self) -> list[Json]:
+        given = self.find("customHeaders")
         if given is None:
-            return default
-        if given.text is None and given.origin in self.guessed:
-            return self.guessed[given.origin]
-        if given.text is None:
-            held = (given.reference or {}).get("secretKeyRef") or (given.reference or {}).get("configMapKeyRef")
-            cure = f"; say what it is with --assume {held['name']}/{held['key']}=VALUE" if held else _MOVE_IT
-            choices = f", one of {', '.join(filter(None, among))}" if among and held else ""
-            message = f"Weir needs {keys[0]} in place, and it is {given.origin}{cure}{choices}"
-            raise NotInPlaceError(given, message, among or ("1", "a=1", "a:1", "https://a"))
-        return given.text
-
-    def required(self, *keys: str, order: Order = METADATA) -> str:
-        return self.text(*keys, order=order) or self.missing(keys[0])
-
-    def items(self, *keys: str, order: Order = METADATA, separator: str = ",") -> list[str]:
-        return [item.strip() for item in self.text(*keys, order=order).split(separator) if item.strip()]
-
-    def pairs(self, *keys: str, order: Order = METADATA) -> dict[str, str]:
-        """From `a=1,b=2`."""
-        parts = [item.partition("=") for item in self.items(*keys, order=order)]
-        if not all(name and equals for name, equals, _ in parts):
-            self.refuse(keys[0], "must be like a=1,b=2")
-        return {name.strip(): value.strip() for name, _, value in parts}
-
-    def choice(self, *keys: str, among: tuple[str, ...], order: Order = METADATA) -> str:
-        """The first of `among` is the default."""
-        text = self.text(*keys, order=order, default=among[0], among=among)
-        return text if text in among else self.refuse(keys[0], f"must be one of {', '.join(filter(None, among))}")
-
-    def number(self, *keys: str, order: Order = METADATA, default: int | None = 0) -> Decimal:
-        """With a default of None it is required."""
-        text = self.text(*keys, order=order)
-        if not text:
-            return self.missing(keys[0]) if default is None else Decimal(default)
-        return Decimal(text) if _NUMBER.fullmatch(text) else self.refuse(keys[0], "must be a number")
-
-    def threshold(self, *keys: str, order: Order = METADATA) -> Decimal:
-        """A threshold with no default. It is required, unless a formula stands in for the trigger."""
-        return self.number(*keys, order=order, default=1 if self.for_formula else None)
-
-    def integer(self, *keys: str, order: Order = METADATA, default: int | None = 0) -> int:
-        number = self.number(*keys, order=order, default=default)
-        return int(number) if number == int(number) else self.refuse(keys[0], "must be a whole number")
-
-    def flag(self, *keys: str, order: Order = METADATA, default: bool = False) -> bool:
-        text = self.text(*keys, order=order, default=str(default), among=("true", "false")).lower()
-        if text not in ("1", "t", "true", "0", "f", "false"):
-            self.refuse(keys[0], "must be true or false")
-        return text in ("1", "t", "true")
-
-    def value(self, *keys: str, order: Order = AUTH) -> Json | None:
-        """A Weir Value, for what is no secret: a user's name, a certificate."""
-        given = self.find(*keys, order=order)
-        if given is None:
-            return None
-        return given.reference or ({"value": given.text} if given.text else self.conceal(keys[0], given))
-
-    def secret(self, *keys: str, order: Order = AUTH) -> Json | None:
-        """A Weir SecretValue: a password, a key, a token, a connection string."""
-        given = self.find(*keys, order=order)
-        if given is None:
-            return None
-        return given.reference if "secretKeyRef" in (given.reference or {}) else self.conceal(keys[0], given)
-
-    def address(self, name: str, *keys: str, order: Order = METADATA, many: bool = False) -> Json:
-        """`{name: text}` (a list if `many`), or `{nameFrom: reference}`. It is required."""
-        given = self.find(*keys, order=order) or self.missing(keys[0])
-        if given.reference or given.text is None or _MAY_HOLD_A_SECRET.search(given.text):
-            return {f"{name}From": given.reference or self.conceal(keys[0], given)}
-        return {name: self.items(*keys, order=order) if many else given.text}
-
-    def conceal(self, key: str, given: Given, part: str = "the value") -> Json:
-        """A reference to a Secret that the user is told to make, with `part` of `given` under `key`."""
-        message = f"{part} is {given.origin}; put it in a new Secret {self.new_secret}, under the key {key}"
-        self.remarks.append(Remark(given.place, message, True))
-        return {"secretKeyRef": {"name": self.new_secret, "key": key}}
-
-    def identity(self, key: str) -> str:
-        """A field of `podIdentity`, such as `provider`."""
-        self._read.add(("identity", key))
-        given = self.pod_identity.get(key)
-        return (given and given.text) or ""
-
-    def needs_cluster_connection(self, why: str) -> None:
-        """For a login with the adapter's own identity. `why` tells the user what to give the adapter."""
-        self.cluster_only = True
-        self.remarks.append(Remark(None, why, False))
-
-    def drop(self, *keys: str, why: str) -> None:
-        """These keys change nothing that matters. The user is told of those that are there."""
-        self.remarks += [Remark(given.place, f"dropped: {why}", False) for given in self._written(keys)]
-
-    def lose(self, *keys: str, why: str) -> None:
-        """These keys cannot be carried over, but the signal is of use without them."""
-        self.remarks += [Remark(given.place, why, True) for given in self._written(keys)]
-
-    def refuse(self, key: str, why: str) -> NoReturn:
-        """The signal would be wrong, so its whole object is left out."""
-        found = self._written((key,))
-        raise RefusedError(found[0].place, why) if found else RefusedError(None, f"{key}: {why}" if key else why)
-
-    def missing(self, key: str) -> NoReturn:
-        raise RefusedError(None, f"{key} is missing")
-
-    @property
-    def asked(self) -> list[str]:
-        return sorted({key for _, key in self._read})
-
-    def unread(self) -> list[tuple[str, Given]]:
-        parts = (("metadata", self.metadata), ("auth", self.auth), ("identity", self.pod_identity))
+            return []
+        headers = self.pairs("customHeaders")
+        for name in [name for name in headers if name.lower() in _OWN_HEADERS]:
+            self.drop("customHeaders", why=f"the header {name} is Weir's to set")
+            del headers[name]
         return [
-            (key, given)
-            for where, part in parts
-            for key, given in sorted(part.items())
-            if (where, key) not in self._read and given.text != ""
+            {"name": name}
+            | ({"value": text} if name.lower() in _PLAIN_HEADERS else self.conceal(name, given, f"the header {name}"))
+            for name, text in sorted(headers.items())
         ]
 
-    def _written(self, keys: tuple[str, ...]) -> list[Given]:
-        parts = {"metadata": self.metadata, "auth": self.auth, "identity": self.pod_identity}
-        wanted = [(where, name) for key in keys for where in parts for name in (key, f"{key}FromEnv")]
-        self._read.update(wanted)
-        return [parts[where][key] for where, key in wanted if key in parts[where] and parts[where][key].text != ""]
+    def oauth_client(self) -> Json:
+        self.lose("endpointParams", why="Weir sends the token endpoint no further parameters")
+        return {
+            "tokenUrl": self.required("oauthTokenURI", order=AUTH),
+            "clientId": self.value("clientID") or self.missing("clientID"),
+            "clientSecret": self.secret("clientSecret") or self.missing("clientSecret"),
+            "scopes": self.items("scopes", "scope", order=AUTH) or None,
+        }
+
+    def aws_login(self) -> Json:
+        """A Weir Aws: the region, with static keys or with the adapter's own identity."""
+        login: Json = {"region": self.required("awsRegion", order=METADATA_AUTH)}
+        provider, owner = self.identity("provider"), "pod"
+        if provider == "aws":
+            self.find("identityOwner")  # KEDA then heeds only that of podIdentity
+        else:
+            owner = self.choice("identityOwner", among=("pod", "operator"))
+        if provider not in ("", "none", "aws", "aws-eks"):
+            self.refuse("provider", "is not an AWS identity")
+        of_workload = self.identity("identityOwner") == "workload" or (provider == "aws-eks" and owner == "pod")
+        role = self.identity("roleArn") or self.text("awsRoleArn", order=AUTH)
+        if of_workload and not role:
+            self.refuse("provider", "the role is the workload's own; name it, with provider aws and roleArn")
+        if provider == "aws" or owner == "operator" or role:
+            self.drop(*_AWS_KEYS, "awsSecretAccessKey", "awsSessionToken", why="the pod's identity comes first")
+            self.needs_cluster_connection("the login is the pod's AWS identity: give Weir's adapter what KEDA has")
+            assumed = role if provider == "aws" or owner == "pod" else ""
+            return login | {"roleArn": assumed or None, "externalId": self.identity("externalID") or None}
+        if self.find("awsSessionToken", order=AUTH):
+            self.refuse("awsSessionToken", "Weir takes no session token; use lasting keys, or a role")
+        key_id = self.value(*_AWS_KEYS, order=ANYWHERE) or self.missing("awsAccessKeyID")
+        secret = self.secret("awsSecretAccessKey", order=AUTH_ENV) or self.missing("awsSecretAccessKey")
+        return login | {"accessKeyId": key_id, "secretAccessKey": secret}
