@@ -9,13 +9,10 @@ from metrics_adapter.auth.guard import Guard
 from metrics_adapter.auth.reviews import Reviews
 from metrics_adapter.auth.trust import Trust
 from metrics_adapter.catalog.catalog import Catalog
-from metrics_adapter.catalog.checks import Checks
 from metrics_adapter.catalog.on_demand import OnDemandLag
-from metrics_adapter.catalog.probes import Probes
+from metrics_adapter.catalog.queries import Queries
 from metrics_adapter.readings.exposition import metrics_page
 from metrics_adapter.readings.history import History
-from metrics_adapter.readings.readings import Readings
-from metrics_adapter.readings.values import Lookup
 from metrics_adapter.settings import AdapterSettings
 from weir_core.kube.client import Kube
 from weir_core.serving import HttpServer, health_pages, pages_app, run_together
@@ -44,22 +41,21 @@ async def serve(settings: AdapterSettings) -> None:
             stack.push_async_callback(access.close)
             rules = Rules(kube, settings, rules_file, access)
             stack.push_async_callback(rules.close)
-        probes = Probes(settings.address_policy)
-        stack.push_async_callback(probes.close)
+        queries = Queries(settings.address_policy)
+        stack.push_async_callback(queries.close)
         trust, reviews = Trust(kube, certificate), Reviews(kube)
-        catalog = Catalog(kube, probes, weir_namespace=settings.weir_namespace, namespaces=settings.namespaces)
-        lag = OnDemandLag(catalog.connections, probes)
+        catalog = Catalog(kube, queries, weir_namespace=settings.weir_namespace, namespaces=settings.namespaces)
+        lag = OnDemandLag(catalog.connections, queries)
 
         def unready() -> str | None:
             return trust.missing or (None if catalog.synced else "Weir's resources have not been listed yet")
 
         health = health_pages(unready)
-        history = History(catalog, probes.policy, settings.history_connection, settings.weir_namespace)
-        checks = Checks(catalog.connections, probes)
-        app = create_app(catalog, Lookup(catalog, lag), Readings(catalog, probes), checks, history, rules)
+        history = History(catalog.connections, queries.policy, settings.history_connection, settings.weir_namespace)
+        app = create_app(catalog, queries, lag, history, rules)
         address = Address(settings.bind_address, settings.secure_port)
         api = HttpServer(Guard(app, trust, reviews, health), address, trust.context)
-        pages = {"/metrics": partial(metrics_page, catalog, probes)}
+        pages = {"/metrics": partial(metrics_page, catalog, queries)}
         if settings.metrics_auth:
             own = HttpServer(Guard(pages_app(pages), trust, reviews, health), settings.metrics_address, trust.context)
         else:

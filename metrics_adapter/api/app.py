@@ -11,9 +11,11 @@ from metrics_adapter.api import readings as readings_api
 from metrics_adapter.auth.guard import REFUSALS
 from metrics_adapter.catalog.catalog import Catalog
 from metrics_adapter.catalog.checks import Checks
+from metrics_adapter.catalog.on_demand import OnDemandLag
+from metrics_adapter.catalog.queries import Queries
 from metrics_adapter.readings.history import History
 from metrics_adapter.readings.readings import Readings
-from metrics_adapter.readings.values import Lookup
+from metrics_adapter.readings.summaries import Summaries
 from metrics_adapter.status import JSON, StatusError
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def create_app(
-    catalog: Catalog, lookup: Lookup, readings: Readings, checks: Checks, history: History, rules: "Rules | None"
+    catalog: Catalog, queries: Queries, lag: OnDemandLag, history: History, rules: "Rules | None"
 ) -> FastAPI:
     # The aggregator takes a redirect for a failure.
     app = FastAPI(openapi_url=None, redirect_slashes=False)
@@ -30,10 +32,11 @@ def create_app(
         from metrics_adapter.api.rules import RuleRoutes
 
         rule_routes = RuleRoutes(rules)
-    metrics.add_routes(app, lookup, catalog, rule_routes)
-    readings_api.add_routes(app, readings, catalog, lookup)
-    history_api.add_routes(app, history, readings, catalog, lookup)
-    checks_api.add_routes(app, checks, lookup)
+    readings = Readings(catalog, queries)
+    metrics.add_routes(app, catalog, lag, rule_routes)
+    readings_api.add_routes(app, catalog, readings, Summaries(catalog))
+    history_api.add_routes(app, catalog, history, readings)
+    checks_api.add_routes(app, catalog, Checks(catalog.connections, queries))
     if rule_routes:
         rule_routes.add_to(app)
     discovery.add_routes(app, rule_routes.offered if rule_routes else None)

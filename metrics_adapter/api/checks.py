@@ -2,19 +2,23 @@
 
 from fastapi import FastAPI, Request, Response
 
-from metrics_adapter.api.requests import check_request, json_response
+from metrics_adapter.api.requests import check_request, require_synced
+from metrics_adapter.api.responses import (
+    json_response,
+)
+from metrics_adapter.catalog.catalog import Catalog
 from metrics_adapter.catalog.checks import Checks
-from metrics_adapter.readings.values import Lookup
+from metrics_adapter.readings.readings import error_of
 from weir_core.kube.kinds import CONNECTION_CHECK, Key
 
 
-def add_routes(app: FastAPI, checks: Checks, lookup: Lookup) -> None:
+def add_routes(app: FastAPI, catalog: Catalog, checks: Checks) -> None:
     async def check(request: Request) -> Response:
         check_request(request)
-        lookup.require_synced()
+        require_synced(catalog)
         key = Key(request.path_params.get("namespace", ""), request.path_params["name"])
         failure = await checks.check(key)
-        error = {"error": {"reason": failure.reason, "message": failure.message}} if failure else {}
+        error = error_of(failure) if failure else {}
         return json_response(CONNECTION_CHECK.document(key) | {"works": failure is None} | error)
 
     root, plural = f"/apis/{CONNECTION_CHECK.api_version}", CONNECTION_CHECK.plural

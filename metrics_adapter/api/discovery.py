@@ -4,14 +4,16 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from fastapi import FastAPI, Request, Response
 
-from metrics_adapter.api import history
-from metrics_adapter.api.metrics import CUSTOM, EXTERNAL
-from metrics_adapter.api.requests import json_response
+from metrics_adapter.api.responses import (
+    CUSTOM,
+    EXTERNAL,
+    HISTORY_KIND,
+    USAGE,
+    json_response,
+)
 from metrics_adapter.catalog import on_demand
 from metrics_adapter.status import StatusError
 from weir_core.kube.kinds import READING, Document
-
-USAGE = "metrics.k8s.io/v1beta1"
 
 Route = Callable[[Request], Awaitable[Response]]
 Offered = Callable[[str], list[Document]]
@@ -28,7 +30,7 @@ _RESOURCES = {
     **{version: [resource("autoscalers.weir.dev/signal", "MetricValueList")] for version in CUSTOM},
     READING.api_version: [
         resource(READING.plural, READING.name, singularName="reading", verbs=["get", "list"]),
-        resource(f"{READING.plural}/history", history.KIND),
+        resource(f"{READING.plural}/history", HISTORY_KIND),
     ],
 }
 # Listed even when the rules have no resourceRules, so that an edit cannot make the APIService unavailable.

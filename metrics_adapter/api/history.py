@@ -3,24 +3,23 @@
 import math
 import re
 import time
-from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import StreamingResponse
 
-from metrics_adapter.api.requests import check_request, parameter
+from metrics_adapter.api.requests import named_entry, parameter
+from metrics_adapter.api.responses import (
+    HISTORY_KIND,
+    streamed,
+)
 from metrics_adapter.catalog.catalog import Catalog
 from metrics_adapter.readings.history import ARRIVAL_RATE, GAUGES, VALUE, History
 from metrics_adapter.readings.readings import Readings, plain
-from metrics_adapter.readings.values import Lookup
-from metrics_adapter.status import JSON, StatusError, encode
+from metrics_adapter.status import StatusError
 from weir_core.duration import format_time, parse_duration
-from weir_core.kube.kinds import READING, Document, Key
-from weir_core.pacing import paced
+from weir_core.kube.kinds import READING, Document
 from weir_core.ranges import Point, Span
 
-KIND = "ReadingHistory"
 MAX_STEPS = 50_000
 
 _DAY = 86_400
@@ -35,21 +34,16 @@ _NUMBER = re.compile(r"[0-9]{1,16}(\.[0-9]{1,9})?")
 _DAYS = re.compile(r"(?:([0-9]{1,4})w)?(?:([0-9]{1,5})d)?(.*)", re.DOTALL)
 
 
-def add_routes(app: FastAPI, history: History, readings: Readings, catalog: Catalog, lookup: Lookup) -> None:
+def add_routes(app: FastAPI, catalog: Catalog, history: History, readings: Readings) -> None:
     async def past(request: Request) -> Response:
-        check_request(request)
-        lookup.require_synced()
-        key = Key(request.path_params["namespace"], request.path_params["name"])
-        entry = catalog.autoscalers.get(key)
-        if entry is None:
-            raise StatusError(404, f"there is no Autoscaler {key}, and so no history")
+        entry = named_entry(request, catalog, "history")
         series = parameter(request, "series") or VALUE
         if series not in GAUGES:
             raise StatusError(400, f"series: give {' or '.join(GAUGES)}")
         span = span_of(parameter(request, "start"), parameter(request, "end"), parameter(request, "step"), time.time())
-        signal, points = await history.read(entry, parameter(request, "signal"), series, span)
-        head = READING.document(key) | {
-            "kind": KIND,
+        signal, points = await history.read(entry.scaler, parameter(request, "signal"), series, span)
+        head = READING.document(entry.scaler.reading_key) | {
+            "kind": HISTORY_KIND,
             "signal": signal,
             "series": series,
             "unit": "records/s" if series == ARRIVAL_RATE else readings.unit(entry, signal),
@@ -57,19 +51,13 @@ def add_routes(app: FastAPI, history: History, readings: Readings, catalog: Cata
             "end": format_time(span.end),
             "stepSeconds": span.step,
         }
-        return StreamingResponse(_pieces(head, points), media_type=JSON)
+        return streamed(head, "points", points, _point, _POINTS_A_PIECE)
 
     app.add_route(f"/apis/{READING.api_version}/namespaces/{{namespace}}/readings/{{name}}/history", past)
 
 
-async def _pieces(head: Document, points: list[Point]) -> AsyncIterator[str]:
-    yield encode(head)[:-1] + ',"points":['
-    async for start in paced(range(0, len(points), _POINTS_A_PIECE)):
-        some = [
-            {"time": format_time(at), "value": plain(value)} for at, value in points[start : start + _POINTS_A_PIECE]
-        ]
-        yield ("," if start else "") + encode(some)[1:-1]
-    yield "]}"
+def _point(point: Point) -> Document:
+    return {"time": format_time(point[0]), "value": plain(point[1])}
 
 
 def span_of(start: str, end: str, step: str, now: float) -> Span:

@@ -1,15 +1,29 @@
-"""The external and custom metrics APIs."""
+"""The external and custom metrics APIs. An unknown value is an error, since the HPA takes any answer for the truth."""
 
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastapi import FastAPI, Request, Response
 
-from metrics_adapter.api.requests import check_request, json_response, selector
+from metrics_adapter.api.requests import check_request, require_synced, selector
+from metrics_adapter.api.responses import (
+    CUSTOM,
+    EXTERNAL,
+    metric_list,
+    metric_name,
+)
+from metrics_adapter.catalog import on_demand
+from metrics_adapter.catalog.binding import Binding
 from metrics_adapter.catalog.catalog import Catalog
-from metrics_adapter.readings.values import Lookup, NoSuchNameError, Values
+from metrics_adapter.catalog.on_demand import OnDemandLag
+from metrics_adapter.catalog.queries import RunningQuery
+from metrics_adapter.readings.verdicts import served_to, verdicts_of
+from metrics_adapter.sources.base import Failure, Result, Series
 from metrics_adapter.status import StatusError
 from weir_core.duration import format_time
+from weir_core.errors import WeirError
+from weir_core.inputs import HpaTarget
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key
 from weir_core.quantity import format_quantity
@@ -18,18 +32,29 @@ from weir_core.selectors import Selector
 if TYPE_CHECKING:
     from metrics_adapter.api.rules import RuleRoutes
 
-EXTERNAL = "external.metrics.k8s.io/v1beta1"
-CUSTOM = ("custom.metrics.k8s.io/v1beta2", "custom.metrics.k8s.io/v1beta1")
-
 _AUTOSCALERS = ("autoscalers.weir.dev", "autoscaler.weir.dev")
+_NO_LABELS: Mapping[str, str] = {}
 
 
-def add_routes(app: FastAPI, lookup: Lookup, catalog: Catalog, rules: "RuleRoutes | None") -> None:
+class NoSuchNameError(StatusError):
+    """Nothing of Weir's has the name, so a rule may."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(404, message)
+
+
+class Values(NamedTuple):
+    series: list[Series]
+    time: float
+    """When they were read, by `time.monotonic()`."""
+
+
+def add_routes(app: FastAPI, catalog: Catalog, lag: OnDemandLag, rules: "RuleRoutes | None") -> None:
     async def external(request: Request) -> Response:
         check_request(request)
         namespace, name = request.path_params["namespace"], request.path_params["metric"]
         try:
-            values = await lookup.external(namespace, name, selector(request, "labelSelector"))
+            values = await _external(catalog, lag, namespace, name, selector(request, "labelSelector"))
         except NoSuchNameError as error:
             if rules is None:
                 raise
@@ -49,7 +74,7 @@ def add_routes(app: FastAPI, lookup: Lookup, catalog: Catalog, rules: "RuleRoute
         series = selector(request, "metricLabelSelector")
         keys = _matching(catalog, namespace, selector(request, "labelSelector"), signal) if name == "*" else None
         items = [
-            _custom_item(version, key, signal, series, await lookup.signal(key, signal, series))
+            _custom_item(version, key, signal, series, await _signal(catalog, key, signal, series))
             for key in ([Key(namespace, name)] if keys is None else keys)
         ]
         return metric_list("MetricValueList", api_version, items)
@@ -59,12 +84,93 @@ def add_routes(app: FastAPI, lookup: Lookup, catalog: Catalog, rules: "RuleRoute
     app.add_route("/apis/custom.metrics.k8s.io/{version}/namespaces/{namespace}/{resource}/{name}/{metric}", custom)
 
 
+async def _external(catalog: Catalog, lag: OnDemandLag, namespace: str, name: str, selector: Selector) -> Values:
+    """client-go lower-cases the name and kubectl does not, so case does not count."""
+    name = name.lower()
+    autoscaler, dot, signal = name.rpartition(".")
+    if dot:
+        return await _signal(catalog, Key(namespace, autoscaler), signal, selector)
+    require_synced(catalog)
+    if name == on_demand.NAME:
+        return await _consumer_lag(lag, namespace, selector)
+    key = Key(namespace, name)
+    await _first_results([catalog.metrics.get(key)])
+    if key not in catalog.metrics:
+        raise NoSuchNameError(f"there is no Metric {key}; an Autoscaler's signal is named AUTOSCALER.SIGNAL")
+    return _selected(f"Metric {name}", catalog.metric_result(key, time.monotonic()), selector, _NO_LABELS)
+
+
+async def _signal(catalog: Catalog, key: Key, name: str, selector: Selector) -> Values:
+    """One item: what the HPA is to act on, or with a selector of series the sum of those that match."""
+    require_synced(catalog)
+    entry = catalog.find(key)
+    if entry is None:
+        raise NoSuchNameError(f"there is no Autoscaler {key}")
+    if entry.bound is None:
+        raise StatusError(503, f"Autoscaler {key} is invalid: {entry.scaler.plan}")
+    await _first_results(entry.bound.bindings.values())
+    verdict = verdicts_of(catalog, entry, time.monotonic()).get(name)
+    if verdict is None:
+        raise NoSuchNameError(f"Autoscaler {key} has no signal named {name!r}")
+    target = _hpa_target(selector)
+    if (selector.requirements and not target) or isinstance(verdict.result, Failure):
+        matched = _selected(f"signal {name}", verdict.result, selector, _NO_LABELS)
+        return Values([Series(_NO_LABELS, sum(part.value for part in matched.series))], matched.time)
+    served = served_to(entry.bound.plan, target, verdict) if target else verdict.served
+    if served is None:
+        raise StatusError(503, f"signal {name} has another kind of target now, and the HPA has not been updated")
+    return Values([Series(_NO_LABELS, served)], verdict.result.time)
+
+
+async def _consumer_lag(lag: OnDemandLag, namespace: str, selector: Selector) -> Values:
+    ref, query = on_demand.parse_request(selector)
+    subject = f"the lag of group {query.consumer_group}"
+    try:
+        running = lag.running(namespace, ref, query)
+    except WeirError as error:
+        code = {"ConnectionNotFound": 404, "ConnectionNotAllowed": 403}.get(error.reason, 503)
+        raise StatusError(code, f"{subject} is unknown ({error.reason}): {error.message}") from None
+    await running.first_result()
+    labels = {term.key: term.values[0] for term in selector.requirements if term.key != "topic"}
+    return _selected(subject, running.result(time.monotonic()), selector, labels)
+
+
+def _hpa_target(selector: Selector) -> HpaTarget | None:
+    match selector.requirements:
+        case (term,) if len(term.values) == 1:
+            try:
+                return HpaTarget.from_label(term.key, term.values[0])
+            except ValueError as error:
+                raise StatusError(400, f"the selector's {term.key}: {error}") from None
+    return None
+
+
+async def _first_results(bindings: Iterable[Binding | None]) -> None:
+    for binding in bindings:
+        if isinstance(binding, RunningQuery) and binding.pending:
+            await binding.first_result()
+
+
+def _selected(subject: str, result: Result, selector: Selector, labels: Mapping[str, str]) -> Values:
+    if isinstance(result, Failure):
+        raise StatusError(503, f"{subject} is unknown ({result.reason}): {result.message}")
+    if not result.series and not selector.requirements:
+        return Values([Series(labels, result.value)], result.time)
+    series = [Series({**part.labels, **labels}, part.value) for part in result.series]
+    matched = [part for part in series if selector.matches(part.labels)]
+    if not result.series and not result.value:  # onEmpty: Zero, which no selector can narrow
+        matched = [Series(labels, 0.0)]
+    if not matched:
+        raise StatusError(404, f"{subject} has no series that matches {selector}")
+    return Values(matched, result.time)
+
+
 def _matching(catalog: Catalog, namespace: str, labels: Selector, signal: str) -> list[Key]:
     return sorted(
         key
-        for key, entry in catalog.autoscalers.items()
-        if key.namespace == namespace and labels.matches(entry.stored.labels)
-        if entry.bound and not entry.combine and signal in entry.bound.bindings
+        for key, entry in catalog.autoscalers.entries.items()
+        if key.namespace == namespace and labels.matches(entry.scaler.labels)
+        if entry.bound and signal in entry.bound.bindings
     )
 
 
@@ -73,17 +179,6 @@ def _custom_item(version: str, key: Key, signal: str, series: Selector, values: 
     described = {"kind": kind.name, "apiVersion": kind.api_version, "namespace": key.namespace, "name": key.name}
     item = {"describedObject": described, "timestamp": _timestamp(values), "value": _quantity(values.series[0].value)}
     return item | metric_name(version, signal, series)
-
-
-def metric_name(version: str, name: str, series: Selector) -> Document:
-    """The part of a custom item in which the two versions differ."""
-    if version == "v1beta1":
-        return {"metricName": name, "selector": series.to_json()}
-    return {"metric": {"name": name, "selector": series.to_json()}}
-
-
-def metric_list(kind: str, api_version: str, items: list[Document]) -> Response:
-    return json_response({"kind": kind, "apiVersion": api_version, "metadata": {}, "items": items})
 
 
 def _timestamp(values: Values) -> str:

@@ -1,17 +1,14 @@
 """The Readings API."""
 
-from collections.abc import AsyncIterator
-
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import StreamingResponse
 
-from metrics_adapter.api.requests import check_request, field_filter, json_response, parameter, selector
+from metrics_adapter.api.requests import check_request, field_filter, named_entry, parameter, require_synced, selector
+from metrics_adapter.api.responses import json_response, streamed
 from metrics_adapter.catalog.catalog import Catalog, Entry
 from metrics_adapter.readings.readings import Readings
-from metrics_adapter.readings.values import Lookup
-from metrics_adapter.status import JSON, StatusError, encode
-from weir_core.kube.kinds import READING, Document, Key
-from weir_core.pacing import paced
+from metrics_adapter.readings.summaries import Summaries
+from metrics_adapter.status import JSON, encode
+from weir_core.kube.kinds import READING, Document
 
 _COLUMNS = [
     {"name": name, "type": "string", "format": "name" if name == "Name" else "", "description": text, "priority": wide}
@@ -26,31 +23,29 @@ _COLUMNS = [
     )
 ]
 _READINGS_A_PIECE = 20
-_LIST = f'"kind":"ReadingList","apiVersion":"{READING.api_version}"'
-_TABLE = f'"kind":"Table","apiVersion":"meta.k8s.io/v1","metadata":{{}},"columnDefinitions":{encode(_COLUMNS)}'
+_LIST = {"kind": "ReadingList", "apiVersion": READING.api_version, "metadata": {}}
+_TABLE = {"kind": "Table", "apiVersion": "meta.k8s.io/v1", "metadata": {}, "columnDefinitions": _COLUMNS}
 
 
-def add_routes(app: FastAPI, readings: Readings, catalog: Catalog, lookup: Lookup) -> None:
+def add_routes(app: FastAPI, catalog: Catalog, readings: Readings, summaries: Summaries) -> None:
     async def listed(request: Request) -> Response:
         check_request(request)
-        lookup.require_synced()
+        require_synced(catalog)
         namespace = request.path_params.get("namespace", "")
         if parameter(request, "view") == "summary":
-            items, version = await readings.summaries(namespace)
-            rest = "" if version == parameter(request, "known") else f',"items":[{items}]'
-            return Response(f'{{{_LIST},"metadata":{{"resourceVersion":"{version}"}}{rest}}}', media_type=JSON)
+            items, version = await summaries.listed(namespace)
+            head = encode(_LIST | {"metadata": {"resourceVersion": version}})
+            unchanged = version == parameter(request, "known")
+            return Response(head if unchanged else f'{head[:-1]},"items":[{items}]}}', media_type=JSON)
         entries = _selected(request, catalog, namespace)
-        return StreamingResponse(_pieces(readings, entries, _wants_table(request)), media_type=JSON)
+        if _wants_table(request):
+            return streamed(_TABLE, "rows", entries, lambda entry: _row(readings.reading(entry)), _READINGS_A_PIECE)
+        return streamed(_LIST, "items", entries, readings.reading, _READINGS_A_PIECE)
 
     async def single(request: Request) -> Response:
-        check_request(request)
-        lookup.require_synced()
-        key = Key(request.path_params["namespace"], request.path_params["name"])
-        entry = catalog.autoscalers.get(key)
-        if entry is None:
-            raise StatusError(404, f"there is no Autoscaler {key}, and so no Reading")
+        entry = named_entry(request, catalog, "Reading")
         if _wants_table(request):
-            return Response(f'{{{_TABLE},"rows":[{encode(_row(readings.reading(entry)))}]}}', media_type=JSON)
+            return json_response(_TABLE | {"rows": [_row(readings.reading(entry))]})
         return json_response(await readings.detailed(entry))
 
     root = f"/apis/{READING.api_version}"
@@ -59,19 +54,10 @@ def add_routes(app: FastAPI, readings: Readings, catalog: Catalog, lookup: Looku
     app.add_route(f"{root}/namespaces/{{namespace}}/readings/{{name}}", single)
 
 
-async def _pieces(readings: Readings, entries: list[Entry], table: bool) -> AsyncIterator[str]:
-    """A list is sent as it is made: thousands of Readings at once would take several times their size in memory."""
-    yield f'{{{_TABLE},"rows":[' if table else f'{{{_LIST},"metadata":{{}},"items":['
-    async for start in paced(range(0, len(entries), _READINGS_A_PIECE)):
-        some = map(readings.reading, entries[start : start + _READINGS_A_PIECE])
-        yield ("," if start else "") + ",".join(map(encode, map(_row, some) if table else some))
-    yield "]}"
-
-
 def _selected(request: Request, catalog: Catalog, namespace: str) -> list[Entry]:
     labels, wanted = selector(request, "labelSelector"), field_filter(request)
-    keys = [key for key in catalog.autoscalers if namespace in ("", key.namespace) and wanted(key)]
-    return [entry for key in sorted(keys) if labels.matches((entry := catalog.autoscalers[key]).stored.labels)]
+    keys = [key for key in catalog.reading_keys() if namespace in ("", key.namespace) and wanted(key)]
+    return [entry for key in sorted(keys) if (entry := catalog.find(key)) and labels.matches(entry.scaler.labels)]
 
 
 def _wants_table(request: Request) -> bool:

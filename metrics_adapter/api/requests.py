@@ -1,13 +1,14 @@
-"""What the routes share: reading a request, and answering with JSON."""
+"""Reading a request, and refusing one that cannot be answered."""
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import parse_qsl
 
-from fastapi import Request, Response
+from fastapi import Request
 
-from metrics_adapter.status import JSON, StatusError, encode
+from metrics_adapter.catalog.catalog import Catalog, Entry
+from metrics_adapter.status import StatusError
 from weir_core.kube.kinds import Key
 from weir_core.selectors import Selector, parse_selector
 
@@ -50,5 +51,16 @@ def check_request(request: Request) -> None:
             raise StatusError(406, "only application/json is served")
 
 
-def json_response(document: object) -> Response:
-    return Response(encode(document), media_type=JSON)
+def require_synced(catalog: Catalog) -> None:
+    if not catalog.synced:
+        raise StatusError(503, "Warming: this replica has not listed Weir's resources yet")
+
+
+def named_entry(request: Request, catalog: Catalog, wanted: str) -> Entry:
+    """The scaler whose Reading the path names."""
+    check_request(request)
+    require_synced(catalog)
+    key = Key(request.path_params["namespace"], request.path_params["name"])
+    if (entry := catalog.find(key)) is None:
+        raise StatusError(404, f"there is no Autoscaler {key}, and so no {wanted}")
+    return entry

@@ -5,8 +5,13 @@ import time
 from fastapi import FastAPI, Request, Response
 
 from metrics_adapter.api import discovery, usage
-from metrics_adapter.api.metrics import CUSTOM, EXTERNAL, metric_list, metric_name
 from metrics_adapter.api.requests import check_request, selector
+from metrics_adapter.api.responses import (
+    CUSTOM,
+    EXTERNAL,
+    metric_list,
+    metric_name,
+)
 from metrics_adapter.rules.service import CustomRequest, Rules
 from metrics_adapter.status import StatusError
 from weir_core.duration import format_time

@@ -5,9 +5,12 @@ import time
 
 from fastapi import FastAPI, Request, Response
 
-from metrics_adapter.api.discovery import USAGE
-from metrics_adapter.api.metrics import metric_list
-from metrics_adapter.api.requests import check_request, field_filter, json_response, selector
+from metrics_adapter.api.requests import check_request, field_filter, selector
+from metrics_adapter.api.responses import (
+    USAGE,
+    json_response,
+    metric_list,
+)
 from metrics_adapter.rules.objects import ObjectLabels
 from metrics_adapter.rules.resources import NODES, PODS, Resource
 from metrics_adapter.rules.service import Rules

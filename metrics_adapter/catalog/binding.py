@@ -1,13 +1,14 @@
-"""Ties each signal of an Autoscaler to a probe, or to the reason why it has none."""
+"""Ties each signal of a scaler to a running query, or to the reason why it has none."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import ParamSpec
 
 from metrics_adapter.catalog.connector_configs import FollowedConfig
-from metrics_adapter.catalog.probes import Probe, Probes, failure_of
+from metrics_adapter.catalog.queries import Queries, RunningQuery, failure_of
+from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.catalog.sinks import sink_query
-from metrics_adapter.readings.verdicts import SINK_LAG, Judge
 from metrics_adapter.sources import native, pods
 from metrics_adapter.sources.base import Failure, Result
 from weir_core.connections import Connections
@@ -21,12 +22,11 @@ from weir_core.connectors import (
 )
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
-from weir_core.inputs import inputs_of
 from weir_core.kube.client import Kube
 from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Key
 from weir_core.proxies import Proxy
-from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.autoscaler import ConnectorRef
 from weir_core.resources.base import Model
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import NativeMetric
@@ -35,7 +35,12 @@ from weir_core.resources.signal import MetricSpec, Signal
 from weir_core.sources.pods import PodsQuery
 from weir_core.summary import WARMING
 
-Binding = Probe | Failure
+P = ParamSpec("P")
+
+SINK_LAG = "sink_lag"
+"""The result that tells whether the workers' metrics may raise a sink. It is served to nobody."""
+
+Binding = RunningQuery | Failure
 
 
 def result_of(binding: Binding, now: float) -> Result:
@@ -44,139 +49,136 @@ def result_of(binding: Binding, now: float) -> Result:
 
 @dataclass(slots=True)
 class Bound:
-    judge: Judge
+    plan: Plan
     bindings: dict[str, Binding]
-    config: FollowedConfig | None
+    config: FollowedConfig | None = None
+    sink: bool = False
+    """Whether the target is a sink connector, or may be one."""
     guards: tuple[Binding, ...] = ()
     """In the spec's order. They are apart from `bindings`, so that no value for the HPA waits on one."""
-    activations: tuple[tuple[Probe, float], ...] = ()
-    """The thresholds that its probes watch for it."""
+    activations: tuple[tuple[RunningQuery, float], ...] = ()
+    """The thresholds that its queries watch for it."""
 
 
 class Binder:
-    """Bind the new before releasing the old, and a probe that both use keeps its value."""
+    """Bind the new before releasing the old, and a query that both use keeps its value."""
 
-    def __init__(self, kube: Kube, connections: Connections, probes: Probes, weir_namespace: str) -> None:
+    def __init__(self, kube: Kube, connections: Connections, queries: Queries, weir_namespace: str) -> None:
         self._kube = kube
         self._discovery = Discovery(kube)
         self._connections = connections
-        self._probes = probes
+        self._queries = queries
         self._home = weir_namespace
 
     def bind_metric(self, key: Key, spec: MetricSpec) -> Binding:
-        return _attempt(lambda: self._ask(key, spec.connection_ref, spec.source, spec.query))
+        return _attempt(self._ask, key, spec.connection_ref, spec.source, spec.query)
 
     def bind(
-        self, key: Key, spec: AutoscalerSpec, proxy: Proxy | None, old: Bound | None, on_change: Callable[[], None]
+        self, key: Key, plan: Plan, proxy: Proxy | None, old: Bound | None, on_change: Callable[[], None]
     ) -> Bound:
         """`on_change` asks to be called again."""
-        followed = None
-        natives = [source for source in inputs_of(spec) if source.native]
-        of_pods = any(metric.of_pods for metric in spec.metrics)
+        followed, connector = None, plan.connector
+        natives = {source.name: source.native for source in plan.inputs if source.native}
+        of_pods = any(metric.of_pods for metric in natives.values())
         known: ConnectorConfig | Failure = Failure("NoConnector", "no connector's config is followed")
-        if spec.connector and (of_pods or any(signal.kafka for signal in spec.signals)):
+        if connector and (of_pods or any(signal.kafka for signal in plan.signals)):
             try:
-                followed = self._follow(key.namespace, spec, old.config if old else None, on_change)
+                followed = self._follow(key.namespace, connector, old.config if old else None, on_change)
                 known = followed.config
             except Exception as error:
                 known = failure_of(error, "following the connector")
         if old and old.config and old.config is not followed:
             old.config.stop()
-        sink = spec.connector is not None and (isinstance(known, Failure) or known.is_sink)
-        judge = Judge(spec, sink=sink)
-        bindings = {s.name: _attempt(partial(self._signal, key, spec, s, known)) for s in spec.signals}
-        for source in natives:
-            assert source.native is not None
-            bindings[source.name] = _attempt(partial(self._native, key.namespace, spec, source.native, proxy, known))
-        if sink and of_pods:
-            own = next((signal for signal in spec.signals if signal.kafka), None)
+        sink = connector is not None and (isinstance(known, Failure) or known.is_sink)
+        bindings = {s.name: _attempt(self._signal, key, connector, s, known) for s in plan.signals}
+        for name, metric in natives.items():
+            bindings[name] = _attempt(self._native, key.namespace, connector, metric, proxy, known)
+        if connector and sink and of_pods:
+            own = next((signal for signal in plan.signals if signal.kafka), None)
             query, ref = (own.kafka, own.connection_ref) if own and own.kafka else (KafkaQuery(), None)
-            bindings[SINK_LAG] = _attempt(partial(self._sink_lag, key.namespace, spec, query, ref, known))
-        guards = tuple(
-            _attempt(partial(self._ask, key, guard.connection_ref, guard.source, guard.query))
-            for guard in (spec.staging.guards if spec.staging else ())
-        )
-        in_formula = formula.signals if (formula := spec.compiled_formula) else ()
+            bindings[SINK_LAG] = _attempt(self._sink_lag, key.namespace, connector, query, ref, known)
+        guards = tuple(_attempt(self._ask, key, each.connection_ref, each.source, each.query) for each in plan.guards)
         activations = tuple(
-            (probe, float(signal.activation))
-            for signal in spec.signals
-            if signal.name not in in_formula and isinstance(probe := bindings[signal.name], Probe)
+            (running, activation)
+            for name, activation in plan.own_activations()
+            if isinstance(running := bindings[name], RunningQuery)
         )
         for watched, activation in activations:
             watched.watch_activation(activation)
-        return Bound(judge, bindings, followed, guards, activations)
+        return Bound(plan, bindings, followed, sink, guards, activations)
 
     def unbind(self, bound: Bound) -> None:
-        for probe, activation in bound.activations:
-            probe.unwatch_activation(activation)
+        for running, activation in bound.activations:
+            running.unwatch_activation(activation)
         self.release(*bound.bindings.values(), *bound.guards)
 
     def release(self, *bindings: Binding) -> None:
         for binding in bindings:
-            if isinstance(binding, Probe):
-                self._probes.release(binding)
+            if isinstance(binding, RunningQuery):
+                self._queries.release(binding)
 
-    def _ask(self, asker: Key, ref: ConnectionRef | None, source: str, query: Model) -> Probe:
+    def _ask(self, asker: Key, ref: ConnectionRef | None, source: str, query: Model) -> RunningQuery:
         """A query whose answer depends on who asks has a method `asked_by(key)`, which gives the one to read."""
         if isinstance(query, PodsQuery):
             count = pods.PodCount(asker.namespace, str(query.selector.compile()), query.group_by_node)
             open_source = partial(pods.PodsSource, self._kube)
-            return self._probes.acquire_from(f"pods/{asker.namespace}", open_source, count, pods.INTERVAL)
+            return self._queries.acquire_from(f"pods/{asker.namespace}", open_source, count, pods.INTERVAL)
         assert ref is not None
         if asked_by := getattr(query, "asked_by", None):
             query = asked_by(asker)
-        return self._probes.acquire(self._connections.resolve(asker.namespace, ref, source), query)
+        return self._queries.acquire(self._connections.resolve(asker.namespace, ref, source), query)
 
-    def _signal(self, key: Key, spec: AutoscalerSpec, signal: Signal, config: ConnectorConfig | Failure) -> Probe:
+    def _signal(
+        self, key: Key, connector: ConnectorRef | None, signal: Signal, config: ConnectorConfig | Failure
+    ) -> RunningQuery:
         query = MeteredQuery.parse(signal.query.to_json()) if signal.sized else signal.query
-        if spec.connector and isinstance(query, KafkaQuery):
-            return self._sink_lag(key.namespace, spec, query, signal.connection_ref, config)
+        if connector and isinstance(query, KafkaQuery):
+            return self._sink_lag(key.namespace, connector, query, signal.connection_ref, config)
         return self._ask(key, signal.connection_ref, signal.source, query)
 
     def _sink_lag(
         self,
         namespace: str,
-        spec: AutoscalerSpec,
+        connector: ConnectorRef,
         given: KafkaQuery,
         ref: ConnectionRef | None,
         config: ConnectorConfig | Failure,
-    ) -> Probe:
-        assert spec.connector is not None
+    ) -> RunningQuery:
         if ref:
             endpoint = self._connections.resolve(namespace, ref, "kafka")
-        elif spec.connector.strimzi:
+        elif connector.strimzi:
             raise WaitingError("KafkaRefMissing", "that takes a Kafka signal with a connectionRef; add one")
         else:
-            endpoint = self._connections.kafka_of(namespace, self._connect(namespace, spec))
-        query = sink_query(given, spec.connector.connector_name, _known(config), own_connection=ref is not None)
-        return self._probes.acquire(endpoint, query)
+            endpoint = self._connections.kafka_of(namespace, self._connect(namespace, connector))
+        query = sink_query(given, connector.connector_name, _known(config), own_connection=ref is not None)
+        return self._queries.acquire(endpoint, query)
 
     def _native(
         self,
         namespace: str,
-        spec: AutoscalerSpec,
+        connector: ConnectorRef | None,
         metric: NativeMetric,
         proxy: Proxy | None,
         config: ConnectorConfig | Failure,
-    ) -> Probe:
+    ) -> RunningQuery:
         identity, selector = f"kubernetes/{namespace}", ""
         if metric.of_pods:
-            namespace, selector = self._pods(namespace, spec, proxy, config)
+            namespace, selector = self._pods(namespace, connector, proxy, config)
         query = native.NativeQuery(namespace, selector, metric, metric.model_dump_json())
         open_source = partial(native.NativeSource, self._kube, self._discovery)
-        return self._probes.acquire_from(identity, open_source, query, native.INTERVAL)
+        return self._queries.acquire_from(identity, open_source, query, native.INTERVAL)
 
     def _pods(
-        self, namespace: str, spec: AutoscalerSpec, proxy: Proxy | None, config: ConnectorConfig | Failure
+        self, namespace: str, connector: ConnectorRef | None, proxy: Proxy | None, config: ConnectorConfig | Failure
     ) -> tuple[str, str]:
         """The namespace and the selector of the pods that do the work."""
-        if not spec.connector:
+        if not connector:
             if proxy is None or not proxy.status.pod_selector:
                 raise WaitingError(WARMING, "the target's pod selector is not known yet")
             return namespace, proxy.status.pod_selector
-        if spec.connector.strimzi:
+        if connector.strimzi:
             return namespace, f"{STRIMZI_CLUSTER_LABEL}={_known(config).strimzi_cluster},strimzi.io/kind=KafkaConnect"
-        endpoint = self._connect(namespace, spec)
+        endpoint = self._connect(namespace, connector)
         system = endpoint.spec.kafka_connect
         if system is None or system.worker_selector is None:
             message = "a connector's pods are its workers; give its Connection a kafkaConnect.workerSelector"
@@ -185,27 +187,24 @@ class Binder:
             namespace = system.worker_namespace or self._home
         return namespace, str(system.worker_selector.compile())
 
-    def _connect(self, namespace: str, spec: AutoscalerSpec) -> Endpoint:
-        assert spec.connector is not None
-        assert spec.connector.connection_ref is not None
-        ref, name = spec.connector.connection_ref, spec.connector.connector_name
-        return self._connections.resolve_connector(namespace, ref, name)
+    def _connect(self, namespace: str, connector: ConnectorRef) -> Endpoint:
+        assert connector.connection_ref is not None
+        return self._connections.resolve_connector(namespace, connector.connection_ref, connector.connector_name)
 
     def _follow(
-        self, namespace: str, spec: AutoscalerSpec, old: FollowedConfig | None, on_change: Callable[[], None]
+        self, namespace: str, connector: ConnectorRef, old: FollowedConfig | None, on_change: Callable[[], None]
     ) -> FollowedConfig:
-        assert spec.connector is not None
-        name = spec.connector.connector_name
-        endpoint = None if spec.connector.strimzi else self._connect(namespace, spec)
+        name = connector.connector_name
+        endpoint = None if connector.strimzi else self._connect(namespace, connector)
         identity = ((endpoint and cluster_id(endpoint), name), endpoint and endpoint.identity)
         if old and old.identity == identity:
             return old
-        connector: Connector = (
-            RestConnector(endpoint, name, self._probes.policy)
+        client: Connector = (
+            RestConnector(endpoint, name, self._queries.policy)
             if endpoint
             else StrimziConnector(self._kube, self._discovery, Key(namespace, name))
         )
-        followed = FollowedConfig(identity, connector, on_change)
+        followed = FollowedConfig(identity, client, on_change)
         if old and old.identity[0] == identity[0]:  # only the login changed, so the lag need not be learned anew
             followed.config = old.config
         return followed
@@ -217,8 +216,8 @@ def _known(config: ConnectorConfig | Failure) -> ConnectorConfig:
     return config
 
 
-def _attempt(bind: Callable[[], Probe]) -> Binding:
+def _attempt(bind: Callable[P, RunningQuery], *arguments: P.args, **named: P.kwargs) -> Binding:
     try:
-        return bind()
+        return bind(*arguments, **named)
     except Exception as error:
         return failure_of(error, "starting the query")

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from metrics_adapter.catalog.probes import WARMING, Probes
+from metrics_adapter.catalog.queries import WARMING, Queries
 from metrics_adapter.sources.base import Failure
 from metrics_adapter.status import StatusError
 from weir_core.connections import Connections
@@ -15,9 +15,9 @@ _PATIENCE = 12.0
 
 
 class Checks:
-    def __init__(self, connections: Connections, probes: Probes) -> None:
+    def __init__(self, connections: Connections, queries: Queries) -> None:
         self._connections = connections
-        self._probes = probes
+        self._queries = queries
         self._slots = asyncio.Semaphore(_MAX_AT_ONCE)
 
     async def check(self, connection: Key) -> Failure | None:
@@ -27,15 +27,15 @@ class Checks:
         async with self._slots:
             try:
                 endpoint = self._connections.resolve_own(connection)
-                driver = self._probes.driver(endpoint.spec.system)
-                probe = self._probes.acquire(endpoint, driver.trial_query)
+                driver = self._queries.driver(endpoint.spec.system)
+                running = self._queries.acquire(endpoint, driver.trial_query)
             except WeirError as error:
                 return Failure(error.reason, error.message)
             try:
-                await probe.first_result(_PATIENCE)
-                result = probe.result(time.monotonic())
+                await running.first_result(_PATIENCE)
+                result = running.result(time.monotonic())
             finally:
-                self._probes.release(probe)
+                self._queries.release(running)
         if result is WARMING or (isinstance(result, Failure) and result.reason == "Stale"):
             return Failure("Timeout", "the server gave no answer")
         return result if isinstance(result, Failure) and result.reason not in driver.harmless_in_trial else None

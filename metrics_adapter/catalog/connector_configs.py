@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from metrics_adapter.catalog.probes import failure_of
+from metrics_adapter.catalog.queries import failure_of
 from metrics_adapter.sources.base import Failure
 from weir_core.connectors import Connector, ConnectorConfig
 from weir_core.errors import TransientError

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import Counter
 
-from metrics_adapter.catalog.probes import Probe, Probes
+from metrics_adapter.catalog.queries import Queries, RunningQuery
 from metrics_adapter.status import StatusError
 from weir_core.connections import Connections
 from weir_core.errors import InvalidError
@@ -45,32 +45,32 @@ def parse_request(selector: Selector) -> tuple[ConnectionRef, KafkaQuery]:
 
 
 class OnDemandLag:
-    def __init__(self, connections: Connections, probes: Probes) -> None:
+    def __init__(self, connections: Connections, queries: Queries) -> None:
         self._connections = connections
-        self._probes = probes
-        self._leases: dict[tuple[str, str, float, KafkaQuery], tuple[Probe, float]] = {}
+        self._queries = queries
+        self._leases: dict[tuple[str, str, float, KafkaQuery], tuple[RunningQuery, float]] = {}
         self._counts: Counter[str] = Counter()
 
-    def probe(self, namespace: str, ref: ConnectionRef, query: KafkaQuery) -> Probe:
+    def running(self, namespace: str, ref: ConnectionRef, query: KafkaQuery) -> RunningQuery:
         """Raises WeirError. The Connection is looked up each time, so a grant that is withdrawn ends at once."""
         endpoint = self._connections.resolve(namespace, ref, "kafka")
         key = (namespace, endpoint.identity, endpoint.refresh_interval, query)
         if lease := self._leases.get(key):
-            probe = lease[0]
+            running = lease[0]
         elif self._counts[namespace] >= MAX_PER_NAMESPACE or len(self._leases) >= MAX_IN_ALL:
             limits = f"{MAX_PER_NAMESPACE} selectors a namespace and {MAX_IN_ALL} in all"
             raise StatusError(429, f"{NAME} follows at most {limits}; use a Metric")
         else:
-            probe = self._probes.acquire(endpoint, query)
+            running = self._queries.acquire(endpoint, query)
             self._counts[namespace] += 1
-        self._leases[key] = probe, time.monotonic() + _LEASE_SECONDS
-        return probe
+        self._leases[key] = running, time.monotonic() + _LEASE_SECONDS
+        return running
 
     async def run(self) -> None:
         while True:
             await asyncio.sleep(_LEASE_SECONDS / 10)
             now = time.monotonic()
             for key in [key for key, (_, until) in self._leases.items() if until < now]:
-                self._probes.release(self._leases.pop(key)[0])
+                self._queries.release(self._leases.pop(key)[0])
                 self._counts[key[0]] -= 1
             self._counts = +self._counts

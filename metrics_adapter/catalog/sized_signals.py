@@ -1,4 +1,4 @@
-"""Feeds the sizer of each `maxDelay` signal, with its probe's samples and with what all replicas share."""
+"""Feeds the sizer of each `maxDelay` signal, with its query's samples and with what all replicas share."""
 
 import hashlib
 import logging
@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
-from metrics_adapter.catalog.probes import Probe
+from metrics_adapter.catalog.queries import RunningQuery
+from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.sizing.shared_group import own_count, whole_count
 from metrics_adapter.sizing.sizer import Goal, Sizer, Sizing
 from metrics_adapter.sources.base import Result, Sample
 from weir_core.kube.kinds import Document
-from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.learned import Learned
 from weir_core.resources.signal import Signal
 
@@ -28,7 +28,7 @@ class Shared(NamedTuple):
     learned: Sequence[Learned] = ()
 
 
-def _goal_of(spec: AutoscalerSpec, signal: Signal) -> Goal:
+def _goal_of(plan: Plan, signal: Signal) -> Goal:
     assert signal.kafka is not None
     assert signal.target is not None
     assert signal.target.max_delay is not None
@@ -37,35 +37,35 @@ def _goal_of(spec: AutoscalerSpec, signal: Signal) -> Goal:
         max_delay=signal.target.max_delay,
         replica_throughput=None if given is None else float(given),
         consumers_per_replica=signal.kafka.consumers_per_replica,
-        connector=spec.connector is not None,
+        connector=plan.connector is not None,
     )
 
 
-def _basis_of(spec: AutoscalerSpec, signal: Signal) -> str:
+def _basis_of(plan: Plan, signal: Signal) -> str:
     """What was learned holds for one target doing one job. It outlasts any other edit."""
     assert signal.kafka is not None
     query = signal.kafka
-    target = spec.connector.connector_name if spec.connector else spec.scale_target_ref
+    target = plan.connector.connector_name if plan.connector else plan.scale_target_ref
     job = (query.consumer_group, sorted(query.topics or ()), query.topic_pattern, query.consumers_per_replica)
     named = target if isinstance(target, str) or target is None else (target.kind, target.name)
     return hashlib.blake2b(repr((named, job)).encode(), digest_size=6).hexdigest()
 
 
 class SizedSignal:
-    __slots__ = ("_faulted", "_members", "_shared", "_sizer", "basis", "goal", "name", "probe", "share")
+    __slots__ = ("_faulted", "_members", "_shared", "_sizer", "basis", "goal", "name", "running", "share")
 
-    def __init__(self, name: str, goal: Goal, basis: str, probe: Probe, shared: Callable[[], Shared]) -> None:
-        self.name, self.goal, self.basis, self.probe = name, goal, basis, probe
+    def __init__(self, name: str, goal: Goal, basis: str, running: RunningQuery, shared: Callable[[], Shared]) -> None:
+        self.name, self.goal, self.basis, self.running = name, goal, basis, running
         self._shared = shared
         self._sizer = Sizer(goal)
         self._faulted = False
         self._members: int | None = None
         self.share: Fraction | None = None
         """With one, the sizer works on the whole group, and only `size` gives this Autoscaler's part."""
-        probe.listeners += (self._observe,)
+        running.listeners += (self._observe,)
 
     def stop(self) -> None:
-        self.probe.listeners = tuple(other for other in self.probe.listeners if other != self._observe)
+        self.running.listeners = tuple(other for other in self.running.listeners if other != self._observe)
 
     def size(self) -> Sizing | None:
         whole, learned = self._known()
@@ -107,14 +107,14 @@ class SizedSignal:
 
 
 def follow_sized(
-    spec: AutoscalerSpec, bindings: Mapping[str, object], old: Mapping[str, SizedSignal], shared: Callable[[], Shared]
+    plan: Plan, bindings: Mapping[str, object], old: Mapping[str, SizedSignal], shared: Callable[[], Shared]
 ) -> dict[str, SizedSignal]:
     """Those of `old` that still fit are kept with their history. `stop_unused` ends the rest."""
     sized = {}
-    for signal in spec.signals:
-        if signal.sized and isinstance(probe := bindings[signal.name], Probe):
-            wanted, kept = (_goal_of(spec, signal), _basis_of(spec, signal), probe), old.get(signal.name)
-            fits = kept is not None and (kept.goal, kept.basis, kept.probe) == wanted
+    for signal in plan.signals:
+        if signal.sized and isinstance(running := bindings[signal.name], RunningQuery):
+            wanted, kept = (_goal_of(plan, signal), _basis_of(plan, signal), running), old.get(signal.name)
+            fits = kept is not None and (kept.goal, kept.basis, kept.running) == wanted
             sized[signal.name] = kept if kept and fits else SizedSignal(signal.name, *wanted, shared)
             sized[signal.name].share = signal.fraction
     return sized

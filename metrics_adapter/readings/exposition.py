@@ -1,11 +1,11 @@
 """The adapter's /metrics page. Every replica serves the same series, so take `max` over replicas, never `sum`."""
 
 import time
-from collections.abc import Sequence
 
 from metrics_adapter.catalog.catalog import Catalog
-from metrics_adapter.catalog.probes import Probes
-from metrics_adapter.readings.readings import limited
+from metrics_adapter.catalog.queries import Queries
+from metrics_adapter.readings.summaries import limited
+from metrics_adapter.readings.verdicts import verdicts_of
 from metrics_adapter.sources.base import Sample
 from weir_core.pacing import paced
 from weir_core.telemetry import CONTENT_TYPE, GaugeSeries, render_registered
@@ -39,42 +39,43 @@ _CONDITION = "Each condition with its present reason: 1 while it is true, 0 whil
 _STATES = {"True": 1, "False": 0}
 
 
-async def metrics_page(catalog: Catalog, probes: Probes) -> tuple[int, str, bytes]:
+async def metrics_page(catalog: Catalog, queries: Queries) -> tuple[int, str, bytes]:
     gauges = {name: GaugeSeries(name, text, _LABELS[name.split("_")[1]]) for name, text in _GAUGES.items()}
     conditions = GaugeSeries("weir_autoscaler_condition", _CONDITION, (*_LABELS["autoscaler"], "type", "reason"))
 
-    def add(name: str, labels: Sequence[str], value: float | None) -> None:
-        gauges[name].add(labels, value)
-
-    async for key, entry in paced(list(catalog.autoscalers.items())):
+    async for key in paced(catalog.reading_keys()):
+        if (entry := catalog.find(key)) is None:
+            continue
         now = time.monotonic()
-        verdicts = catalog.verdicts(entry, now)
-        add("weir_autoscaler_ready", key, entry.standing.ready)
-        add("weir_autoscaler_replicas", key, catalog.count(entry))
-        add("weir_autoscaler_granted_replicas", key, limited(entry, verdicts)[0])
-        add("weir_autoscaler_min_replicas", key, entry.standing.floor)
-        add("weir_autoscaler_max_replicas", key, entry.standing.ceiling)
-        add("weir_autoscaler_recommended_replicas", key, entry.standing.recommendation)
-        add("weir_autoscaler_ready_replicas", key, entry.standing.ready_replicas)
+        verdicts = verdicts_of(catalog, entry, now)
+        gauges["weir_autoscaler_ready"].add(key, entry.standing.ready)
+        gauges["weir_autoscaler_replicas"].add(key, catalog.count(entry))
+        gauges["weir_autoscaler_granted_replicas"].add(key, limited(entry, verdicts)[0])
+        gauges["weir_autoscaler_min_replicas"].add(key, entry.standing.floor)
+        gauges["weir_autoscaler_max_replicas"].add(key, entry.standing.ceiling)
+        gauges["weir_autoscaler_recommended_replicas"].add(key, entry.standing.recommendation)
+        gauges["weir_autoscaler_ready_replicas"].add(key, entry.standing.ready_replicas)
         for kind, reason, state in entry.standing.conditions:
             conditions.add((*key, kind, reason), _STATES.get(state, -1))
-        goals = entry.stored.spec.max_delays if entry.bound else {}
+        goals = entry.bound.plan.max_delays if entry.bound else {}
         for name, verdict in verdicts.items():
             of_signal = (*key, name)
-            add("weir_signal_known", of_signal, isinstance(verdict.result, Sample))
-            add("weir_signal_max_delay_seconds", of_signal, goals.get(name))
-            add("weir_signal_delay_seconds", of_signal, round(verdict.sizing.delay, 1) if verdict.sizing else None)
+            gauges["weir_signal_known"].add(of_signal, isinstance(verdict.result, Sample))
+            gauges["weir_signal_max_delay_seconds"].add(of_signal, goals.get(name))
+            gauges["weir_signal_delay_seconds"].add(
+                of_signal, round(verdict.sizing.delay, 1) if verdict.sizing else None
+            )
             if isinstance(verdict.result, Sample):
-                add("weir_signal_value", of_signal, verdict.result.value)
-                add("weir_signal_arrival_rate", of_signal, verdict.result.details.get("arrivalRate"))
-                add("weir_signal_age_seconds", of_signal, round(now - verdict.result.time, 3))
-                add("weir_signal_wish_replicas", of_signal, verdict.wish)
+                gauges["weir_signal_value"].add(of_signal, verdict.result.value)
+                gauges["weir_signal_arrival_rate"].add(of_signal, verdict.result.details.get("arrivalRate"))
+                gauges["weir_signal_age_seconds"].add(of_signal, round(now - verdict.result.time, 3))
+                gauges["weir_signal_wish_replicas"].add(of_signal, verdict.wish)
     async for key in paced(list(catalog.metrics)):
         if key in catalog.metrics:
             result = catalog.metric_result(key, time.monotonic())
-            add("weir_metric_known", key, isinstance(result, Sample))
-            add("weir_metric_value", key, result.value if isinstance(result, Sample) else None)
-    add("weir_adapter_queries", (), len(probes))
+            gauges["weir_metric_known"].add(key, isinstance(result, Sample))
+            gauges["weir_metric_value"].add(key, result.value if isinstance(result, Sample) else None)
+    gauges["weir_adapter_queries"].add((), len(queries))
     page = bytearray(render_registered())
     for gauge in (*gauges.values(), conditions):
         await gauge.render(page)

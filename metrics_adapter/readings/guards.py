@@ -11,8 +11,8 @@ from weir_core.summary import BREACHED, WITHIN_LIMIT
 
 
 def guard_results(entry: Entry, now: float) -> Iterator[tuple[Guard, Result]]:
-    if entry.bound and entry.bound.guards and (staging := entry.stored.spec.staging):
-        for guard, binding in zip(staging.guards, entry.bound.guards, strict=True):
+    if entry.bound:
+        for guard, binding in zip(entry.bound.plan.guards, entry.bound.guards, strict=True):
             yield guard, of_consumers(result_of(binding, now), None)
 
 

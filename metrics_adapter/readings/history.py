@@ -3,15 +3,14 @@
 import asyncio
 import json
 import math
-import time
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from typing import NamedTuple
 
-from metrics_adapter.catalog.catalog import Catalog, Entry
+from metrics_adapter.catalog.scalers import Plan, Scaler
 from metrics_adapter.sources.prometheus import open_client
 from metrics_adapter.status import StatusError
+from weir_core.connections import Connections
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError, WeirError
 from weir_core.kube.kinds import Key
@@ -28,11 +27,6 @@ _STEPS_A_PIECE = 2500
 """Decoding holds the event loop, so a piece is kept to a few milliseconds of it."""
 _RUNNING, _RUNNING_A_NAMESPACE = 8, 2
 _ADMITTED, _ADMITTED_A_NAMESPACE = 128, 16
-
-
-class Past(NamedTuple):
-    signal: str
-    points: list[Point]
 
 
 def gauge_query(series: str, key: Key, signal: str, weir_namespace: str) -> str:
@@ -91,21 +85,26 @@ class Turns:
 
 
 class History:
-    def __init__(self, catalog: Catalog, policy: AddressPolicy, connection: str | None, weir_namespace: str) -> None:
+    def __init__(
+        self, connections: Connections, policy: AddressPolicy, connection: str | None, weir_namespace: str
+    ) -> None:
         """`connection` names the ClusterConnection of the Prometheus that scrapes the adapter."""
-        self._catalog = catalog
+        self._connections = connections
         self._policy = policy
         self._connection = connection
         self._home = weir_namespace
         self._turns = Turns()
 
-    async def read(self, entry: Entry, signal: str, series: str, span: Span) -> Past:
-        """An empty `signal` stands for the only one in the spec. Raises StatusError."""
-        signal = self._named(entry, signal)
+    async def read(self, scaler: Scaler, signal: str, series: str, span: Span) -> tuple[str, list[Point]]:
+        """The name and the points. An empty `signal` stands for the only one in the spec. Raises StatusError."""
+        key, plan = scaler.reading_key, scaler.plan
+        if isinstance(plan, str):
+            raise StatusError(503, f"Autoscaler {key} is invalid: {plan}")
+        signal = _named(key, plan, signal)
         try:
-            endpoint, query = self._question(entry, signal, series)
-            async with asyncio.timeout(_DEADLINE), self._turns.take(entry.stored.key.namespace):
-                return Past(signal, await self._ask(endpoint, query, span))
+            endpoint, query = self._question(key, plan, signal, series)
+            async with asyncio.timeout(_DEADLINE), self._turns.take(key.namespace):
+                return signal, await self._ask(endpoint, query, span)
         except TimeoutError:
             reason, message = "Timeout", f"it took over {_DEADLINE:g}s; ask for a shorter range or a longer step"
         except WeirError as error:
@@ -113,34 +112,19 @@ class History:
         code = 403 if reason == "ConnectionNotAllowed" else 503
         raise StatusError(code, f"the history of signal {signal} is unknown ({reason}): {message}")
 
-    def _named(self, entry: Entry, signal: str) -> str:
-        key = entry.stored.key
-        if entry.bound is None:
-            raise StatusError(503, f"Autoscaler {key} is invalid: {entry.stored.parsed}")
-        names = list(self._catalog.verdicts(entry, time.monotonic()))
-        if not signal and len(entry.stored.spec.signals) == 1:
-            return entry.stored.spec.signals[0].name
-        if signal in names:
-            return signal
-        choice = f"it has {', '.join(names) or 'none'}"
-        if not signal:
-            raise StatusError(400, f"signal: name a signal of Autoscaler {key}; {choice}")
-        raise StatusError(404, f"Autoscaler {key} has no signal named {signal[:80]!r}; {choice}")
-
-    def _question(self, entry: Entry, name: str, series: str) -> tuple[Endpoint, PrometheusQuery]:
-        key, connections = entry.stored.key, self._catalog.connections
-        signal = next((signal for signal in entry.stored.spec.signals if signal.name == name), None)
+    def _question(self, key: Key, plan: Plan, name: str, series: str) -> tuple[Endpoint, PrometheusQuery]:
+        signal = next((signal for signal in plan.signals if signal.name == name), None)
         if series == ARRIVAL_RATE and not (signal and signal.kafka):
             raise StatusError(400, f"series: only a Kafka signal has an {ARRIVAL_RATE}, and {name} is none")
         if signal and signal.prometheus and signal.connection_ref:
-            return connections.resolve(key.namespace, signal.connection_ref, "prometheus"), signal.prometheus
+            return self._connections.resolve(key.namespace, signal.connection_ref, "prometheus"), signal.prometheus
         if not self._connection:
             message = (
                 "Weir does not know which Prometheus scrapes it; name its ClusterConnection in the chart value "
                 "history.clusterConnection (the adapter's --history-connection)"
             )
             raise WaitingError("NoHistoryConnection", message)
-        endpoint = connections.resolve_own(Key("", self._connection))
+        endpoint = self._connections.resolve_own(Key("", self._connection))
         if endpoint.spec.prometheus is None:
             message = f"ClusterConnection {self._connection}, which --history-connection names, is not for prometheus"
             raise WaitingError("WrongConnection", message)
@@ -158,3 +142,14 @@ class History:
         finally:
             await http.close()
         return known_points(sums, query, span)
+
+
+def _named(key: Key, plan: Plan, signal: str) -> str:
+    if not signal and len(plan.signals) == 1:
+        return plan.signals[0].name
+    if signal in plan.names:
+        return signal
+    choice = f"it has {', '.join(plan.names) or 'none'}"
+    if not signal:
+        raise StatusError(400, f"signal: name a signal of Autoscaler {key}; {choice}")
+    raise StatusError(404, f"Autoscaler {key} has no signal named {signal[:80]!r}; {choice}")

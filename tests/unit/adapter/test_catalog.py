@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from metrics_adapter.catalog import binding
+from metrics_adapter.catalog import catalog, scalers
 from metrics_adapter.catalog.catalog import Catalog
-from metrics_adapter.catalog.probes import Probes
-from metrics_adapter.readings import readings, verdicts
+from metrics_adapter.catalog.queries import Queries
+from metrics_adapter.readings import readings, summaries, verdicts
 from metrics_adapter.readings.exposition import metrics_page
 from metrics_adapter.sources.base import Driver, Sample, Source
 from weir_core.kube.kinds import Key
@@ -33,10 +33,11 @@ class Scripted(Source):
 
 class World(Driver):
     def __init__(self):
-        self.source, self.probes, self.version = Scripted(), Probes(AddressPolicy()), 0
-        self.probes.driver = lambda _: self
-        self.catalog = Catalog(None, self.probes, weir_namespace="weir", namespaces=())
-        self.readings = readings.Readings(self.catalog, self.probes)
+        self.source, self.queries, self.version = Scripted(), Queries(AddressPolicy()), 0
+        self.queries.driver = lambda _: self
+        self.catalog = Catalog(None, self.queries, weir_namespace="weir", namespaces=())
+        self.readings = readings.Readings(self.catalog, self.queries)
+        self.summaries = summaries.Summaries(self.catalog)
         self.store(self.catalog.connections._local, "prom", {"prometheus": {"url": "http://prom"}})
 
     def open(self, endpoint):
@@ -52,7 +53,7 @@ class World(Driver):
         signal = {"name": "load", "connectionRef": reference or {"name": "prom"}, "prometheus": {"query": query}}
         signal |= {"target": {"averageValue": 10}, "activation": activation}
         spec = {"scaleTargetRef": {"name": name}, "maxReplicas": 9, "signals": [signal]} | spec
-        self.store(self.catalog._autoscalers, name, spec)
+        self.store(self.catalog.autoscalers.cache, name, spec)
         await self.catalog._rebind_dirty()
 
     def give(self, value):
@@ -60,7 +61,7 @@ class World(Driver):
             deliver(Sample(value, time.monotonic()))
 
     def summary(self, name):
-        return self.readings._summary(self.catalog.autoscalers[Key("shop", name)])
+        return self.summaries._summary(self.catalog.find(Key("shop", name)))
 
 
 @pytest.fixture
@@ -80,7 +81,7 @@ async def test_a_threshold_goes_with_its_last_user(world):
     await world.autoscale("other", activation=1)
     for activation in range(40):
         await world.autoscale("app", activation=activation)
-    assert world.catalog.autoscalers[Key("shop", "app")].bound.bindings["load"].awake_at.keys() == {1, 39}
+    assert world.catalog.find(Key("shop", "app")).bound.bindings["load"].awake_at.keys() == {1, 39}
 
 
 def failing_for_odd(monkeypatch, owner, name):
@@ -88,7 +89,7 @@ def failing_for_odd(monkeypatch, owner, name):
     real = getattr(owner, name)
 
     def broken(first, *rest, **named):
-        spec = first.stored.spec if hasattr(first, "stored") else getattr(first, "_spec", first)
+        spec = first.scaler.plan if hasattr(first, "scaler") else first
         if spec.max_replicas == 7:
             raise KeyError(SECRET)
         return real(first, *rest, **named)
@@ -100,11 +101,12 @@ def failing_for_odd(monkeypatch, owner, name):
     "places",
     [
         [],
-        [(binding, "inputs_of")],
-        [(verdicts.Judge, "verdicts")],
-        [(readings, "summarize"), (readings, "limited")],
+        [(scalers, "inputs_of")],
+        [(catalog, "follow_sized")],
+        [(verdicts, "judge")],
+        [(summaries, "summarize"), (readings, "limited")],
     ],
-    ids=["in its source", "in binding", "in judging", "in its Reading"],
+    ids=["in its source", "in planning", "in binding", "in judging", "in its Reading"],
 )
 async def test_an_unforeseen_exception_stays_with_its_object(world, monkeypatch, caplog, places):
     for place in places:
@@ -113,13 +115,13 @@ async def test_an_unforeseen_exception_stays_with_its_object(world, monkeypatch,
     await world.autoscale("sound")
     world.give(30)
 
-    listed = json.loads(f"[{(await world.readings.summaries(''))[0]}]")
-    odd, sound = (json.dumps(world.readings.reading(entry)) for entry in world.catalog.autoscalers.values())
+    listed = json.loads(f"[{(await world.summaries.listed(''))[0]}]")
+    odd, sound = (json.dumps(world.readings.reading(entry)) for entry in world.catalog.autoscalers.entries.values())
 
     assert (len(listed), world.summary("sound").wish, '"wish": 3' in sound) == (2, 3, True)
     assert "failed with KeyError" in world.summary("odd").message
     assert "failed with KeyError" in odd
-    assert b'autoscaler="sound"' in (await metrics_page(world.catalog, world.probes))[2]
+    assert b'autoscaler="sound"' in (await metrics_page(world.catalog, world.queries))[2]
     assert SECRET not in odd + caplog.text
 
 

@@ -99,11 +99,10 @@ def test_a_point_is_missing_wherever_the_signal_would_have_been_unknown(options,
 
 
 async def test_without_a_history_connection_the_error_names_the_setting():
-    catalog = SimpleNamespace(connections=None, verdicts=lambda *_: {"cpu": None})
-    stored = SimpleNamespace(key=Key("shop", "app"), spec=SimpleNamespace(signals=[]))
-    history = History(catalog, AddressPolicy(), None, "weir")
+    scaler = SimpleNamespace(reading_key=Key("shop", "app"), plan=SimpleNamespace(signals=[], names=["cpu"]))
+    history = History(None, AddressPolicy(), None, "weir")
     with pytest.raises(StatusError, match=r"NoHistoryConnection.*history\.clusterConnection") as caught:
-        await history.read(SimpleNamespace(stored=stored, bound=True), "cpu", "value", Span(0, 60, 60))
+        await history.read(scaler, "cpu", "value", Span(0, 60, 60))
     assert caught.value.code == 503
 
 

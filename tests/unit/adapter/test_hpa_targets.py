@@ -6,7 +6,8 @@ from decimal import Decimal
 
 import pytest
 
-from metrics_adapter.readings.verdicts import Judge
+from metrics_adapter.catalog.scalers import Plan
+from metrics_adapter.readings.verdicts import judge, served_to
 from metrics_adapter.sources.base import Sample
 from weir_core.inputs import HpaTarget, inputs_of
 from weir_core.quantity import format_quantity, parse_quantity
@@ -26,9 +27,9 @@ def held_by_hpa(spec):
 
 def wishes(spec, value, held):
     """The adapter's, and that of an HPA which holds `held`."""
-    judge = Judge(spec)
-    verdict = judge.verdicts({"load": Sample(value, 0.0)}, 1)["load"]
-    served = judge.served_to(held, verdict)
+    plan = Plan.of_autoscaler(spec)
+    verdict = judge(plan, {"load": Sample(value, 0.0)}, 1)["load"]
+    served = served_to(plan, held, verdict)
     return verdict.wish, served and math.ceil(parse_quantity(format_quantity(served)) / held.number)
 
 

@@ -45,9 +45,9 @@ def test_a_namespace_past_its_limit_keeps_what_it_has_and_disturbs_no_other(monk
     lag = on_demand.OnDemandLag(
         SimpleNamespace(resolve=lambda *_: endpoint), SimpleNamespace(acquire=lambda *_: object())
     )
-    first = lag.probe("shop", *request("connection=c,group=a"))
+    first = lag.running("shop", *request("connection=c,group=a"))
     with pytest.raises(StatusError) as caught:
-        lag.probe("shop", *request("connection=c,group=b"))
+        lag.running("shop", *request("connection=c,group=b"))
     assert caught.value.code == 429
-    assert lag.probe("shop", *request("connection=c,group=a")) is first
-    assert lag.probe("bank", *request("connection=c,group=b")) is not first
+    assert lag.running("shop", *request("connection=c,group=a")) is first
+    assert lag.running("bank", *request("connection=c,group=b")) is not first

@@ -1,13 +1,14 @@
 import pytest
 
-from metrics_adapter.catalog.binding import Bound
-from metrics_adapter.catalog.catalog import Entry, Standing
-from metrics_adapter.readings.readings import limited, plain, summarize
-from metrics_adapter.readings.verdicts import SINK_LAG, Judge
+from metrics_adapter.catalog.binding import SINK_LAG, Bound
+from metrics_adapter.catalog.catalog import Entry
+from metrics_adapter.catalog.scalers import Plan, Scaler, Standing
+from metrics_adapter.readings.readings import plain
+from metrics_adapter.readings.summaries import limited, summarize
+from metrics_adapter.readings.verdicts import judge
 from metrics_adapter.sources.base import Failure, Note, Sample
-from weir_core.kube.kinds import Key
+from weir_core.kube.kinds import AUTOSCALER, Key
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.resources.stored import Stored
 
 CONNECTOR = {"scaleTargetRef": None, "connector": {"connectionRef": {"name": "connect"}, "name": "archive"}}
 CPU = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 50}}}
@@ -32,10 +33,10 @@ class Judged:
     def __init__(self, signals, results, *, count=3, sink=False, bounds=(None,) * 4, sizes=None, **fields):
         defaults = {"scaleTargetRef": {"name": "orders"}, "maxReplicas": 50, "signals": signals}
         spec = AutoscalerSpec.parse(defaults | (CONNECTOR if sink else {}) | fields)
-        judge = Judge(spec, sink=sink)
-        stored = Stored(Key("shop", "orders"), "u", 7, "2026-01-01T00:00:00Z", {}, spec)
-        entry = Entry(stored, Standing(count, None, *bounds), Bound(judge, dict.fromkeys(results, WARMING), None))
-        self.verdicts = judge.verdicts(results, count, sizes or {})
+        plan = Plan.of_autoscaler(spec)
+        scaler = Scaler(AUTOSCALER, Key("shop", "orders"), "u", 7, "2026-01-01T00:00:00Z", {}, plan)
+        entry = Entry(scaler, Standing(count, None, *bounds), Bound(plan, dict.fromkeys(results, WARMING)))
+        self.verdicts = judge(plan, results, count, sizes or {}, sink=sink)
         self.summary, self.granted = summarize(entry, self.verdicts), limited(entry, self.verdicts)
 
     def __getitem__(self, name):
