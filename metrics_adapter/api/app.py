@@ -14,7 +14,6 @@ from metrics_adapter.catalog.checks import Checks
 from metrics_adapter.catalog.on_demand import OnDemandLag
 from metrics_adapter.catalog.queries import Queries
 from metrics_adapter.readings.history import History
-from metrics_adapter.readings.readings import Readings
 from metrics_adapter.readings.summaries import Summaries
 from metrics_adapter.status import JSON, StatusError
 
@@ -32,10 +31,9 @@ def create_app(
         from metrics_adapter.api.rules import RuleRoutes
 
         rule_routes = RuleRoutes(rules)
-    readings = Readings(catalog, queries)
     metrics.add_routes(app, catalog, lag, rule_routes)
-    readings_api.add_routes(app, catalog, readings, Summaries(catalog))
-    history_api.add_routes(app, catalog, history, readings)
+    readings_api.add_routes(app, catalog, Summaries(catalog))
+    history_api.add_routes(app, catalog, history)
     checks_api.add_routes(app, catalog, Checks(catalog.connections, queries))
     if rule_routes:
         rule_routes.add_to(app)

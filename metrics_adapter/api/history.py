@@ -14,7 +14,7 @@ from metrics_adapter.api.responses import (
 )
 from metrics_adapter.catalog.catalog import Catalog
 from metrics_adapter.readings.history import ARRIVAL_RATE, GAUGES, VALUE, History
-from metrics_adapter.readings.readings import Readings, plain
+from metrics_adapter.readings.readings import plain, unit_of
 from metrics_adapter.status import StatusError
 from weir_core.duration import format_time, parse_duration
 from weir_core.kube.kinds import READING, Document
@@ -34,19 +34,22 @@ _NUMBER = re.compile(r"[0-9]{1,16}(\.[0-9]{1,9})?")
 _DAYS = re.compile(r"(?:([0-9]{1,4})w)?(?:([0-9]{1,5})d)?(.*)", re.DOTALL)
 
 
-def add_routes(app: FastAPI, catalog: Catalog, history: History, readings: Readings) -> None:
+def add_routes(app: FastAPI, catalog: Catalog, history: History) -> None:
     async def past(request: Request) -> Response:
         entry = named_entry(request, catalog, "history")
         series = parameter(request, "series") or VALUE
         if series not in GAUGES:
             raise StatusError(400, f"series: give {' or '.join(GAUGES)}")
         span = span_of(parameter(request, "start"), parameter(request, "end"), parameter(request, "step"), time.time())
-        signal, points = await history.read(entry.scaler, parameter(request, "signal"), series, span)
-        head = READING.document(entry.scaler.reading_key) | {
+        key, plan = entry.scaler.reading_key, entry.scaler.plan
+        if isinstance(plan, str):
+            raise StatusError(503, f"Autoscaler {key} is invalid: {plan}")
+        signal, points = await history.read(key, plan, parameter(request, "signal"), series, span)
+        head = READING.document(key) | {
             "kind": HISTORY_KIND,
             "signal": signal,
             "series": series,
-            "unit": "records/s" if series == ARRIVAL_RATE else readings.unit(entry, signal),
+            "unit": "records/s" if series == ARRIVAL_RATE else unit_of(plan, signal),
             "start": format_time(span.start),
             "end": format_time(span.end),
             "stepSeconds": span.step,

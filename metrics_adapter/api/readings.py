@@ -1,11 +1,13 @@
 """The Readings API."""
 
+from functools import partial
+
 from fastapi import FastAPI, Request, Response
 
 from metrics_adapter.api.requests import check_request, field_filter, named_entry, parameter, require_synced, selector
 from metrics_adapter.api.responses import json_response, streamed
 from metrics_adapter.catalog.catalog import Catalog, Entry
-from metrics_adapter.readings.readings import Readings
+from metrics_adapter.readings.readings import detailed_reading, reading_of
 from metrics_adapter.readings.summaries import Summaries
 from metrics_adapter.status import JSON, encode
 from weir_core.kube.kinds import READING, Document
@@ -27,7 +29,7 @@ _LIST = {"kind": "ReadingList", "apiVersion": READING.api_version, "metadata": {
 _TABLE = {"kind": "Table", "apiVersion": "meta.k8s.io/v1", "metadata": {}, "columnDefinitions": _COLUMNS}
 
 
-def add_routes(app: FastAPI, catalog: Catalog, readings: Readings, summaries: Summaries) -> None:
+def add_routes(app: FastAPI, catalog: Catalog, summaries: Summaries) -> None:
     async def listed(request: Request) -> Response:
         check_request(request)
         require_synced(catalog)
@@ -39,14 +41,14 @@ def add_routes(app: FastAPI, catalog: Catalog, readings: Readings, summaries: Su
             return Response(head if unchanged else f'{head[:-1]},"items":[{items}]}}', media_type=JSON)
         entries = _selected(request, catalog, namespace)
         if _wants_table(request):
-            return streamed(_TABLE, "rows", entries, lambda entry: _row(readings.reading(entry)), _READINGS_A_PIECE)
-        return streamed(_LIST, "items", entries, readings.reading, _READINGS_A_PIECE)
+            return streamed(_TABLE, "rows", entries, lambda entry: _row(reading_of(catalog, entry)), _READINGS_A_PIECE)
+        return streamed(_LIST, "items", entries, partial(reading_of, catalog), _READINGS_A_PIECE)
 
     async def single(request: Request) -> Response:
         entry = named_entry(request, catalog, "Reading")
         if _wants_table(request):
-            return json_response(_TABLE | {"rows": [_row(readings.reading(entry))]})
-        return json_response(await readings.detailed(entry))
+            return json_response(_TABLE | {"rows": [_row(reading_of(catalog, entry))]})
+        return json_response(await detailed_reading(catalog, entry))
 
     root = f"/apis/{READING.api_version}"
     app.add_route(f"{root}/readings", listed)

@@ -9,8 +9,9 @@ from metrics_adapter.catalog.connector_configs import FollowedConfig
 from metrics_adapter.catalog.queries import Queries, RunningQuery, failure_of
 from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.catalog.sinks import sink_query
-from metrics_adapter.sources import native, pods
+from metrics_adapter.sources import native
 from metrics_adapter.sources.base import Failure, Result
+from metrics_adapter.sources.registry import open_unconnected
 from weir_core.connections import Connections
 from weir_core.connectors import (
     STRIMZI_CLUSTER_LABEL,
@@ -27,12 +28,12 @@ from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Key
 from weir_core.proxies import Proxy
 from weir_core.resources.autoscaler import ConnectorRef
-from weir_core.resources.base import Model
 from weir_core.resources.connection import ConnectionRef
+from weir_core.resources.declaration import Query
 from weir_core.resources.native import NativeMetric
-from weir_core.resources.queries import KafkaQuery, MeteredQuery
+from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import MetricSpec, Signal
-from weir_core.sources.pods import PodsQuery
+from weir_core.sources.kafka import KafkaQuery, MeteredQuery
 from weir_core.summary import WARMING
 
 P = ParamSpec("P")
@@ -117,16 +118,12 @@ class Binder:
             if isinstance(binding, RunningQuery):
                 self._queries.release(binding)
 
-    def _ask(self, asker: Key, ref: ConnectionRef | None, source: str, query: Model) -> RunningQuery:
-        """A query whose answer depends on who asks has a method `asked_by(key)`, which gives the one to read."""
-        if isinstance(query, PodsQuery):
-            count = pods.PodCount(asker.namespace, str(query.selector.compile()), query.group_by_node)
-            open_source = partial(pods.PodsSource, self._kube)
-            return self._queries.acquire_from(f"pods/{asker.namespace}", open_source, count, pods.INTERVAL)
-        assert ref is not None
-        if asked_by := getattr(query, "asked_by", None):
-            query = asked_by(asker)
-        return self._queries.acquire(self._connections.resolve(asker.namespace, ref, source), query)
+    def _ask(self, asker: Key, ref: ConnectionRef | None, source: str, query: Query) -> RunningQuery:
+        asked = query.asked_by(asker)
+        if ref is None:  # the models allow that only for a source with no Connection
+            open_source, interval = partial(open_unconnected, source, self._kube), SOURCES[source].refresh_interval
+            return self._queries.acquire_from(f"{source}/{asker.namespace}", open_source, asked, interval)
+        return self._queries.acquire(self._connections.resolve(asker.namespace, ref, source), asked)
 
     def _signal(
         self, key: Key, connector: ConnectorRef | None, signal: Signal, config: ConnectorConfig | Failure

@@ -9,8 +9,8 @@ from metrics_adapter.status import StatusError
 from weir_core.connections import Connections
 from weir_core.errors import InvalidError
 from weir_core.resources.connection import ConnectionRef
-from weir_core.resources.queries import KafkaQuery
 from weir_core.selectors import Selector
+from weir_core.sources.kafka import KafkaQuery
 
 NAME = "kafka-consumer-lag"
 MAX_PER_NAMESPACE = 5000

@@ -162,7 +162,8 @@ class Queries:
     def acquire(self, endpoint: Endpoint, query: Hashable) -> RunningQuery:
         """Start or join the reading of `query`, until `release`. Raises WeirError for an unusable endpoint."""
         driver = self.driver(endpoint.spec.system)
-        return self.acquire_from(endpoint.identity, lambda: driver.open(endpoint), query, endpoint.refresh_interval)
+        interval = endpoint.refresh_interval
+        return self.acquire_from(endpoint.identity, lambda: driver.open(endpoint.under(self.policy)), query, interval)
 
     def acquire_from(
         self, identity: str, open_source: Callable[[], Source[Any]], query: Hashable, interval: float

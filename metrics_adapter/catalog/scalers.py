@@ -79,7 +79,7 @@ class Plan(NamedTuple):
 
     @classmethod
     def of_job_scaler(cls, spec: JobScalerSpec) -> "Plan":
-        signals = tuple(map(_asked_for_jobs, spec.signals))
+        signals = tuple(each.model_copy(update={each.source: each.query.for_jobs()}) for each in spec.signals)
         inputs = tuple(Input(s.name, s.target.average_value or Decimal(1), True) for s in signals if s.target)
         limited = all(signal.kafka and not signal.kafka.allow_idle_consumers for signal in signals)
         jobs = JobRules(spec.combine, spec.work_in_flight)
@@ -101,12 +101,6 @@ class Plan(NamedTuple):
         """The name and the threshold of each signal that wakes the target by itself, and not through the formula."""
         named = self.formula.signals if self.formula else ()
         return [(signal.name, float(signal.activation)) for signal in self.signals if signal.name not in named]
-
-
-def _asked_for_jobs(signal: Signal) -> Signal:
-    """A query that must be another for Jobs has a method `for_jobs()`."""
-    changed = getattr(signal.query, "for_jobs", None)
-    return signal.model_copy(update={signal.source: changed()}) if changed else signal
 
 
 def _shares_of(plan: Plan) -> dict[str, Fraction]:

@@ -4,7 +4,7 @@ import re
 
 from weir_core.connectors import ConnectorConfig
 from weir_core.errors import InvalidError, WaitingError
-from weir_core.resources.queries import KafkaQuery
+from weir_core.sources.kafka import KafkaQuery
 
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}")
 

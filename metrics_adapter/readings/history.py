@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
-from metrics_adapter.catalog.scalers import Plan, Scaler
+from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.sources.prometheus import open_client
 from metrics_adapter.status import StatusError
 from weir_core.connections import Connections
@@ -17,7 +17,7 @@ from weir_core.kube.kinds import Key
 from weir_core.net.addresses import AddressPolicy
 from weir_core.quantity import LARGEST_VALUE
 from weir_core.ranges import Point, RangeSeries, Span, pieces
-from weir_core.resources.queries import PrometheusQuery
+from weir_core.sources.prometheus import PrometheusQuery
 
 VALUE, ARRIVAL_RATE = "value", "arrivalRate"
 GAUGES = {VALUE: "weir_signal_value", ARRIVAL_RATE: "weir_signal_arrival_rate"}
@@ -95,11 +95,8 @@ class History:
         self._home = weir_namespace
         self._turns = Turns()
 
-    async def read(self, scaler: Scaler, signal: str, series: str, span: Span) -> tuple[str, list[Point]]:
+    async def read(self, key: Key, plan: Plan, signal: str, series: str, span: Span) -> tuple[str, list[Point]]:
         """The name and the points. An empty `signal` stands for the only one in the spec. Raises StatusError."""
-        key, plan = scaler.reading_key, scaler.plan
-        if isinstance(plan, str):
-            raise StatusError(503, f"Autoscaler {key} is invalid: {plan}")
         signal = _named(key, plan, signal)
         try:
             endpoint, query = self._question(key, plan, signal, series)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from metrics_adapter.catalog.catalog import Catalog, Entry
-from metrics_adapter.catalog.queries import Queries, RunningQuery, failure_of
+from metrics_adapter.catalog.queries import RunningQuery, failure_of
 from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.readings.guards import guard_results
 from metrics_adapter.readings.jobs import combined_wish
@@ -21,75 +21,69 @@ _INSPECT_TIMEOUT = 5.0
 _SLOW_DETAIL = "the source took too long over the detail"
 
 
-class Readings:
-    def __init__(self, catalog: Catalog, queries: Queries) -> None:
-        self._catalog = catalog
-        self._queries = queries
+def reading_of(catalog: Catalog, entry: Entry) -> Document:
+    scaler = entry.scaler
+    metadata = {"uid": scaler.uid, "generation": scaler.generation, "creationTimestamp": scaler.created}
+    try:
+        body = _body(catalog, entry)
+    except Exception as error:
+        body = error_of(failure_of(error, "making the Reading")) | {"signals": []}
+    return kinds.READING.document(scaler.reading_key, **metadata, labels=dict(scaler.labels)) | body
 
-    def reading(self, entry: Entry) -> Document:
-        scaler = entry.scaler
-        metadata = {"uid": scaler.uid, "generation": scaler.generation, "creationTimestamp": scaler.created}
-        try:
-            body = self._body(entry)
-        except Exception as error:
-            body = error_of(failure_of(error, "making the Reading")) | {"signals": []}
-        return kinds.READING.document(scaler.reading_key, **metadata, labels=dict(scaler.labels)) | body
 
-    def _body(self, entry: Entry) -> Document:
-        now, plan = time.monotonic(), entry.scaler.plan
-        verdicts = verdicts_of(self._catalog, entry, now)
-        granted, limit = limited(entry, verdicts)
-        wish = max((verdict.wish for verdict in verdicts.values() if verdict.wish is not None), default=None)
-        if isinstance(plan, Plan) and plan.jobs:
-            wish = combined_wish(plan, verdicts)
-        body = {
-            "replicas": self._catalog.count(entry),
-            "recommendation": entry.standing.recommendation,
-            "wish": wish,
-            "granted": granted,
-            "limit": limit,
-            "minReplicas": entry.standing.floor,
-            "maxReplicas": entry.standing.ceiling,
-            "error": None if entry.bound else {"reason": "InvalidSpec", "message": plan},
-            "signals": [self._signal(entry, verdict, now) for verdict in verdicts.values()],
-            "guards": [_guard(guard, result, now) for guard, result in guard_results(entry, now)] or None,
-        }
-        return _given(body)
+def _body(catalog: Catalog, entry: Entry) -> Document:
+    now, plan = time.monotonic(), entry.scaler.plan
+    verdicts = verdicts_of(catalog, entry, now)
+    granted, limit = limited(entry, verdicts)
+    wish = max((verdict.wish for verdict in verdicts.values() if verdict.wish is not None), default=None)
+    if isinstance(plan, Plan) and plan.jobs:
+        wish = combined_wish(plan, verdicts)
+    body = {
+        "replicas": catalog.count(entry),
+        "recommendation": entry.standing.recommendation,
+        "wish": wish,
+        "granted": granted,
+        "limit": limit,
+        "minReplicas": entry.standing.floor,
+        "maxReplicas": entry.standing.ceiling,
+        "error": None if entry.bound else {"reason": "InvalidSpec", "message": plan},
+        "signals": [_signal(plan, verdict, now) for verdict in verdicts.values() if isinstance(plan, Plan)],
+        "guards": [_guard(guard, result, now) for guard, result in guard_results(entry, now)] or None,
+    }
+    return _given(body)
 
-    async def detailed(self, entry: Entry) -> Document:
-        """A Reading with the bulky parts, such as partitions."""
-        reading = self.reading(entry)
-        for signal in reading["signals"] if entry.bound else ():
-            if entry.bound and isinstance(running := entry.bound.bindings.get(signal["name"]), RunningQuery):
-                try:
-                    async with asyncio.timeout(_INSPECT_TIMEOUT):
-                        signal |= await running.inspect()
-                except Exception as error:
-                    late = isinstance(error, TimeoutError)
-                    message = _SLOW_DETAIL if late else failure_of(error, "reading the detail").message
-                    signal.setdefault("notes", []).append({"reason": "NoDetail", "message": message})
-        return reading
 
-    def unit(self, entry: Entry, name: str) -> str:
-        for signal in entry.bound.plan.signals if entry.bound else ():
-            if name == signal.name or name == signal.forecast_name:
-                if signal.pods:
-                    return "nodes" if signal.pods.group_by_node else "pods"
-                if signal.rabbitmq:
-                    return signal.rabbitmq.unit
-                rate = signal.sized and name != signal.name
-                return self._queries.driver(signal.source).unit + ("/s" if rate else "")
-        return ""
+async def detailed_reading(catalog: Catalog, entry: Entry) -> Document:
+    """A Reading with the bulky parts, such as partitions."""
+    reading = reading_of(catalog, entry)
+    for signal in reading["signals"]:
+        if entry.bound and isinstance(running := entry.bound.bindings.get(signal["name"]), RunningQuery):
+            try:
+                async with asyncio.timeout(_INSPECT_TIMEOUT):
+                    signal |= await running.inspect()
+            except Exception as error:
+                late = isinstance(error, TimeoutError)
+                message = _SLOW_DETAIL if late else failure_of(error, "reading the detail").message
+                signal.setdefault("notes", []).append({"reason": "NoDetail", "message": message})
+    return reading
 
-    def _signal(self, entry: Entry, verdict: Verdict, now: float) -> Document:
-        result = verdict.result
-        signal: Document = {"name": verdict.name, "unit": self.unit(entry, verdict.name), "awake": verdict.awake}
-        if entry.bound and (max_delay := entry.bound.plan.max_delays.get(verdict.name)):
-            delay = verdict.sizing and plain(round(verdict.sizing.delay, 1))
-            signal |= _given({"delaySeconds": delay, "maxDelaySeconds": plain(max_delay)})
-        if isinstance(result, Failure):
-            return signal | error_of(result)
-        return signal | _given(_measured(verdict, result, now))
+
+def unit_of(plan: Plan, name: str) -> str:
+    for signal in plan.signals:
+        if name in (signal.name, signal.forecast_name):
+            return signal.unit + ("/s" if signal.sized and name != signal.name else "")
+    return ""
+
+
+def _signal(plan: Plan, verdict: Verdict, now: float) -> Document:
+    result = verdict.result
+    signal: Document = {"name": verdict.name, "unit": unit_of(plan, verdict.name), "awake": verdict.awake}
+    if max_delay := plan.max_delays.get(verdict.name):
+        delay = verdict.sizing and plain(round(verdict.sizing.delay, 1))
+        signal |= _given({"delaySeconds": delay, "maxDelaySeconds": plain(max_delay)})
+    if isinstance(result, Failure):
+        return signal | error_of(result)
+    return signal | _given(_measured(verdict, result, now))
 
 
 def _guard(guard: Guard, result: Result, now: float) -> Document:

@@ -12,7 +12,7 @@ from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import Reply
 from weir_core.net.large_replies import decode
 from weir_core.ranges import PrometheusClient, ask, is_partial
-from weir_core.resources.queries import PrometheusQuery
+from weir_core.sources.prometheus import PrometheusQuery
 
 MAX_SERIES = 2000
 

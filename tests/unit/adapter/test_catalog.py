@@ -36,7 +36,6 @@ class World(Driver):
         self.source, self.queries, self.version = Scripted(), Queries(AddressPolicy()), 0
         self.queries.driver = lambda _: self
         self.catalog = Catalog(None, self.queries, weir_namespace="weir", namespaces=())
-        self.readings = readings.Readings(self.catalog, self.queries)
         self.summaries = summaries.Summaries(self.catalog)
         self.store(self.catalog.connections._local, "prom", {"prometheus": {"url": "http://prom"}})
 
@@ -116,7 +115,9 @@ async def test_an_unforeseen_exception_stays_with_its_object(world, monkeypatch,
     world.give(30)
 
     listed = json.loads(f"[{(await world.summaries.listed(''))[0]}]")
-    odd, sound = (json.dumps(world.readings.reading(entry)) for entry in world.catalog.autoscalers.entries.values())
+    odd, sound = (
+        json.dumps(readings.reading_of(world.catalog, entry)) for entry in world.catalog.autoscalers.entries.values()
+    )
 
     assert (len(listed), world.summary("sound").wish, '"wish": 3' in sound) == (2, 3, True)
     assert "failed with KeyError" in world.summary("odd").message

@@ -13,7 +13,7 @@ from metrics_adapter.status import StatusError
 from weir_core.kube.kinds import Key
 from weir_core.net.addresses import AddressPolicy
 from weir_core.ranges import RangeSeries, Span
-from weir_core.resources.queries import PrometheusQuery
+from weir_core.sources.prometheus import PrometheusQuery
 
 NOW = 1_800_000_000  # 2027-01-15T08:00:00Z
 
@@ -99,10 +99,10 @@ def test_a_point_is_missing_wherever_the_signal_would_have_been_unknown(options,
 
 
 async def test_without_a_history_connection_the_error_names_the_setting():
-    scaler = SimpleNamespace(reading_key=Key("shop", "app"), plan=SimpleNamespace(signals=[], names=["cpu"]))
+    plan = SimpleNamespace(signals=[], names=["cpu"])
     history = History(None, AddressPolicy(), None, "weir")
     with pytest.raises(StatusError, match=r"NoHistoryConnection.*history\.clusterConnection") as caught:
-        await history.read(scaler, "cpu", "value", Span(0, 60, 60))
+        await history.read(Key("shop", "app"), plan, "cpu", "value", Span(0, 60, 60))
     assert caught.value.code == 503
 
 

@@ -5,7 +5,7 @@ from metrics_adapter.sources.connect import tasks_wanted
 from weir_core.connect import ConnectorStatus
 from weir_core.connectors import ConnectorConfig
 from weir_core.errors import WaitingError
-from weir_core.resources.queries import KafkaQuery
+from weir_core.sources.kafka import KafkaQuery
 
 OVERRIDE = "consumer.override."
 
