@@ -6,7 +6,8 @@ from pathlib import Path
 
 from weir_cli.dashboards import dashboards
 from weir_core.documents import dump_yaml
-from weir_core.resources.crds import DEFINITIONS, Schema, custom_resource_definition, structural_schema
+from weir_core.resources.crds import DEFINITIONS, custom_resource_definition, structural_schema
+from weir_core.resources.outlines import Schema
 
 _NOTICE = "Generated from weir_core/resources by `make generate`; do not edit."
 

@@ -10,8 +10,9 @@ from weir_core.kube.kinds import Document
 from weir_core.located import Fault, did_you_mean, suggest
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.base import GROUP, VERSION, Model
-from weir_core.resources.crds import DEFINITIONS, LONG_JOB_SCALER_NAME, Definition, Schema, structural_schema
+from weir_core.resources.crds import DEFINITIONS, LONG_JOB_SCALER_NAME, Definition, structural_schema
 from weir_core.resources.faults import model_faults
+from weir_core.resources.outlines import Schema, as_applied, keeps_unknown_key
 from weir_core.resources.shapes import SPOILT, Shape
 from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES
 
@@ -90,6 +91,18 @@ def faults_of(document: Document) -> list[Fault]:
         faults.append(Fault(["status"], f"a {kind} has no status; remove it"))
     blamed = {fault.path for fault in faults}
     return list(dict.fromkeys([*faults, *(fault for fault in shape.mismatches if fault.path not in blamed)]))
+
+
+def shows_newer_crd(kind: str, fault: Fault) -> bool:
+    """Whether a fault of an object from the API server is one that this release's CRD would have pruned or refused."""
+    if not fault.message.startswith(("unknown field", "unknown kind")):
+        return False
+    return kind not in KINDS or fault.path[0] != "spec" or not keeps_unknown_key(_applied_spec(kind), fault.path[1:])
+
+
+@cache
+def _applied_spec(kind: str) -> Schema:
+    return as_applied(_schema(kind)["properties"]["spec"])
 
 
 def _target_faults(kind: str, spec: Any) -> Iterator[Fault]:

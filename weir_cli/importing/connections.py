@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from weir_cli.importing.fields import Field, pruned
+from weir_cli.importing.fields import Field
 from weir_cli.importing.output import dns_label, faults_in
 from weir_core.kube import kinds
-from weir_core.resources.connection import ConnectionSpec
+from weir_core.resources.connection import ClusterConnectionSpec
 from weir_core.resources.declaration import Json
+from weir_core.resources.stored import without_nulls
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,8 @@ class Use:
 
 def use(trigger: Field, spec: Json, *, cluster_only: bool) -> Use:
     """A reference to another namespace, as of a ClusterTriggerAuthentication, also takes a ClusterConnection."""
-    spec, namespace = pruned(spec), trigger.item.namespace
-    if faults := faults_in(ConnectionSpec, spec):
+    spec, namespace = without_nulls(spec), trigger.item.namespace
+    if faults := faults_in(ClusterConnectionSpec, spec):
         trigger.refuse(f"its Connection would be invalid: {faults}")
     references = [*_under(spec, "secretKeyRef"), *_under(spec, "configMapKeyRef")]
     cluster = cluster_only or any("namespace" in reference for reference in references)

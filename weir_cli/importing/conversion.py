@@ -6,12 +6,13 @@ from typing import NamedTuple
 from weir_cli.importing import authentication, hpas, scaled_jobs, scaled_objects
 from weir_cli.importing.connections import Use, secrets_of, share
 from weir_cli.importing.environment import Context
-from weir_cli.importing.fields import Item, Report, pruned
+from weir_cli.importing.fields import Item, Report
 from weir_cli.importing.inventory import Inventory, Options
 from weir_cli.importing.output import check_identity
 from weir_core.kube.kinds import Kind
 from weir_core.located import did_you_mean
 from weir_core.resources.declaration import Json
+from weir_core.resources.stored import without_nulls
 from weir_core.sources.keda.settings import RefusedError
 
 Converter = Callable[[Item, Context], tuple[Json, list[Use]] | None]
@@ -68,4 +69,4 @@ def convert(inventory: Inventory, converters: Mapping[Kind, Converter], options:
             context.report.lose(item["kind"], "a later object has the same name, and takes its place")
     connections = share(uses)
     counts = len(items) + others, left_out + others
-    return Outcome(pruned(connections + objects), context.report, secrets_of(connections), *counts)
+    return Outcome(without_nulls(connections + objects), context.report, secrets_of(connections), *counts)

@@ -87,13 +87,6 @@ def number(value: Decimal) -> int | float:
     return int(value) if value == int(value) else float(value)
 
 
-def pruned(node: Any) -> Any:
-    """Without the entries that are None."""
-    if isinstance(node, dict):
-        return {key: pruned(child) for key, child in node.items() if child is not None}
-    return [pruned(child) for child in node] if isinstance(node, list) else node
-
-
 class Finding(NamedTuple):
     source: str
     line: int

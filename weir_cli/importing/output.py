@@ -4,11 +4,12 @@ import re
 from itertools import islice
 from typing import Any
 
-from weir_cli.importing.fields import Field, Item, Report, pruned
+from weir_cli.importing.fields import Field, Item, Report
 from weir_core.kube.kinds import Kind
 from weir_core.resources.base import Model
 from weir_core.resources.declaration import Json
 from weir_core.resources.faults import model_faults
+from weir_core.resources.stored import without_nulls
 
 # Bookkeeping of Kubernetes and KEDA, and the settings that the converters read.
 _INTERNAL = re.compile(r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*")
@@ -63,7 +64,7 @@ def scale_target(ref: Field, report: Report) -> Json:
 
 def faults_in(model: type[Model], data: Json, name: str = "spec") -> str:
     """In the words of `weir validate`. Only an address is quoted, and one that may hold a secret never gets here."""
-    data, texts = pruned(data), []
+    data, texts = without_nulls(data), []
     for fault in islice(model_faults(model, data, (name,)), 5):
         value: Any = data
         for step in fault.path[1:]:

@@ -5,7 +5,7 @@ import math
 
 from weir_cli.importing.connections import Use
 from weir_cli.importing.environment import Context, Environment
-from weir_cli.importing.fields import Field, Item, Report, pruned
+from weir_cli.importing.fields import Field, Item, Report
 from weir_cli.importing.output import carried, resource
 from weir_cli.importing.scaled_objects import is_on
 from weir_cli.importing.triggers import Converted, convert_triggers
@@ -16,6 +16,7 @@ from weir_core.resources.crds import LONG_JOB_SCALER_NAME
 from weir_core.resources.declaration import Json
 from weir_core.resources.job_scaler import JobScalerSpec
 from weir_core.resources.signal import Signal
+from weir_core.resources.stored import without_nulls
 
 _HISTORY = ("successfulJobsHistoryLimit", "failedJobsHistoryLimit")
 _SPEC = (
@@ -120,7 +121,7 @@ def _work_in_flight(strategy: Field, triggers: list[Converted], report: Report) 
 
 def _reads_a_queue(signal: Json) -> bool:
     try:
-        return Signal.parse(pruned(signal | {"connectionRef": None})).reads_a_queue
+        return Signal.parse(without_nulls(signal | {"connectionRef": None})).reads_a_queue
     except InvalidError:  # the whole JobScaler is checked later
         return False
 

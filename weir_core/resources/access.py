@@ -28,6 +28,7 @@ class Tls(Model):
     key: SecretValue | None = None
     """Its unencrypted PEM private key."""
 
+    outlined = True
     rules = (
         Rule(
             "cert and key go together",
@@ -49,6 +50,8 @@ class OAuth(Model):
     tls: Tls | None = None
     """TLS settings for the token endpoint; the system's roots by default."""
 
+    outlined = True
+
 
 class Aws(Model):
     region: Annotated[str, Field(pattern=r"^[a-z0-9-]+$", max_length=63)]
@@ -62,6 +65,7 @@ class Aws(Model):
     secret_access_key: SecretValue | None = None
     """The secret of `accessKeyId`."""
 
+    outlined = True
     rules = (
         Rule(
             "accessKeyId and secretAccessKey go together",
@@ -76,6 +80,8 @@ class BasicAuth(Model):
     """The user's name."""
     password: SecretValue
     """The user's password."""
+
+    outlined = True
 
 
 class Header(Value):

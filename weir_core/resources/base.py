@@ -107,7 +107,7 @@ def _extend_schema(schema: dict[str, Any], model: type["Model"]) -> None:
     ]
     if validations:
         schema["x-kubernetes-validations"] = validations
-    schema.update(model.schema_extra)
+    schema.update(model.schema_extra, outlined=model.outlined)
 
 
 @lru_cache(maxsize=1024)
@@ -129,6 +129,8 @@ class Model(BaseModel):
     )
     rules: ClassVar[tuple[Rule, ...]] = ()
     schema_extra: ClassVar[dict[str, Any]] = {}
+    outlined: ClassVar[bool] = False
+    """For a block that many sources have: a CRD holds only its outline. See `outlines`."""
 
     @model_validator(mode="after")
     def _check_rules(self) -> Self:

@@ -5,10 +5,10 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Annotated, Any
 
 from weir_core.resources.access import ConnectionRef, ShortText
-from weir_core.resources.base import Duration, Field, Model, Rule, exactly_one_of, one_field_each
+from weir_core.resources.base import Duration, Field, FieldError, Model, Rule, exactly_one_of, one_field_each
 from weir_core.resources.registry import SYSTEMS
 from weir_core.resources.selector import LabelSelector
-from weir_core.resources.values import SecretValue, Value
+from weir_core.resources.values import CLUSTER_ONLY, SecretValue, Value
 
 __all__ = ["ClusterConnectionSpec", "ConnectionRef", "ConnectionSpec", "Grant", "values_in"]
 
@@ -38,6 +38,12 @@ class ConnectionSpec(_Systems):
         ),
     )
 
+    def check(self) -> None:
+        for path, value in values_in(self, ""):
+            if value.reference and value.reference.namespace:
+                holder = "secretKeyRef" if value.secret_key_ref else "configMapKeyRef"
+                raise FieldError(f"{path[1:]}.{holder}.namespace", CLUSTER_ONLY)
+
     @property
     def system(self) -> str:
         """The name of the one system field that is set."""
@@ -59,6 +65,9 @@ class Grant(Model):
 class ClusterConnectionSpec(ConnectionSpec):
     allow: Annotated[tuple[Grant, ...], Field(max_length=64)] = ()
     """Who may use it. Nobody by default."""
+
+    def check(self) -> None:
+        """Its references may name any namespace."""
 
 
 def values_in(model: Model, path: str) -> Iterator[tuple[str, Value | SecretValue]]:

@@ -1,7 +1,6 @@
 """CustomResourceDefinitions, generated from the models."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
@@ -9,11 +8,10 @@ from weir_core.resources.base import GROUP, VERSION, Model
 from weir_core.resources.connection import ClusterConnectionSpec, ConnectionSpec
 from weir_core.resources.fleet import FleetAutoscalerSpec, FleetAutoscalerStatus
 from weir_core.resources.job_scaler import JobScalerSpec, JobScalerStatus
+from weir_core.resources.outlines import Schema, as_applied
 from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import RESERVED_MESSAGE, RESERVED_NAMES, MetricSpec
 from weir_core.resources.status import AutoscalerStatus, ScaleProxySpec, ScaleProxyStatus
-
-Schema = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -151,7 +149,7 @@ DEFINITIONS = (
 def structural_schema(model: type[Model], *, namespaced: bool = True) -> Schema:
     """The model's schema as Kubernetes wants it: no references, titles or unions with null.
 
-    Defaults stay in, for the field reference; `custom_resource_definition` takes them out.
+    It is whole, for the field reference and `weir validate`. A CRD has less; see `outlines`.
     """
     document = model.model_json_schema(by_alias=True)
     named = document.pop("$defs", {})
@@ -183,16 +181,6 @@ def structural_schema(model: type[Model], *, namespaced: bool = True) -> Schema:
     return flatten(document)
 
 
-def _without_defaults(node: Schema) -> Schema:
-    """A stored object then holds only what its author wrote, so GitOps tools see no difference."""
-    node = {key: value for key, value in node.items() if key != "default"}
-    if "items" in node:
-        node["items"] = _without_defaults(node["items"])
-    if "properties" in node:
-        node["properties"] = {name: _without_defaults(child) for name, child in node["properties"].items()}
-    return node
-
-
 def custom_resource_definition(definition: Definition) -> Schema:
     kind = definition.kind
     properties = {
@@ -214,7 +202,7 @@ def custom_resource_definition(definition: Definition) -> Schema:
         "storage": True,
         "additionalPrinterColumns": [*definition.columns, _column("Age", ".metadata.creationTimestamp", "date")],
         "subresources": subresources,
-        "schema": {"openAPIV3Schema": _without_defaults(schema | {"properties": properties})},
+        "schema": {"openAPIV3Schema": as_applied(schema | {"properties": properties})},
     }
     names = {"kind": kind.name, "plural": kind.plural, "singular": kind.name.lower(), "categories": ["weir"]}
     return {

@@ -8,7 +8,8 @@ from weir_core.duration import DURATION_PATTERN
 from weir_core.located import Fault, did_you_mean, suggest
 from weir_core.quantity import SUFFIX_PATTERN
 from weir_core.resources.access import HOST_PORT_PATTERN, URL_PATTERN
-from weir_core.resources.crds import Schema
+from weir_core.resources.outlines import Schema
+from weir_core.resources.values import CLUSTER_ONLY
 
 Path = tuple[str | int, ...]
 
@@ -93,7 +94,7 @@ class Shape:
         known = schema.get("properties", {})
         meant = suggest(key, known)
         if key in schema.get("clusterOnlyKeys", ()):
-            meant, cause = "", "is only for a ClusterConnection; remove it, or change the kind"
+            meant, cause = "", CLUSTER_ONLY
         elif key == "value" and list(known) == ["secretKeyRef"]:
             meant, cause = "secretKeyRef", "a password, key or token cannot be given in place; use secretKeyRef"
         elif meant.lower() != key.lower() and (home := self._home_of(key, path)):

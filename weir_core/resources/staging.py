@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from weir_core.resources.base import Count, DnsLabel, Duration, Field, Model, Quantity, Rule, Time
 from weir_core.resources.connection import ConnectionRef
+from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import Question, standalone_rules
 
 MAX_GUARDS = 8
@@ -68,6 +69,8 @@ class Guard(Question):
     """Pause a scale-up too, above the floor. For what more pods make worse, like a database's connections."""
 
     rules = standalone_rules("a guard")
+    # The CRD has each query in full under `signals`, and no room for it twice. A rule looks into Kafka's.
+    schema_extra: ClassVar[dict[str, Any]] = {"opaqueFields": [s.key for s in SOURCES.values() if s.name != "kafka"]}
 
 
 class Staging(Model):

@@ -15,6 +15,19 @@ SpecT = TypeVar("SpecT", bound=Model)
 _NO_LABELS: Mapping[str, str] = MappingProxyType({})
 
 
+def _parse(model: type[SpecT], spec: Any) -> SpecT:
+    try:
+        return model.parse(spec)
+    except InvalidError:  # the API server drops nulls, except in the blocks of which its CRD has only an outline
+        return model.parse(without_nulls(spec))
+
+
+def without_nulls(node: Any) -> Any:
+    if isinstance(node, dict):
+        return {key: without_nulls(child) for key, child in node.items() if child is not None}
+    return [without_nulls(child) for child in node] if isinstance(node, list) else node
+
+
 @dataclass(frozen=True, slots=True)
 class Stored(Generic[SpecT]):
     key: Key
@@ -30,7 +43,7 @@ class Stored(Generic[SpecT]):
         """Never raises for a bad spec: one bad object must not disturb the list that it came in."""
         parsed: SpecT | str
         try:
-            parsed = model.parse(document.get("spec"))
+            parsed = _parse(model, document.get("spec"))
         except InvalidError as error:
             parsed = error.message
         metadata = document["metadata"]

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from weir_core.resources.base import DnsLabel, Field, Model, ObjectName, exactly_one_of
 
+CLUSTER_ONLY = "is only for a ClusterConnection; remove it, or change the kind"
+
 
 class KeyRef(Model):
     name: ObjectName
@@ -18,6 +20,8 @@ class SecretValue(Model):
     secret_key_ref: KeyRef
     """A key of a Secret labelled `weir.dev/readable: "true"`."""
 
+    outlined = True
+
     @property
     def reference(self) -> KeyRef:
         return self.secret_key_ref
@@ -31,6 +35,7 @@ class Value(Model):
     config_map_key_ref: KeyRef | None = None
     """A key of a ConfigMap."""
 
+    outlined = True
     rules = (exactly_one_of("value", "secret_key_ref", "config_map_key_ref"),)
 
     @property

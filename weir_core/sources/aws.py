@@ -27,6 +27,7 @@ class AwsSystem(Aws):
     tls: Tls | None = None
     """TLS settings for https endpoints; the system's roots by default."""
 
+    outlined = False
     rules = (*Aws.rules, at_most_one_of("endpoint_url", "endpoint_url_from"))  # type: ignore[assignment]
 
 

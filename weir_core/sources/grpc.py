@@ -76,8 +76,7 @@ class GrpcQuery(Query):
         _check_unique(entry.name for entry in self.metadata)
 
     def asked_by(self, key: Key) -> "AskedQuery":
-        # A JobScaler's key has the name of its Reading, `job:NAME`.
-        return AskedQuery(**dict(self) | {"namespace": key.namespace, "name": key.name.rpartition(":")[2]})
+        return AskedQuery(**dict(self) | {"namespace": key.namespace, "name": key.name})
 
 
 class AskedQuery(GrpcQuery):

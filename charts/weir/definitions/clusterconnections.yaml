@@ -60,208 +60,20 @@ spec:
                     type: array
                     description: Brokers, as HOST:PORT.
                   bootstrapServersFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, separated by commas, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on; `{}` trusts the system's roots.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                   sasl:
                     properties:
                       mechanism:
@@ -275,454 +87,66 @@ spec:
                         - GSSAPI
                         type: string
                       username:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: For PLAIN and SCRAM.
+                        x-kubernetes-preserve-unknown-fields: true
                       password:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: For PLAIN and SCRAM.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                       oauth:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                         properties:
                           tokenUrl:
-                            description: The token endpoint, asked with the client-credentials grant.
                             maxLength: 2048
                             pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                             type: string
-                          clientId:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: The client's id.
                           clientSecret:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: The client's secret.
-                          scopes:
-                            description: The scopes to ask for.
-                            items:
-                              maxLength: 2048
-                              minLength: 1
-                              type: string
-                            maxItems: 64
-                            type: array
-                          tls:
                             properties:
-                              ca:
-                                properties:
-                                  value:
-                                    maxLength: 262144
-                                    type: string
-                                    description: The text itself.
-                                  secretKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                                  configMapKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: A key of a ConfigMap.
+                              secretKeyRef:
                                 type: object
-                                x-kubernetes-validations:
-                                - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                                  rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                    ? 1 : 0) == 1'
-                                description: PEM certificates to trust in place of the system's roots.
-                              cert:
-                                properties:
-                                  value:
-                                    maxLength: 262144
-                                    type: string
-                                    description: The text itself.
-                                  secretKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                                  configMapKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: A key of a ConfigMap.
-                                type: object
-                                x-kubernetes-validations:
-                                - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                                  rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                    ? 1 : 0) == 1'
-                                description: A PEM client certificate.
+                                x-kubernetes-preserve-unknown-fields: true
+                          tls:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
                               key:
-                                properties:
-                                  secretKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                                type: object
                                 required:
                                 - secretKeyRef
-                                type: object
-                                description: Its unencrypted PEM private key.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: cert and key go together
-                              rule: has(self.cert) == has(self.key)
-                            description: TLS settings for the token endpoint; the system's roots by default.
-                          extensions:
-                            additionalProperties:
-                              type: string
-                            type: object
-                            description: SASL extensions, such as Confluent's `logicalCluster` and `identityPoolId`.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
                         required:
                         - tokenUrl
                         - clientId
                         - clientSecret
-                        type: object
-                        description: For OAUTHBEARER.
                       aws:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                         properties:
                           region:
-                            description: The AWS region.
                             maxLength: 63
                             pattern: ^[a-z0-9-]+$
                             type: string
-                          roleArn:
-                            maxLength: 2048
-                            minLength: 1
-                            type: string
-                            description: A role to assume.
-                          externalId:
-                            maxLength: 2048
-                            minLength: 1
-                            type: string
-                            description: The external id that the role asks for.
-                          accessKeyId:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: Without it Weir uses its pod's own identity, which only a ClusterConnection may do.
                           secretAccessKey:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: The secret of `accessKeyId`.
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
                         required:
                         - region
-                        type: object
-                        x-kubernetes-validations:
-                        - message: accessKeyId and secretAccessKey go together
-                          rule: has(self.accessKeyId) == has(self.secretAccessKey)
-                        description: For AWS_MSK_IAM.
                       kerberos:
                         properties:
                           serviceName:
@@ -765,817 +189,119 @@ spec:
                     type: string
                     description: The base URL, with no credentials or query in it.
                   urlFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for an https URL; the system's roots by default.
-                  bearerToken:
-                    properties:
-                      secretKeyRef:
                         properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: A token for the Authorization header.
-                  basicAuth:
                     properties:
-                      username:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The user's name.
+                        x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       password:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The user's password.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
-                    type: object
-                    description: A user and password for the Authorization header.
                   oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
                       tokenUrl:
-                        description: The token endpoint, asked with the client-credentials grant.
                         maxLength: 2048
                         pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                         type: string
-                      clientId:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The client's id.
                       clientSecret:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The client's secret.
-                      scopes:
-                        description: The scopes to ask for.
-                        items:
-                          maxLength: 2048
-                          minLength: 1
-                          type: string
-                        maxItems: 64
-                        type: array
-                      tls:
                         properties:
-                          ca:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
+                          secretKeyRef:
                             type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: PEM certificates to trust in place of the system's roots.
-                          cert:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: A PEM client certificate.
+                            x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
                           key:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: Its unencrypted PEM private key.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: cert and key go together
-                          rule: has(self.cert) == has(self.key)
-                        description: TLS settings for the token endpoint; the system's roots by default.
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
                     - clientSecret
-                    type: object
-                    description: A client whose token, renewed as needed, goes in the Authorization header.
                   headers:
                     description: Further headers, such as a tenant id.
                     items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
                         name:
-                          description: The header's name.
                           maxLength: 128
                           pattern: ^[-A-Za-z0-9_]+$
                           type: string
                       required:
                       - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
                     maxItems: 32
                     type: array
                   aws:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
                       region:
-                        description: The AWS region.
                         maxLength: 63
                         pattern: ^[a-z0-9-]+$
                         type: string
-                      roleArn:
-                        maxLength: 2048
-                        minLength: 1
-                        type: string
-                        description: A role to assume.
-                      externalId:
-                        maxLength: 2048
-                        minLength: 1
-                        type: string
-                        description: The external id that the role asks for.
-                      accessKeyId:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: Without it Weir uses its pod's own identity, which only a ClusterConnection may do.
                       secretAccessKey:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The secret of `accessKeyId`.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                     required:
                     - region
-                    type: object
-                    x-kubernetes-validations:
-                    - message: accessKeyId and secretAccessKey go together
-                      rule: has(self.accessKeyId) == has(self.secretAccessKey)
-                    description: Sign requests with SigV4, for Amazon Managed Service for Prometheus.
                   queryParameters:
                     description: Added to the URL of every query, such as OpenShift's `namespace` or Thanos' `dedup`.
                     items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
                         name:
-                          description: The parameter's name, which may repeat.
                           maxLength: 128
                           pattern: ^[-A-Za-z0-9_.]+(\[\])?$
                           type: string
                       required:
                       - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
                     maxItems: 32
                     type: array
                 type: object
@@ -1598,643 +324,87 @@ spec:
                     type: string
                     description: The base URL, with no credentials or query in it.
                   urlFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for an https URL; the system's roots by default.
-                  bearerToken:
-                    properties:
-                      secretKeyRef:
                         properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: A token for the Authorization header.
-                  basicAuth:
                     properties:
-                      username:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The user's name.
+                        x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       password:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The user's password.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
-                    type: object
-                    description: A user and password for the Authorization header.
                   oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
                       tokenUrl:
-                        description: The token endpoint, asked with the client-credentials grant.
                         maxLength: 2048
                         pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                         type: string
-                      clientId:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The client's id.
                       clientSecret:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The client's secret.
-                      scopes:
-                        description: The scopes to ask for.
-                        items:
-                          maxLength: 2048
-                          minLength: 1
-                          type: string
-                        maxItems: 64
-                        type: array
-                      tls:
                         properties:
-                          ca:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
+                          secretKeyRef:
                             type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: PEM certificates to trust in place of the system's roots.
-                          cert:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: A PEM client certificate.
+                            x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
                           key:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: Its unencrypted PEM private key.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: cert and key go together
-                          rule: has(self.cert) == has(self.key)
-                        description: TLS settings for the token endpoint; the system's roots by default.
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
                     - clientSecret
-                    type: object
-                    description: A client whose token, renewed as needed, goes in the Authorization header.
                   headers:
                     description: Further headers, such as a tenant id.
                     items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
                         name:
-                          description: The header's name.
                           maxLength: 128
                           pattern: ^[-A-Za-z0-9_]+$
                           type: string
                       required:
                       - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
                     maxItems: 32
                     type: array
                   kafkaRef:
@@ -2338,89 +508,16 @@ spec:
                     type: string
                     description: The external id that the role asks for.
                   accessKeyId:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: Without it Weir uses its pod's own identity, which only a ClusterConnection may do.
+                    x-kubernetes-preserve-unknown-fields: true
                   secretAccessKey:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The secret of `accessKeyId`.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   endpointUrl:
                     maxLength: 2048
                     pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
@@ -2428,213 +525,25 @@ spec:
                     description: 'Where to send requests in place of the region''s public endpoint: a VPC or FIPS endpoint,
                       or an emulator.'
                   endpointUrlFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   stsUrl:
                     maxLength: 2048
                     pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                     type: string
                     description: Where to assume `roleArn`, in place of the region's public STS endpoint.
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for https endpoints; the system's roots by default.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                 required:
                 - region
                 type: object
@@ -2647,94 +556,34 @@ spec:
                 description: An Azure Storage account.
                 properties:
                   connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The account's connection string, which holds its addresses and its key or SAS.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   accountName:
                     maxLength: 24
                     pattern: ^[a-z0-9]{3,24}$
                     type: string
                     description: The storage account, for every login but `connectionString`.
                   accountKey:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: One of the account's access keys.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   sasToken:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: A shared access signature.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   workloadIdentity:
                     properties:
                       clientId:
@@ -2765,152 +614,17 @@ spec:
                     type: string
                     description: The blob service's URL, likewise.
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for https URLs; the system's roots by default.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of connectionString, accountKey, sasToken and workloadIdentity
@@ -2931,643 +645,87 @@ spec:
                     type: string
                     description: The base URL, with no credentials or query in it.
                   urlFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for an https URL; the system's roots by default.
-                  bearerToken:
-                    properties:
-                      secretKeyRef:
                         properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: A token for the Authorization header.
-                  basicAuth:
                     properties:
-                      username:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The user's name.
+                        x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       password:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The user's password.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
-                    type: object
-                    description: A user and password for the Authorization header.
                   oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
                       tokenUrl:
-                        description: The token endpoint, asked with the client-credentials grant.
                         maxLength: 2048
                         pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                         type: string
-                      clientId:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The client's id.
                       clientSecret:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The client's secret.
-                      scopes:
-                        description: The scopes to ask for.
-                        items:
-                          maxLength: 2048
-                          minLength: 1
-                          type: string
-                        maxItems: 64
-                        type: array
-                      tls:
                         properties:
-                          ca:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
+                          secretKeyRef:
                             type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: PEM certificates to trust in place of the system's roots.
-                          cert:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: A PEM client certificate.
+                            x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
                           key:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: Its unencrypted PEM private key.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: cert and key go together
-                          rule: has(self.cert) == has(self.key)
-                        description: TLS settings for the token endpoint; the system's roots by default.
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
                     - clientSecret
-                    type: object
-                    description: A client whose token, renewed as needed, goes in the Authorization header.
                   headers:
                     description: Further headers, such as a tenant id.
                     items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
                         name:
-                          description: The header's name.
                           maxLength: 128
                           pattern: ^[-A-Za-z0-9_]+$
                           type: string
                       required:
                       - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
                     maxItems: 32
                     type: array
                 type: object
@@ -3585,273 +743,33 @@ spec:
                     type: string
                     description: The plug-in, as HOST:PORT.
                   addressFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on; `{}` trusts the system's roots.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                   metadata:
                     description: Entries of `scalerMetadata` for every signal, such as credentials. A signal cannot replace
                       them.
                     items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
                         name:
-                          description: The key in `scalerMetadata`.
                           maxLength: 253
                           minLength: 1
                           type: string
                       required:
                       - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
                     maxItems: 32
                     type: array
                   signalKeys:
@@ -3876,709 +794,101 @@ spec:
                     type: string
                     description: The base URL, with no credentials or query in it.
                   urlFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for an https URL; the system's roots by default.
-                  bearerToken:
-                    properties:
-                      secretKeyRef:
                         properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: A token for the Authorization header.
-                  basicAuth:
                     properties:
-                      username:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The user's name.
+                        x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       password:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The user's password.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
-                    type: object
-                    description: A user and password for the Authorization header.
                   oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
                       tokenUrl:
-                        description: The token endpoint, asked with the client-credentials grant.
                         maxLength: 2048
                         pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                         type: string
-                      clientId:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The client's id.
                       clientSecret:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The client's secret.
-                      scopes:
-                        description: The scopes to ask for.
-                        items:
-                          maxLength: 2048
-                          minLength: 1
-                          type: string
-                        maxItems: 64
-                        type: array
-                      tls:
                         properties:
-                          ca:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
+                          secretKeyRef:
                             type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: PEM certificates to trust in place of the system's roots.
-                          cert:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: A PEM client certificate.
+                            x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
                           key:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: Its unencrypted PEM private key.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: cert and key go together
-                          rule: has(self.cert) == has(self.key)
-                        description: TLS settings for the token endpoint; the system's roots by default.
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
                     - clientSecret
-                    type: object
-                    description: A client whose token, renewed as needed, goes in the Authorization header.
                   headers:
                     description: Further headers, such as a tenant id.
                     items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
                         name:
-                          description: The header's name.
                           maxLength: 128
                           pattern: ^[-A-Za-z0-9_]+$
                           type: string
                       required:
                       - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
                     maxItems: 32
                     type: array
                   queryParameters:
                     description: Added to the query of every request, such as an API key. A signal cannot set them.
                     items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                       properties:
-                        value:
-                          maxLength: 262144
-                          type: string
-                          description: The text itself.
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                        configMapKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                            namespace:
-                              maxLength: 63
-                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                              type: string
-                              description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: A key of a ConfigMap.
                         name:
-                          description: The parameter's name.
                           maxLength: 128
                           pattern: ^[-A-Za-z0-9_.]+$
                           type: string
                       required:
                       - name
-                      type: object
-                      x-kubernetes-validations:
-                      - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                        rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ?
-                          1 : 0) == 1'
                     maxItems: 8
                     type: array
                 type: object
@@ -4596,443 +906,55 @@ spec:
                     type: string
                     description: The server's name or IP address, without a port.
                   hostFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   port:
                     maximum: 65535
                     minimum: 1
                     type: integer
                     description: 'By default the usual one: 5432, 3306 or 27017.'
                   portFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   database:
                     maxLength: 128
                     pattern: ^[^\x00]+$
                     type: string
                     description: The database to use.
                   databaseFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name.
+                    x-kubernetes-preserve-unknown-fields: true
                   password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The user's password.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: All of the above in one. Options that name a file or another identity are refused.
-                  tls:
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
+                        x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
-                      server offers that.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                   srv:
                     description: Find the servers in the host's SRV records, and use TLS, as `mongodb+srv://` does.
                     type: boolean
@@ -5063,443 +985,55 @@ spec:
                     type: string
                     description: The server's name or IP address, without a port.
                   hostFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   port:
                     maximum: 65535
                     minimum: 1
                     type: integer
                     description: 'By default the usual one: 5432, 3306 or 27017.'
                   portFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   database:
                     maxLength: 128
                     pattern: ^[^\x00]+$
                     type: string
                     description: The database to use.
                   databaseFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name.
+                    x-kubernetes-preserve-unknown-fields: true
                   password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The user's password.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: All of the above in one. Options that name a file or another identity are refused.
-                  tls:
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
+                        x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
-                      server offers that.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -5529,62 +1063,8 @@ spec:
                     type: array
                     description: Servers, as HOST:PORT. Weir connects to no other, whatever they advertise.
                   serversFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, or `nats://` or `tls://` URLs with no login, separated by commas, from a Secret
-                      or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   monitoring:
                     properties:
                       url:
@@ -5593,643 +1073,87 @@ spec:
                         type: string
                         description: The base URL, with no credentials or query in it.
                       urlFrom:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The same, from a Secret or a ConfigMap.
+                        x-kubernetes-preserve-unknown-fields: true
                       tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                         properties:
-                          ca:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: PEM certificates to trust in place of the system's roots.
-                          cert:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: A PEM client certificate.
                           key:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: Its unencrypted PEM private key.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: cert and key go together
-                          rule: has(self.cert) == has(self.key)
-                        description: TLS settings for an https URL; the system's roots by default.
-                      bearerToken:
-                        properties:
-                          secretKeyRef:
                             properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                      bearerToken:
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: A token for the Authorization header.
-                      basicAuth:
                         properties:
-                          username:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
+                          secretKeyRef:
                             type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: The user's name.
+                            x-kubernetes-preserve-unknown-fields: true
+                      basicAuth:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
                           password:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: The user's password.
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
                         required:
                         - username
                         - password
-                        type: object
-                        description: A user and password for the Authorization header.
                       oauth:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                         properties:
                           tokenUrl:
-                            description: The token endpoint, asked with the client-credentials grant.
                             maxLength: 2048
                             pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                             type: string
-                          clientId:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: The client's id.
                           clientSecret:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: The client's secret.
-                          scopes:
-                            description: The scopes to ask for.
-                            items:
-                              maxLength: 2048
-                              minLength: 1
-                              type: string
-                            maxItems: 64
-                            type: array
-                          tls:
                             properties:
-                              ca:
-                                properties:
-                                  value:
-                                    maxLength: 262144
-                                    type: string
-                                    description: The text itself.
-                                  secretKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                                  configMapKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: A key of a ConfigMap.
+                              secretKeyRef:
                                 type: object
-                                x-kubernetes-validations:
-                                - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                                  rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                    ? 1 : 0) == 1'
-                                description: PEM certificates to trust in place of the system's roots.
-                              cert:
-                                properties:
-                                  value:
-                                    maxLength: 262144
-                                    type: string
-                                    description: The text itself.
-                                  secretKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                                  configMapKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: A key of a ConfigMap.
-                                type: object
-                                x-kubernetes-validations:
-                                - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                                  rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                    ? 1 : 0) == 1'
-                                description: A PEM client certificate.
+                                x-kubernetes-preserve-unknown-fields: true
+                          tls:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
+                            properties:
                               key:
-                                properties:
-                                  secretKeyRef:
-                                    properties:
-                                      name:
-                                        description: The object's name.
-                                        maxLength: 253
-                                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                        type: string
-                                      key:
-                                        description: The key in its data.
-                                        maxLength: 253
-                                        pattern: ^[-._a-zA-Z0-9]+$
-                                        type: string
-                                      namespace:
-                                        maxLength: 63
-                                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                        type: string
-                                        description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                    required:
-                                    - name
-                                    - key
-                                    type: object
-                                    description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                                type: object
                                 required:
                                 - secretKeyRef
-                                type: object
-                                description: Its unencrypted PEM private key.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: cert and key go together
-                              rule: has(self.cert) == has(self.key)
-                            description: TLS settings for the token endpoint; the system's roots by default.
+                                properties:
+                                  secretKeyRef:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
                         required:
                         - tokenUrl
                         - clientId
                         - clientSecret
-                        type: object
-                        description: A client whose token, renewed as needed, goes in the Authorization header.
                       headers:
                         description: Further headers, such as a tenant id.
                         items:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                           properties:
-                            value:
-                              maxLength: 262144
-                              type: string
-                              description: The text itself.
-                            secretKeyRef:
-                              properties:
-                                name:
-                                  description: The object's name.
-                                  maxLength: 253
-                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                  type: string
-                                key:
-                                  description: The key in its data.
-                                  maxLength: 253
-                                  pattern: ^[-._a-zA-Z0-9]+$
-                                  type: string
-                                namespace:
-                                  maxLength: 63
-                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                  type: string
-                                  description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                              required:
-                              - name
-                              - key
-                              type: object
-                              description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                            configMapKeyRef:
-                              properties:
-                                name:
-                                  description: The object's name.
-                                  maxLength: 253
-                                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                  type: string
-                                key:
-                                  description: The key in its data.
-                                  maxLength: 253
-                                  pattern: ^[-._a-zA-Z0-9]+$
-                                  type: string
-                                namespace:
-                                  maxLength: 63
-                                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                  type: string
-                                  description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                              required:
-                              - name
-                              - key
-                              type: object
-                              description: A key of a ConfigMap.
                             name:
-                              description: The header's name.
                               maxLength: 128
                               pattern: ^[-A-Za-z0-9_]+$
                               type: string
                           required:
                           - name
-                          type: object
-                          x-kubernetes-validations:
-                          - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                            rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                              ? 1 : 0) == 1'
                         maxItems: 32
                         type: array
                       account:
@@ -6246,320 +1170,52 @@ spec:
                         1'
                     description: The HTTP monitoring endpoint, in place of `servers` and all the other fields.
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on; `{}` trusts the system's roots.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                   username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name.
+                    x-kubernetes-preserve-unknown-fields: true
                   password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The user's password.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   token:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: A token to log in with.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   nkey:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: A user's NKey seed, which starts with SU.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   credentials:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: 'The text of a `.creds` file: a user''s JWT and seed.'
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   domain:
                     maxLength: 255
                     pattern: ^[^\s\x00-\x1f.*>/\\]+$
@@ -6593,443 +1249,55 @@ spec:
                     type: string
                     description: The server's name or IP address, without a port.
                   hostFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   port:
                     maximum: 65535
                     minimum: 1
                     type: integer
                     description: 'By default the usual one: 5432, 3306 or 27017.'
                   portFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   database:
                     maxLength: 128
                     pattern: ^[^\x00]+$
                     type: string
                     description: The database to use.
                   databaseFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name.
+                    x-kubernetes-preserve-unknown-fields: true
                   password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The user's password.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   connectionString:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: All of the above in one. Options that name a file or another identity are refused.
-                  tls:
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
+                        x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Requires verified TLS; `{}` trusts the system's roots. Without it, SQL is encrypted if the
-                      server offers that.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -7056,549 +1324,68 @@ spec:
                     description: '`amqp(s)://` for AMQP, `http(s)://` for the management API. The last part of its path is
                       the vhost.'
                   urlFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, from a ConfigMap or a Secret. From a Secret it may hold the user and password.
+                    x-kubernetes-preserve-unknown-fields: true
                   vhost:
                     maxLength: 255
                     minLength: 1
                     type: string
                     description: The virtual host, in place of the URL's. `/` if neither names one.
                   username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The user's name, in place of the URL's.
+                    x-kubernetes-preserve-unknown-fields: true
                   password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The user's password.
+                    properties:
+                      secretKeyRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                   oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
                       tokenUrl:
-                        description: The token endpoint, asked with the client-credentials grant.
                         maxLength: 2048
                         pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
                         type: string
-                      clientId:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The client's id.
                       clientSecret:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The client's secret.
-                      scopes:
-                        description: The scopes to ask for.
-                        items:
-                          maxLength: 2048
-                          minLength: 1
-                          type: string
-                        maxItems: 64
-                        type: array
-                      tls:
                         properties:
-                          ca:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
+                          secretKeyRef:
                             type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: PEM certificates to trust in place of the system's roots.
-                          cert:
-                            properties:
-                              value:
-                                maxLength: 262144
-                                type: string
-                                description: The text itself.
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                              configMapKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: A key of a ConfigMap.
-                            type: object
-                            x-kubernetes-validations:
-                            - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                              rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                                ? 1 : 0) == 1'
-                            description: A PEM client certificate.
+                            x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
                           key:
-                            properties:
-                              secretKeyRef:
-                                properties:
-                                  name:
-                                    description: The object's name.
-                                    maxLength: 253
-                                    pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                    type: string
-                                  key:
-                                    description: The key in its data.
-                                    maxLength: 253
-                                    pattern: ^[-._a-zA-Z0-9]+$
-                                    type: string
-                                  namespace:
-                                    maxLength: 63
-                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                    type: string
-                                    description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                                required:
-                                - name
-                                - key
-                                type: object
-                                description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                            type: object
                             required:
                             - secretKeyRef
-                            type: object
-                            description: Its unencrypted PEM private key.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: cert and key go together
-                          rule: has(self.cert) == has(self.key)
-                        description: TLS settings for the token endpoint; the system's roots by default.
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
                     - clientSecret
-                    type: object
-                    description: A client whose token logs in to the management API.
                   tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: TLS settings for an amqps or https URL. With no password, AMQP logs in by the client certificate.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of url and urlFrom
@@ -7620,61 +1407,8 @@ spec:
                     type: array
                     description: 'As HOST:PORT: the one server, some nodes of the cluster, or the sentinels.'
                   addressesFrom:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: The same, separated by commas, from a Secret or a ConfigMap.
+                    x-kubernetes-preserve-unknown-fields: true
                   cluster:
                     description: Whether it is a Redis Cluster.
                     type: boolean
@@ -7686,89 +1420,16 @@ spec:
                         minLength: 1
                         type: string
                       username:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: The sentinels' ACL user.
+                        x-kubernetes-preserve-unknown-fields: true
                       password:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: The sentinels' password.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                     required:
                     - master
                     type: object
@@ -7783,236 +1444,28 @@ spec:
                     minimum: 0
                     type: integer
                   username:
-                    properties:
-                      value:
-                        maxLength: 262144
-                        type: string
-                        description: The text itself.
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                      configMapKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: A key of a ConfigMap.
                     type: object
-                    x-kubernetes-validations:
-                    - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                      rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef) ? 1
-                        : 0) == 1'
-                    description: An ACL user; Redis' default user without it.
+                    x-kubernetes-preserve-unknown-fields: true
                   password:
-                    properties:
-                      secretKeyRef:
-                        properties:
-                          name:
-                            description: The object's name.
-                            maxLength: 253
-                            pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                            type: string
-                          key:
-                            description: The key in its data.
-                            maxLength: 253
-                            pattern: ^[-._a-zA-Z0-9]+$
-                            type: string
-                          namespace:
-                            maxLength: 63
-                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                            type: string
-                            description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                        required:
-                        - name
-                        - key
-                        type: object
-                        description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                    type: object
                     required:
                     - secretKeyRef
-                    type: object
-                    description: The user's password.
-                  tls:
                     properties:
-                      ca:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
+                      secretKeyRef:
                         type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: PEM certificates to trust in place of the system's roots.
-                      cert:
-                        properties:
-                          value:
-                            maxLength: 262144
-                            type: string
-                            description: The text itself.
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
-                          configMapKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: A key of a ConfigMap.
-                        type: object
-                        x-kubernetes-validations:
-                        - message: set exactly one of value, secretKeyRef and configMapKeyRef
-                          rule: '(has(self.value) ? 1 : 0) + (has(self.secretKeyRef) ? 1 : 0) + (has(self.configMapKeyRef)
-                            ? 1 : 0) == 1'
-                        description: A PEM client certificate.
+                        x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
                       key:
-                        properties:
-                          secretKeyRef:
-                            properties:
-                              name:
-                                description: The object's name.
-                                maxLength: 253
-                                pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                                type: string
-                              key:
-                                description: The key in its data.
-                                maxLength: 253
-                                pattern: ^[-._a-zA-Z0-9]+$
-                                type: string
-                              namespace:
-                                maxLength: 63
-                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
-                                type: string
-                                description: The object's namespace; Weir's own by default. Only in a ClusterConnection.
-                            required:
-                            - name
-                            - key
-                            type: object
-                            description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                        type: object
                         required:
                         - secretKeyRef
-                        type: object
-                        description: Its unencrypted PEM private key.
-                    type: object
-                    x-kubernetes-validations:
-                    - message: cert and key go together
-                      rule: has(self.cert) == has(self.key)
-                    description: Turns TLS on, for sentinels too; `{}` trusts the system's roots.
+                        properties:
+                          secretKeyRef:
+                            type: object
+                            x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of addresses and addressesFrom

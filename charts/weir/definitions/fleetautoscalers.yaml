@@ -1721,536 +1721,47 @@ spec:
                               - message: set at most one of topics and topicPattern
                                 rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
                             prometheus:
-                              description: The result of an instant query.
-                              properties:
-                                query:
-                                  description: An instant query that gives a vector or a scalar.
-                                  maxLength: 16384
-                                  minLength: 1
-                                  type: string
-                                onEmpty:
-                                  description: What a result with no series means.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
-                                onNaN:
-                                  description: What NaN means.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
-                              required:
-                              - query
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             kafkaConnect:
-                              description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
-                              properties: {}
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             aws:
-                              description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch
-                                metric.
-                              properties:
-                                sqs:
-                                  properties:
-                                    queueUrl:
-                                      maxLength: 512
-                                      pattern: ^https?://[^\s/?#@]+(/[^\s/?#]+)+$
-                                      type: string
-                                      description: 'The queue''s URL. It only names the queue: requests go to the Connection''s
-                                        endpoint.'
-                                    queueName:
-                                      maxLength: 80
-                                      pattern: ^[-A-Za-z0-9_]+(\.fifo)?$
-                                      type: string
-                                      description: The name of a queue in the login's own account.
-                                    inFlight:
-                                      description: Count the messages that were received and not yet deleted, too. They keep
-                                        the signal awake either way.
-                                      type: boolean
-                                    delayed:
-                                      description: Count the messages whose delay has not passed, too.
-                                      type: boolean
-                                  type: object
-                                  x-kubernetes-validations:
-                                  - message: set exactly one of queueUrl and queueName
-                                    rule: '(has(self.queueUrl) ? 1 : 0) + (has(self.queueName) ? 1 : 0) == 1'
-                                  description: The messages in a queue.
-                                kinesis:
-                                  properties:
-                                    streamName:
-                                      description: The stream whose open shards are counted.
-                                      maxLength: 128
-                                      pattern: ^[-A-Za-z0-9_.]+$
-                                      type: string
-                                  required:
-                                  - streamName
-                                  type: object
-                                  description: The open shards of a stream.
-                                cloudWatch:
-                                  properties:
-                                    metric:
-                                      properties:
-                                        namespace:
-                                          description: The metric's namespace, like `AWS/SQS`.
-                                          maxLength: 255
-                                          minLength: 1
-                                          type: string
-                                        name:
-                                          description: The metric's name.
-                                          maxLength: 255
-                                          minLength: 1
-                                          type: string
-                                        dimensions:
-                                          description: All of its dimensions.
-                                          items:
-                                            properties:
-                                              name:
-                                                description: The dimension's name.
-                                                maxLength: 255
-                                                minLength: 1
-                                                type: string
-                                              value:
-                                                description: Its value.
-                                                maxLength: 1024
-                                                minLength: 1
-                                                type: string
-                                            required:
-                                            - name
-                                            - value
-                                            type: object
-                                          maxItems: 30
-                                          type: array
-                                        statistic:
-                                          description: 'How the data of a period is summed up: `Average`, `Sum`, `Maximum`,
-                                            `p99` and so on.'
-                                          maxLength: 64
-                                          minLength: 1
-                                          type: string
-                                        unit:
-                                          maxLength: 32
-                                          pattern: ^[A-Za-z/]+$
-                                          type: string
-                                          description: Read only the data that was stored with this unit.
-                                      required:
-                                      - namespace
-                                      - name
-                                      type: object
-                                      description: One metric.
-                                    expression:
-                                      maxLength: 2048
-                                      minLength: 1
-                                      type: string
-                                      description: A Metrics Insights query or a math expression that gives one series.
-                                    period:
-                                      maxLength: 32
-                                      pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                                      type: string
-                                      description: 'The time that one data point covers: 1s, 5s, 10s, 20s, 30s or whole minutes,
-                                        up to 24h. 5m by default.'
-                                    window:
-                                      maxLength: 32
-                                      pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                                      type: string
-                                      description: 'How far back to look for the newest data point: 1 to 1,440 periods. One
-                                        period by default.'
-                                    offset:
-                                      maxLength: 32
-                                      pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                                      type: string
-                                      description: 'How long a period''s data is given to arrive, up to 24h: 2m by default,
-                                        or 10s for a period under a minute.'
-                                    accountId:
-                                      maxLength: 12
-                                      pattern: ^[0-9]{12}$
-                                      type: string
-                                      description: The source account, when the login belongs to a monitoring account.
-                                    onEmpty:
-                                      description: What a window with no data means.
-                                      enum:
-                                      - Error
-                                      - Zero
-                                      type: string
-                                  type: object
-                                  x-kubernetes-validations:
-                                  - message: set exactly one of metric and expression
-                                    rule: '(has(self.metric) ? 1 : 0) + (has(self.expression) ? 1 : 0) == 1'
-                                  description: The newest data point of a metric or an expression.
                               type: object
-                              x-kubernetes-validations:
-                              - message: set exactly one of sqs, kinesis and cloudWatch
-                                rule: '(has(self.sqs) ? 1 : 0) + (has(self.kinesis) ? 1 : 0) + (has(self.cloudWatch) ? 1 :
-                                  0) == 1'
+                              x-kubernetes-preserve-unknown-fields: true
                             azureStorage:
-                              description: The messages in an Azure Storage queue, or the blobs in a container.
-                              properties:
-                                queue:
-                                  properties:
-                                    name:
-                                      description: The queue's name.
-                                      maxLength: 63
-                                      minLength: 3
-                                      pattern: ^[a-z0-9](-?[a-z0-9])+$
-                                      type: string
-                                    visibleOnly:
-                                      description: Leave out messages that are being worked on or delayed. Azure tells them
-                                        apart only below 32 visible ones.
-                                      type: boolean
-                                  required:
-                                  - name
-                                  type: object
-                                  description: The messages in a queue.
-                                blobs:
-                                  properties:
-                                    container:
-                                      description: The container's name.
-                                      maxLength: 63
-                                      minLength: 3
-                                      pattern: ^(\$[a-z]+|[a-z0-9](-?[a-z0-9])+)$
-                                      type: string
-                                    prefix:
-                                      maxLength: 1024
-                                      minLength: 1
-                                      type: string
-                                      description: Count only the blobs whose names start with this, like `inbox/`.
-                                    delimiter:
-                                      description: What separates folders in a name.
-                                      maxLength: 16
-                                      minLength: 1
-                                      type: string
-                                    recursive:
-                                      description: Count the blobs in folders below the prefix too.
-                                      type: boolean
-                                    glob:
-                                      maxLength: 1024
-                                      minLength: 1
-                                      type: string
-                                      description: Count only those whose whole name matches, like `*.{csv,json}`. `*` also
-                                        matches the delimiter.
-                                    limit:
-                                      description: How many blobs may be listed, matching or not. Past that, the value may
-                                        raise a count but not lower it.
-                                      maximum: 100000
-                                      minimum: 1
-                                      type: integer
-                                  required:
-                                  - container
-                                  type: object
-                                  description: The blobs in a container.
                               type: object
-                              x-kubernetes-validations:
-                              - message: set exactly one of queue and blobs
-                                rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
+                              x-kubernetes-preserve-unknown-fields: true
                             graphite:
-                              description: The latest whole point of a Graphite series.
-                              properties:
-                                query:
-                                  description: A Graphite target that gives one series.
-                                  maxLength: 4096
-                                  minLength: 1
-                                  type: string
-                                window:
-                                  maxLength: 32
-                                  pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                                  type: string
-                                  description: 'How far back to look for a point that is not null: 5m by default, from 1s
-                                    to 168h.'
-                                maxAge:
-                                  maxLength: 32
-                                  pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
-                                  type: string
-                                  description: A point whose step ended longer ago than this is stale. By default any point
-                                    in the window counts.
-                                onEmpty:
-                                  description: What no series, only nulls or a stale point means.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
-                              required:
-                              - query
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             grpc:
-                              description: The metric of a plug-in, which also says whether the workload must run.
-                              properties:
-                                metadata:
-                                  description: What the plug-in gets as `scalerMetadata`, beside the Connection's entries.
-                                  items:
-                                    properties:
-                                      name:
-                                        description: The key in `scalerMetadata`.
-                                        maxLength: 253
-                                        minLength: 1
-                                        type: string
-                                      value:
-                                        description: Its value. A credential belongs in the Connection's `metadata`.
-                                        maxLength: 16384
-                                        type: string
-                                    required:
-                                    - name
-                                    - value
-                                    type: object
-                                  maxItems: 64
-                                  type: array
-                                metricName:
-                                  maxLength: 253
-                                  minLength: 1
-                                  type: string
-                                  description: The metric to read. By default, what the plug-in lists in GetMetricSpec.
-                                divideByTarget:
-                                  description: Serve the value divided by the plug-in's own target, for a signal's target
-                                    of 1. The largest metric wins.
-                                  type: boolean
-                                onInactive:
-                                  description: The value while IsActive is false. With `Keep`, a value above `activation`
-                                    is awake all the same.
-                                  enum:
-                                  - Zero
-                                  - Keep
-                                  type: string
-                                push:
-                                  description: Also listen to StreamIsActive, so that the plug-in can wake the workload at
-                                    once.
-                                  type: boolean
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             http:
-                              description: One number in an HTTP endpoint's answer.
-                              properties:
-                                path:
-                                  maxLength: 2048
-                                  pattern: ^[/?][^\s#]*$
-                                  type: string
-                                  description: What follows the Connection's URL, like `/stats?queue=orders`. It cannot hold
-                                    `..`.
-                                format:
-                                  description: What the endpoint answers.
-                                  enum:
-                                  - JSON
-                                  - YAML
-                                  - Prometheus
-                                  type: string
-                                valueLocation:
-                                  description: 'Where the number is: `queues.0.length` in JSON or YAML, `jobs{queue="orders"}`
-                                    in Prometheus text.'
-                                  maxLength: 512
-                                  minLength: 1
-                                  type: string
-                                onEmpty:
-                                  description: What it means when the answer has nothing, or null, at that place.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
-                              required:
-                              - valueLocation
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             mongodb:
-                              description: The documents that match a filter.
-                              properties:
-                                database:
-                                  maxLength: 63
-                                  pattern: ^[^\x00/\\. "$]+$
-                                  type: string
-                                  description: The collection's database. The Connection's by default.
-                                collection:
-                                  description: The collection or view whose documents are counted.
-                                  maxLength: 255
-                                  pattern: ^[^\x00$.]+(\.[^\x00$.]+)*$
-                                  type: string
-                                filter:
-                                  description: The documents to count, in Extended JSON, without JavaScript. All by default.
-                                  maxLength: 16384
-                                  minLength: 1
-                                  type: string
-                                onMissing:
-                                  description: What a collection that does not exist means.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
-                              required:
-                              - collection
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             mysql:
-                              description: The number that a MySQL query gives.
-                              properties:
-                                query:
-                                  description: One SELECT that gives one row with one number. It runs in a read-only transaction.
-                                  maxLength: 16384
-                                  minLength: 1
-                                  type: string
-                                onEmpty:
-                                  description: What NULL, or a result with no rows, means.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
-                              required:
-                              - query
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             nats:
-                              description: A JetStream consumer's pending and unacknowledged messages.
-                              properties:
-                                stream:
-                                  description: The stream's name.
-                                  maxLength: 255
-                                  pattern: ^[^\s\x00-\x1f.*>/\\]+$
-                                  type: string
-                                consumer:
-                                  description: The consumer's name.
-                                  maxLength: 255
-                                  pattern: ^[^\s\x00-\x1f.*>/\\]+$
-                                  type: string
-                              required:
-                              - stream
-                              - consumer
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             pods:
-                              description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
-                              properties:
-                                selector:
-                                  properties:
-                                    matchLabels:
-                                      additionalProperties:
-                                        maxLength: 63
-                                        pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                                        type: string
-                                      type: object
-                                      description: Labels that must have these values.
-                                    matchExpressions:
-                                      items:
-                                        properties:
-                                          key:
-                                            description: The label's key.
-                                            maxLength: 317
-                                            pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$
-                                            type: string
-                                          operator:
-                                            description: How the label relates to `values`.
-                                            enum:
-                                            - In
-                                            - NotIn
-                                            - Exists
-                                            - DoesNotExist
-                                            type: string
-                                          values:
-                                            description: Needed by In and NotIn.
-                                            items:
-                                              maxLength: 63
-                                              pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$
-                                              type: string
-                                            maxItems: 256
-                                            type: array
-                                        required:
-                                        - key
-                                        - operator
-                                        type: object
-                                        x-kubernetes-validations:
-                                        - fieldPath: .values
-                                          message: In and NotIn need values; Exists and DoesNotExist take none
-                                          rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values)
-                                            > 0)
-                                      maxItems: 64
-                                      type: array
-                                      description: Further requirements, all of which must hold.
-                                  type: object
-                                  description: Which of this namespace's pods to count; `{}` is all. Those that have succeeded
-                                    or failed are left out.
-                                groupByNode:
-                                  description: Count the nodes that those pods are bound to, in place of the pods.
-                                  type: boolean
-                              required:
-                              - selector
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             postgresql:
-                              description: The number that a PostgreSQL query gives.
-                              properties:
-                                query:
-                                  description: One SELECT that gives one row with one number. It runs in a read-only transaction.
-                                  maxLength: 16384
-                                  minLength: 1
-                                  type: string
-                                onEmpty:
-                                  description: What NULL, or a result with no rows, means.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
-                              required:
-                              - query
                               type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             rabbitmq:
-                              description: The length or a rate of RabbitMQ queues.
-                              properties:
-                                queue:
-                                  maxLength: 255
-                                  minLength: 1
-                                  type: string
-                                  description: The queue's name.
-                                queuePattern:
-                                  maxLength: 1024
-                                  minLength: 1
-                                  type: string
-                                  description: A regular expression that RabbitMQ looks for anywhere in each queue's name.
-                                    Needs the management API.
-                                combine:
-                                  description: How the queues that match make one number.
-                                  enum:
-                                  - Sum
-                                  - Max
-                                  - Average
-                                  type: string
-                                measure:
-                                  description: '`Length` is ready plus unacknowledged messages. Rates, and idling on `Length`,
-                                    need the management API.'
-                                  enum:
-                                  - Length
-                                  - Ready
-                                  - PublishRate
-                                  - DeliveryRate
-                                  - RateRatio
-                                  - DrainTime
-                                  type: string
-                                onEmpty:
-                                  description: What it means when `queuePattern` matches no queue. A missing `queue` is always
-                                    an error.
-                                  enum:
-                                  - Error
-                                  - Zero
-                                  type: string
                               type: object
-                              x-kubernetes-validations:
-                              - message: set exactly one of queue and queuePattern
-                                rule: '(has(self.queue) ? 1 : 0) + (has(self.queuePattern) ? 1 : 0) == 1'
+                              x-kubernetes-preserve-unknown-fields: true
                             redis:
-                              description: The length of a Redis key, or what a consumer group has left of a stream.
-                              properties:
-                                key:
-                                  description: A list, set, sorted set, hash or stream. Its length is the value, unless `consumerGroup`
-                                    is set.
-                                  maxLength: 2048
-                                  minLength: 1
-                                  type: string
-                                consumerGroup:
-                                  maxLength: 2048
-                                  minLength: 1
-                                  type: string
-                                  description: A group that reads the stream at `key`.
-                                count:
-                                  enum:
-                                  - Backlog
-                                  - Lag
-                                  - Pending
-                                  type: string
-                                  description: The group's entries that are undelivered (`Lag`), unacknowledged (`Pending`),
-                                    or by default both (`Backlog`).
-                              required:
-                              - key
                               type: object
-                              x-kubernetes-validations:
-                              - fieldPath: .count
-                                message: it needs consumerGroup
-                                rule: '!has(self.count) || has(self.consumerGroup)'
+                              x-kubernetes-preserve-unknown-fields: true
                             name:
                               description: Unique among the guards.
                               maxLength: 63
@@ -2429,29 +1940,13 @@ spec:
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       type: string
                     kubeconfig:
-                      properties:
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      type: object
                       required:
                       - secretKeyRef
-                      type: object
-                      description: A kubeconfig whose current context leads to the cluster, with a token or a client certificate
-                        in place.
+                      properties:
+                        secretKeyRef:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     weight:
                       description: Its share is this, over the sum of the weights.
                       maximum: 1000000
@@ -2516,28 +2011,13 @@ spec:
                       description: The member's name.
                       type: string
                     kubeconfig:
-                      properties:
-                        secretKeyRef:
-                          properties:
-                            name:
-                              description: The object's name.
-                              maxLength: 253
-                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                              type: string
-                            key:
-                              description: The key in its data.
-                              maxLength: 253
-                              pattern: ^[-._a-zA-Z0-9]+$
-                              type: string
-                          required:
-                          - name
-                          - key
-                          type: object
-                          description: 'A key of a Secret labelled `weir.dev/readable: "true"`.'
+                      type: object
                       required:
                       - secretKeyRef
-                      type: object
-                      description: Its Secret, which is needed once more after it has left the spec.
+                      properties:
+                        secretKeyRef:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     weight:
                       type: integer
                       description: Unset once it is no longer a member.
