@@ -1,7 +1,7 @@
 """The objects that are imported, their fields, and what is said about them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple, NoReturn
@@ -63,6 +63,11 @@ class Field:
 
     def required(self) -> str:
         return self.text() or self.refuse("is missing")
+
+    def choice(self, among: Collection[str], default: str | None = None) -> str:
+        """Without a default it is required."""
+        text = self.required() if default is None else self.text(default)
+        return text if text in among else self.refuse(f"must be one of {', '.join(among)}")
 
     def integer(self, default: int | None = None) -> int:
         """Never negative. Without a default it is required."""

@@ -60,9 +60,7 @@ def resource_metric(name: str, container: str, goal: Json) -> Json:
 
 def metric(field: Field, report: Report, *, old: bool) -> Json:
     """`old` is the form of v2beta1, which the annotation of v1 has too."""
-    kind = field["type"].required()
-    if kind not in _SOURCES:
-        field["type"].refuse(f"must be one of {', '.join(_SOURCES)}")
+    kind = field["type"].choice(_SOURCES)
     report.others(field, ("type", _SOURCES[kind]))
     source = field[_SOURCES[kind]]
     goal = _old_target(source) if old else _target(kind, source["target"], report)
@@ -87,9 +85,7 @@ def metric(field: Field, report: Report, *, old: bool) -> Json:
 
 
 def _target(source: str, field: Field, report: Report) -> Json:
-    kind = field["type"].required()
-    if kind not in _TARGETS:
-        field["type"].refuse(f"must be one of {', '.join(_TARGETS)}")
+    kind = field["type"].choice(_TARGETS)
     heeded = next((each for each in _HEEDED.get(source, ()) if field[_TARGETS[each]].text("0") != "0"), kind)
     if heeded != kind:
         report.note(field["type"], f"it becomes {heeded}: the HPA goes by the {_TARGETS[heeded]} beside it")

@@ -6,8 +6,8 @@ import math
 from weir_cli.importing.connections import Use
 from weir_cli.importing.environment import Context, Environment
 from weir_cli.importing.fields import Field, Item, Report
+from weir_cli.importing.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
 from weir_cli.importing.output import carried, resource
-from weir_cli.importing.scaled_objects import is_on
 from weir_cli.importing.triggers import Converted, convert_triggers
 from weir_cli.validate.job_spec import job_spec_faults
 from weir_core.errors import InvalidError
@@ -26,7 +26,6 @@ _SPEC = (
 _DEDUCTION, _PERCENTAGE = "customScalingQueueLengthDeduction", "customScalingRunningJobPercentage"
 _STRATEGY = ("strategy", _DEDUCTION, _PERCENTAGE, "pendingPodConditions", "multipleScalersCalculation")
 _COMBINE = {"max": "Max", "min": "Min", "sum": "Sum", "avg": "Average"}
-_PAUSED = "autoscaling.keda.sh/paused"
 _EXCLUDED = "scaledjob.keda.sh/job-excluded-labels"
 
 
@@ -38,9 +37,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     report.others(spec, _SPEC)
     report.others(strategy, _STRATEGY)
     report.others(spec["rollout"], ("strategy", "propagationPolicy"))
-    for key, note in notes.entries().items():
-        if key.partition("/")[0].endswith("keda.sh") and key not in (_PAUSED, _EXCLUDED):
-            report.lose(note, "a JobScaler has no counterpart of this annotation")
+    report_other_annotations(item, (PAUSED, _EXCLUDED), "a JobScaler", report)
 
     labels, annotations = carried(item, "labels", report), carried(item, "annotations", report)
     template, job = _template(item, labels, annotations), spec["jobTargetRef"]
@@ -48,9 +45,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
         report.lose(Field(item, (*job.path, *fault.path), None), fault.message)
     environment = Environment(context, spec["jobTargetRef"]["template"], spec["envSourceContainerName"].text())
     triggers = _signals(convert_triggers(spec, environment), report)
-    uses = [each.use for each in triggers if each.use]
-    if spec["pollingInterval"] and not any("refreshInterval" in each.spec for each in uses):
-        report.note(spec["pollingInterval"], "dropped: Weir reads at least as often; see refreshInterval to slow it")
+    uses = connection_uses(spec, triggers, report)
     most = spec["maxReplicaCount"].integer(100)
     least = min(spec["minReplicaCount"].integer(0), most)
     if 0 < least < most:
@@ -68,7 +63,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
         **{key: spec[key].integer(100) for key in _HISTORY},
         "jobTemplate": template,
     }
-    pause = {"weir.dev/paused": "true"} if is_on(notes[_PAUSED]) or context.options.preview else {}
+    pause = {"weir.dev/paused": "true"} if is_on(notes[PAUSED]) or context.options.preview else {}
     metadata = {"labels": labels, "annotations": annotations | pause}
     return resource(item, kinds.JOB_SCALER, JobScalerSpec, metadata, converted), uses
 
@@ -81,8 +76,7 @@ def _template(item: Item, labels: dict[str, str], annotations: dict[str, str]) -
         pod["containers"].refuse("is missing")
     job = copy.deepcopy(target.value)
     job["template"]["spec"]["restartPolicy"] = pod["restartPolicy"].text("OnFailure")
-    excluded = {key.strip() for key in item["metadata"]["annotations"][_EXCLUDED].text().split(",")}
-    given = {"labels": {key: value for key, value in labels.items() if key not in excluded}, "annotations": annotations}
+    given = {"labels": labels_passed_on(labels, item["metadata"]["annotations"][_EXCLUDED]), "annotations": annotations}
     return {"metadata": {key: value for key, value in given.items() if value} or None, "spec": job}
 
 
@@ -100,7 +94,7 @@ def _signals(triggers: list[Converted], report: Report) -> list[Converted]:
 
 
 def _combine(way: Field, triggers: list[Converted], report: Report) -> str | None:
-    combine = _COMBINE.get(way.text("max")) or way.refuse(f"must be one of {', '.join(_COMBINE)}")
+    combine = _COMBINE[way.choice(_COMBINE, "max")]
     if combine in ("Max", "Min") and len({each.signal["target"]["averageValue"] for each in triggers}) > 1:
         report.lose(way, "the targets differ: Weir compares the triggers' wishes, and KEDA their raw values")
     if len(triggers) > 1:
@@ -128,8 +122,7 @@ def _reads_a_queue(signal: Json) -> bool:
 
 def _hides_work(strategy: Field, report: Report) -> bool:
     name = strategy["strategy"]
-    if name.text("default") not in ("default", "custom", "accurate", "eager"):
-        name.refuse("must be one of default, custom, accurate, eager")
+    name.choice(("default", "custom", "accurate", "eager"), "default")
     hidden = _custom(strategy, report) if name.text() == "custom" else name.text() in ("accurate", "eager")
     if name.text() == "eager":
         report.lose(name, "Weir starts no second Job for work that has a pending one")

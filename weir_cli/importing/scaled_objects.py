@@ -7,6 +7,7 @@ from weir_cli.importing.connections import Use
 from weir_cli.importing.environment import Context, Environment
 from weir_cli.importing.fields import Field, Item, Report
 from weir_cli.importing.formulas import translate
+from weir_cli.importing.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
 from weir_cli.importing.output import carried, resource, scale_target
 from weir_cli.importing.triggers import POLLING_INTERVAL, Converted, convert_triggers, target_key
 from weir_cli.importing.waking import can_wake
@@ -19,12 +20,11 @@ _SPEC = (
     *("scaleTargetRef", "pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "minReplicaCount"),
     *("maxReplicaCount", "idleReplicaCount", "fallback", "advanced", "triggers"),
 )
-_PAUSED = "autoscaling.keda.sh/paused"
 _FORCED = "autoscaling.keda.sh/force-activation"
 _TRANSFER = "scaledobject.keda.sh/transfer-hpa-ownership"
 _EXCLUDED = "scaledobject.keda.sh/hpa-excluded-labels"
-_ONE_WAY = {f"{_PAUSED}-scale-in": "scaleDown", f"{_PAUSED}-scale-out": "scaleUp"}
-_ANNOTATIONS = (_PAUSED, f"{_PAUSED}-replicas", _FORCED, _TRANSFER, _EXCLUDED, *_ONE_WAY)
+_ONE_WAY = {f"{PAUSED}-scale-in": "scaleDown", f"{PAUSED}-scale-out": "scaleUp"}
+_ANNOTATIONS = (PAUSED, f"{PAUSED}-replicas", _FORCED, _TRANSFER, _EXCLUDED, *_ONE_WAY)
 _HPA_SYNC = 15
 
 
@@ -35,22 +35,18 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     report.others(target, ("apiVersion", "kind", "name", "envSourceContainerName"))
     report.others(advanced, ("restoreToOriginalReplicaCount", "horizontalPodAutoscalerConfig", "scalingModifiers"))
     report.others(advanced["horizontalPodAutoscalerConfig"], ("name", "behavior"))
-    for key, note in notes.entries().items():
-        if key.partition("/")[0].endswith("keda.sh") and key not in _ANNOTATIONS:
-            report.lose(note, "Weir has no counterpart of this annotation")
+    report_other_annotations(item, _ANNOTATIONS, "Weir", report)
 
     environment = Environment(context, target, target["envSourceContainerName"].text())
     triggers = convert_triggers(spec, environment, for_formula=bool(advanced["scalingModifiers"]["formula"]))
     formula, triggers = _formula(advanced["scalingModifiers"], triggers, report)
-    signals, uses = [each.signal for each in triggers if each.signal], [each.use for each in triggers if each.use]
+    signals, uses = [each.signal for each in triggers if each.signal], connection_uses(spec, triggers, report)
     least, most = spec["minReplicaCount"].integer(0), spec["maxReplicaCount"].integer(100)
     # A schedule's floor replaces the minimum, which KEDA's never lowers.
     schedules = [
         each.schedule | {"minReplicas": max(each.schedule["minReplicas"], least)} for each in triggers if each.schedule
     ]
     idle = _idle(item, least, triggers, report)
-    if spec["pollingInterval"] and not any("refreshInterval" in each.spec for each in uses):
-        report.note(spec["pollingInterval"], "dropped: Weir reads at least as often; see refreshInterval to slow it")
     if restore := advanced["restoreToOriginalReplicaCount"].flag():
         message = "turn it off before you delete the ScaledObject; Weir will restore the count that it finds itself"
         report.note(advanced["restoreToOriginalReplicaCount"], message)
@@ -75,16 +71,11 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     return resource(item, kinds.AUTOSCALER, AutoscalerSpec, metadata, converted), uses
 
 
-def is_on(annotation: Field) -> bool:
-    """To KEDA, whatever is not a boolean is true."""
-    return annotation.value is not None and annotation.text().lower() not in ("0", "f", "false")
-
-
 def _pause(notes: Field) -> dict[str, str]:
-    count = notes[f"{_PAUSED}-replicas"]
+    count = notes[f"{PAUSED}-replicas"]
     if count.value is not None:
         return {"weir.dev/paused": "true", "weir.dev/paused-replicas": str(count.integer())}
-    return {"weir.dev/paused": "true"} if is_on(notes[_PAUSED]) else {}
+    return {"weir.dev/paused": "true"} if is_on(notes[PAUSED]) else {}
 
 
 def _idle(item: Item, least: int, triggers: list[Converted], report: Report) -> Json | None:
@@ -102,7 +93,7 @@ def _idle(item: Item, least: int, triggers: list[Converted], report: Report) -> 
     grace = spec["initialCooldownPeriod"].integer(0)
     # KEDA goes to zero in one step, unless scaling in is paused.
     slowed = spec["advanced"]["horizontalPodAutoscalerConfig"]["behavior"]["scaleDown"]
-    paused = is_on(item["metadata"]["annotations"][f"{_PAUSED}-scale-in"])
+    paused = is_on(item["metadata"]["annotations"][f"{PAUSED}-scale-in"])
     return {
         "replicas": resting.integer(0),
         "after": format_duration(spec["cooldownPeriod"].integer(300)),
@@ -124,11 +115,10 @@ def _behavior(item: Item, idles: bool, report: Report) -> Json:
 
 def _hpa(item: Item, labels: dict[str, str], annotations: dict[str, str], adopt: bool) -> Json:
     notes, name = item["metadata"]["annotations"], item["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["name"]
-    excluded = {key.strip() for key in notes[_EXCLUDED].text().split(",")}
     options = {
         "name": name.text(f"keda-hpa-{item.name}" if adopt else ""),
         "adopt": adopt or notes[_TRANSFER].text() == "true",
-        "labels": {key: value for key, value in labels.items() if key not in excluded},
+        "labels": labels_passed_on(labels, notes[_EXCLUDED]),
         "annotations": annotations,
     }
     return {key: value for key, value in options.items() if value}

@@ -34,7 +34,7 @@ _WITHOUT_SOURCE = frozenset(
     solace-direct-messaging solace-event-queue solarwinds solr splunk splunk-observability sumologic temporal
     """.split()  # noqa: SIM905
 )
-"""KEDA's other trigger types. They are no misspellings."""
+"""KEDA's other trigger types, which are no misspellings. One that a source declares is never looked for here."""
 _PLACEHOLDER = re.compile(r"\$\{[A-Za-z_][\w.]*\}|\$\([A-Z_][A-Z0-9_]*\)|\{\{-? ?[.\w][^{}]{0,80}\}\}")
 _MOST_TRIALS = 200
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from weir_core.resources.base import Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.base import Field, Model, ObjectName, at_most_one_of, exactly_one_of, together
 from weir_core.resources.values import SecretValue, Value
 
 URL_PATTERN = r"^https?://[^\s/?#@]+(/[^\s?#]*)?$"
@@ -29,13 +29,7 @@ class Tls(Model):
     """Its unencrypted PEM private key."""
 
     outlined = True
-    rules = (
-        Rule(
-            "cert and key go together",
-            "has(self.cert) == has(self.key)",
-            lambda tls: (tls.cert is None) == (tls.key is None),
-        ),
-    )
+    rules = (together("cert", "key"),)
 
 
 class OAuth(Model):
@@ -66,13 +60,7 @@ class Aws(Model):
     """The secret of `accessKeyId`."""
 
     outlined = True
-    rules = (
-        Rule(
-            "accessKeyId and secretAccessKey go together",
-            "has(self.accessKeyId) == has(self.secretAccessKey)",
-            lambda aws: (aws.access_key_id is None) == (aws.secret_access_key is None),
-        ),
-    )
+    rules = (together("access_key_id", "secret_access_key"),)
 
 
 class BasicAuth(Model):

@@ -1,6 +1,6 @@
 """Autoscaler: what to scale, on which signals, within which bounds."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from weir_core.formula import CompiledFormula, compile_formula
 from weir_core.resources.base import (
@@ -13,6 +13,7 @@ from weir_core.resources.base import (
     PositiveCount,
     Rule,
     exactly_one_of,
+    keyed_by,
     unique_names,
 )
 from weir_core.resources.connection import ConnectionRef
@@ -26,7 +27,6 @@ MAX_SCHEDULES = 64
 FORMULA = "formula"
 """The signal name that a formula is served under."""
 
-_BY_NAME: dict[str, Any] = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
 _HAS_SIGNALS = "(has(self.signals) && size(self.signals) > 0)"
 _HAS_SCHEDULES = "(has(self.schedules) && size(self.schedules) > 0)"
 _NO_ZERO_TASKS = "a connector always has at least one task"
@@ -93,7 +93,7 @@ class AutoscalerSpec(Model):
     """The most replicas."""
     idle: Idle | None = None
     """The count after a while with no signal awake."""
-    signals: Annotated[tuple[Signal, ...], Field(max_length=MAX_SIGNALS, json_schema_extra=_BY_NAME)] = ()
+    signals: Annotated[tuple[Signal, ...], Field(max_length=MAX_SIGNALS, json_schema_extra=keyed_by("name"))] = ()
     """What to measure. The largest wish wins."""
     formula: Formula | None = None
     """One value worked out from signals. It stands in for those that it names."""
@@ -101,7 +101,7 @@ class AutoscalerSpec(Model):
     """Native autoscaling/v2 metrics, beside the signals."""
     behavior: Behavior | None = None
     """The HPA's native `behavior`. Connectors, Connect workers and `maxDelay` have defaults of their own."""
-    schedules: Annotated[tuple[Schedule, ...], Field(max_length=MAX_SCHEDULES, json_schema_extra=_BY_NAME)] = ()
+    schedules: Annotated[tuple[Schedule, ...], Field(max_length=MAX_SCHEDULES, json_schema_extra=keyed_by("name"))] = ()
     """Windows of time that set a floor, a ceiling or both."""
     fallback: Fallback | None = None
     """A floor while a signal is unknown. Without it, an idle workload is woken to its usual floor after a minute."""

@@ -25,28 +25,7 @@ from weir_core.duration import DURATION_PATTERN, format_time, parse_duration, pa
 from weir_core.errors import InvalidError
 from weir_core.quantity import LARGEST_VALUE, SUFFIX_PATTERN, exact_quantity, parse_quantity
 
-__all__ = [
-    "GROUP",
-    "SHARED",
-    "VERSION",
-    "AfterValidator",
-    "Count",
-    "DnsLabel",
-    "Duration",
-    "Field",
-    "FieldError",
-    "Model",
-    "ObjectName",
-    "PositiveCount",
-    "PositiveQuantity",
-    "Quantity",
-    "Rule",
-    "Time",
-    "at_most_one_of",
-    "exactly_one_of",
-    "to_camel",
-    "unique_names",
-]
+__all__ = ["AfterValidator", "Field", "to_camel"]  # pydantic's, for the models
 
 GROUP = "weir.dev"
 VERSION = "v1alpha1"
@@ -80,6 +59,30 @@ def exactly_one_of(*names: str) -> Rule:
 
 def at_most_one_of(*names: str) -> Rule:
     return _count_rule("at most one", "<=", names, lambda count: count <= 1)
+
+
+def together(first: str, second: str) -> Rule:
+    return Rule(
+        f"{to_camel(first)} and {to_camel(second)} go together",
+        f"has(self.{to_camel(first)}) == has(self.{to_camel(second)})",
+        lambda model: (getattr(model, first) is None) == (getattr(model, second) is None),
+    )
+
+
+def excludes(field: str, others: tuple[str, ...], message: str) -> Rule:
+    """None of `others` may be set beside `field`, which is blamed."""
+    any_other = " || ".join(f"has(self.{to_camel(name)})" for name in others)
+    return Rule(
+        message,
+        f"!has(self.{to_camel(field)}) || !({any_other})",
+        lambda model: getattr(model, field) is None or all(getattr(model, name) is None for name in others),
+        to_camel(field),
+    )
+
+
+def keyed_by(key: str) -> dict[str, Any]:
+    """The schema of a list whose items each have their own `key`."""
+    return {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key]}
 
 
 def unique_names(field: str) -> Rule:

@@ -14,9 +14,13 @@ __all__ = ["ClusterConnectionSpec", "ConnectionRef", "ConnectionSpec", "Grant", 
 
 if TYPE_CHECKING:
     from weir_core.sources.kafka_connect import ConnectSystem
+    from weir_core.sources.prometheus import PrometheusSystem
 
     class _Systems(Model):
+        """Those that a feature is about: connectors and history. A reader uses `Endpoint.system`."""
+
         kafka_connect: ConnectSystem | None = None
+        prometheus: PrometheusSystem | None = None
 
         def __getattr__(self, name: str) -> Any: ...
 else:

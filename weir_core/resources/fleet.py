@@ -1,19 +1,26 @@
 """FleetAutoscaler: one Autoscaler for each of several clusters, with the bounds split among them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from weir_core.resources.autoscaler import MAX_SIGNALS, AutoscalerSpec
-from weir_core.resources.base import Count, DnsLabel, Duration, Field, FieldError, Model, Rule, Time, unique_names
+from weir_core.resources.base import (
+    Count,
+    DnsLabel,
+    Duration,
+    Field,
+    FieldError,
+    Model,
+    Rule,
+    Time,
+    keyed_by,
+    unique_names,
+)
 from weir_core.resources.shares import Share
 from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.status import Condition
 from weir_core.resources.values import SecretValue
 
 MAX_MEMBERS = 64
-
-
-def _keyed_by(key: str) -> dict[str, Any]:
-    return {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key]}
 
 
 class FleetSignal(Signal):
@@ -40,7 +47,7 @@ class FleetSignal(Signal):
 
 
 class FleetTemplate(AutoscalerSpec):
-    signals: Annotated[tuple[FleetSignal, ...], Field(max_length=MAX_SIGNALS, json_schema_extra=_keyed_by("name"))] = ()
+    signals: Annotated[tuple[FleetSignal, ...], Field(max_length=MAX_SIGNALS, json_schema_extra=keyed_by("name"))] = ()
     """What to measure, through each member's own Connections. The largest wish wins."""
 
     rules = (  # type: ignore[assignment]  # it is one longer than the tuple that it extends
@@ -83,7 +90,7 @@ class Member(Model):
 class FleetAutoscalerSpec(Model):
     template: FleetTemplate
     """An Autoscaler's spec, whose counts are those of the whole fleet."""
-    members: Annotated[tuple[Member, ...], Field(max_length=MAX_MEMBERS, json_schema_extra=_keyed_by("name"))] = ()
+    members: Annotated[tuple[Member, ...], Field(max_length=MAX_MEMBERS, json_schema_extra=keyed_by("name"))] = ()
     """The clusters. Each gets an Autoscaler with this object's namespace and name."""
     members_from: Literal["List", "ResourceBinding"] = "List"
     """With ResourceBinding, the target's Karmada binding names the clusters, and `members` only describes them."""
@@ -153,7 +160,7 @@ class FleetAutoscalerStatus(Model):
     """The effective minimum while awake: at least one replica for each member."""
     placed: str | None = None
     """How many members have their whole share in force, as PLACED/ALL."""
-    members: Annotated[tuple[MemberStatus, ...], Field(json_schema_extra=_keyed_by("name"))] = ()
+    members: Annotated[tuple[MemberStatus, ...], Field(json_schema_extra=keyed_by("name"))] = ()
     """The members, and the former ones that are still to be cleaned up."""
-    conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=_keyed_by("type"))] = ()
+    conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
     """Ready, MembersReachable, Balanced and SignalsHealthy."""

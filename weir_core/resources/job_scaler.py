@@ -3,7 +3,18 @@
 from typing import Annotated, Any, Literal
 
 from weir_core.resources.autoscaler import MAX_SIGNALS
-from weir_core.resources.base import Count, Duration, Field, FieldError, Model, PositiveCount, Rule, Time, unique_names
+from weir_core.resources.base import (
+    Count,
+    Duration,
+    Field,
+    FieldError,
+    Model,
+    PositiveCount,
+    Rule,
+    Time,
+    keyed_by,
+    unique_names,
+)
 from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.status import Condition
 
@@ -13,10 +24,6 @@ READING_PREFIX = "job:"
 Combine = Literal["Max", "Min", "Sum", "Average"]
 WorkInFlight = Literal["Counted", "Hidden"]
 HistoryLimit = Annotated[int, Field(ge=0, le=10_000, strict=True)]
-
-
-def _keyed_by(key: str) -> dict[str, Any]:
-    return {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": [key]}
 
 
 def _any_fields(schema: dict[str, Any]) -> None:
@@ -64,7 +71,7 @@ class JobScalerSpec(Model):
     max_replicas: PositiveCount
     """The most unfinished Jobs."""
     signals: Annotated[
-        tuple[Signal, ...], Field(min_length=1, max_length=MAX_SIGNALS, json_schema_extra=_keyed_by("name"))
+        tuple[Signal, ...], Field(min_length=1, max_length=MAX_SIGNALS, json_schema_extra=keyed_by("name"))
     ]
     """What to measure. Each `target.averageValue` is the work that one Job takes."""
     combine: Combine = "Max"
@@ -127,5 +134,5 @@ class JobScalerStatus(Model):
     """When Jobs were last started."""
     unconfirmed: tuple[str, ...] | None = None
     """Jobs that may be on their way to the API server. They count towards `maxReplicas`."""
-    conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=_keyed_by("type"))] = ()
+    conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
     """How it is doing. Live values are in its Reading, which is named `job:NAME`."""

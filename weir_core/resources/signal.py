@@ -32,9 +32,7 @@ UNCONNECTED = " and ".join(map(to_camel, WITHOUT_CONNECTION))
 if TYPE_CHECKING:
     from weir_core.sources.kafka import KafkaQuery
     from weir_core.sources.kafka_connect import ConnectQuery
-    from weir_core.sources.pods import PodsQuery
     from weir_core.sources.prometheus import PrometheusQuery
-    from weir_core.sources.rabbitmq import RabbitQuery
 
     class _Queries(Model):
         """Those that a feature is about: connectors, `maxDelay` and history."""
@@ -42,8 +40,6 @@ if TYPE_CHECKING:
         kafka: KafkaQuery | None = None
         kafka_connect: ConnectQuery | None = None
         prometheus: PrometheusQuery | None = None
-        pods: PodsQuery | None = None
-        rabbitmq: RabbitQuery | None = None
 else:
     _Queries = one_field_each({name: source.query for name, source in SOURCES.items()})
 

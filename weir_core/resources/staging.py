@@ -2,15 +2,24 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from weir_core.resources.base import Count, DnsLabel, Duration, Field, Model, Quantity, Rule, Time
+from weir_core.resources.base import (
+    Count,
+    DnsLabel,
+    Duration,
+    Field,
+    Model,
+    Quantity,
+    Rule,
+    Time,
+    keyed_by,
+    unique_names,
+)
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import Question, standalone_rules
 
 MAX_GUARDS = 8
 CUTOFF_KINDS = ["Deployment", "StatefulSet"]
-
-_BY_NAME: dict[str, Any] = {"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"]}
 
 
 def _a_second_or_more(field: str) -> Rule:
@@ -80,7 +89,7 @@ class Staging(Model):
     """The pace of a fall. Without it, a fall is immediate."""
     cutoff: Cutoff | None = None
     """Take pods out of their Services for a while before they are removed."""
-    guards: Annotated[tuple[Guard, ...], Field(max_length=MAX_GUARDS, json_schema_extra=_BY_NAME)] = ()
+    guards: Annotated[tuple[Guard, ...], Field(max_length=MAX_GUARDS, json_schema_extra=keyed_by("name"))] = ()
     """Signals with a limit, whose breach pauses a change or rolls it back."""
 
     rules = (
@@ -90,12 +99,7 @@ class Staging(Model):
             "(has(self.guards) && size(self.guards) > 0)",
             lambda staging: bool(staging.scale_up or staging.scale_down or staging.cutoff or staging.guards),
         ),
-        Rule(
-            "two guards have the same name",
-            None,  # the list's map key says so
-            lambda staging: len({guard.name for guard in staging.guards}) == len(staging.guards),
-            "guards",
-        ),
+        unique_names("guards"),
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from weir_core.resources.base import Count, Field, Model, Time
+from weir_core.resources.base import Count, Field, Model, Time, keyed_by
 from weir_core.resources.learned import Learned
 from weir_core.resources.staging import StagingStatus
 
@@ -108,10 +108,7 @@ class AutoscalerStatus(Model):
     """Where a staged change stands."""
     learned: tuple[Learned, ...] | None = None
     """What has been learned for each signal with `maxDelay`."""
-    conditions: Annotated[
-        tuple[Condition, ...],
-        Field(json_schema_extra={"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]}),
-    ] = ()
+    conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
     """How it is doing. Live values are in its Reading."""
 
 

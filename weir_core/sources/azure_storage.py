@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from weir_core.resources.access import Tls, Url
-from weir_core.resources.base import Field, FieldError, Model, Rule, exactly_one_of
+from weir_core.resources.base import Field, FieldError, Model, Rule, exactly_one_of, excludes
 from weir_core.resources.declaration import ANYWHERE, Declaration, Json, Mapped, Order, Query, Trigger
 from weir_core.resources.values import SecretValue
 
@@ -58,13 +58,10 @@ class AzureStorageSystem(Model):
             lambda system: (system.account_name is None) != (system.connection_string is None),
             "accountName",
         ),
-        Rule(
+        excludes(
+            "connection_string",
+            ("endpoint_suffix", "queue_url", "blob_url"),
             "it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl",
-            "!has(self.connectionString) || !(has(self.endpointSuffix) || has(self.queueUrl) || has(self.blobUrl))",
-            lambda system: (
-                not (system.connection_string and (system.endpoint_suffix or system.queue_url or system.blob_url))
-            ),
-            "connectionString",
         ),
     )
 

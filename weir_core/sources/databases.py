@@ -4,7 +4,7 @@ import re
 from typing import Annotated, ClassVar, Literal
 
 from weir_core.resources.access import Tls
-from weir_core.resources.base import Field, FieldError, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.base import Field, FieldError, Model, Rule, at_most_one_of, exactly_one_of, excludes
 from weir_core.resources.declaration import MAX_QUERY_LENGTH, Json, Order, Query, Trigger
 from weir_core.resources.values import SecretValue, Value
 
@@ -46,13 +46,7 @@ class DatabaseSystem(Model):
         exactly_one_of("host", "host_from", "connection_string"),
         at_most_one_of("port", "port_from"),
         at_most_one_of("database", "database_from"),
-        Rule(
-            "it stands in place of port, database, username and password",
-            "!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || "
-            "has(self.databaseFrom) || has(self.username) || has(self.password))",
-            lambda system: not (system.connection_string and any(getattr(system, name) for name in _IN_A_STRING)),
-            "connectionString",
-        ),
+        excludes("connection_string", _IN_A_STRING, "it stands in place of port, database, username and password"),
     )
 
 

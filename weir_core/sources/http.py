@@ -59,7 +59,7 @@ def map_trigger(trigger: Trigger) -> Mapped:
         why = "Weir asks one URL, not each pod behind it; have Prometheus scrape the pods, and query that"
         trigger.refuse("aggregateFromKubeServiceEndpoints", why)
     trigger.drop("aggregationType", why="only one URL is asked")
-    trigger.drop("timeout", why="a read may take the Connection's refreshInterval, and at least 5s")
+    trigger.drop_timeout()
     path, parameters = _split_url(trigger)
     query = {"path": path or None, **_location(trigger)}
     modes = trigger.items("authModes", "authMode", order=METADATA_AUTH)

@@ -112,10 +112,7 @@ class MeteredQuery(KafkaQuery):
 
 def map_trigger(trigger: Trigger) -> Mapped:
     system = trigger.address("bootstrapServers", "bootstrapServers", order=METADATA_ENV, many=True)
-    if trigger.choice("tls", among=("disable", "enable"), order=METADATA_AUTH) == "enable":
-        system["tls"] = trigger.tls()
-    else:
-        trigger.drop("ca", "cert", "key", "keyPassword", "unsafeSsl", why="tls is not enabled")
+    system["tls"] = trigger.tls_if_enabled("unsafeSsl", order=METADATA_AUTH)
     system["sasl"] = _sasl(trigger)
     trigger.drop("version", why="Weir asks the brokers for their versions")
     trigger.drop("fullMetadata", why="Weir chooses what metadata to read")

@@ -3,10 +3,9 @@
 import json
 from typing import Annotated, Any, Literal
 
-from weir_core.resources.base import Field, FieldError, Rule
+from weir_core.resources.base import Field, FieldError, Rule, together
 from weir_core.resources.declaration import (
     ANYWHERE,
-    AUTH,
     AUTH_METADATA,
     MAX_QUERY_LENGTH,
     Declaration,
@@ -29,11 +28,7 @@ class MongodbSystem(DatabaseSystem):
 
     rules = (
         *DatabaseSystem.rules,
-        Rule(
-            "username and password go together",
-            "has(self.username) == has(self.password)",
-            lambda system: (system.username is None) == (system.password is None),
-        ),
+        together("username", "password"),
         Rule(
             "it goes with a host that has no port",
             "!has(self.srv) || !self.srv || !(has(self.port) || has(self.portFrom) || has(self.connectionString))",
@@ -97,10 +92,7 @@ def map_trigger(trigger: Trigger) -> Mapped:
         query["database"] = trigger.required("dbName", order=AUTH_METADATA)
     else:
         system = _from_parts(trigger)
-    if trigger.choice("tls", among=("disable", "enable"), order=AUTH) == "enable":
-        system["tls"] = trigger.tls()
-    else:
-        trigger.drop("ca", "cert", "key", "keyPassword", why="tls is not enabled")
+    system["tls"] = trigger.tls_if_enabled()
     return Mapped(system, query, trigger.threshold("queryValue"), trigger.number("activationQueryValue"))
 
 

@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 
 from weir_core.resources.access import HostPort, HttpSystem, Tls
-from weir_core.resources.base import Field, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.base import Field, Model, at_most_one_of, exactly_one_of, excludes, together
 from weir_core.resources.declaration import AUTH_METADATA, Declaration, Mapped, Query, Trigger
 from weir_core.resources.values import SecretValue, Value
 
@@ -49,18 +49,8 @@ class NatsSystem(Model):
     rules = (
         exactly_one_of("servers", "servers_from", "monitoring"),
         at_most_one_of("password", "token", "nkey", "credentials"),
-        Rule(
-            "username and password go together",
-            "has(self.username) == has(self.password)",
-            lambda system: (system.username is None) == (system.password is None),
-        ),
-        Rule(
-            "it takes no other field beside it; its own tls and login go inside it",
-            "!has(self.monitoring) || !(has(self.tls) || has(self.password) || has(self.token) || has(self.nkey) || "
-            "has(self.credentials) || has(self.domain) || has(self.inboxPrefix))",
-            lambda system: system.monitoring is None or all(getattr(system, name) is None for name in _FOR_SERVERS),
-            "monitoring",
-        ),
+        together("username", "password"),
+        excludes("monitoring", _FOR_SERVERS, "it takes no other field beside it; its own tls and login go inside it"),
     )
 
 

@@ -53,7 +53,7 @@ class PrometheusQuery(Query):
 
 
 def map_trigger(trigger: Trigger) -> Mapped:
-    trigger.drop("timeout", why="a read may take the Connection's refreshInterval, and at least 5s")
+    trigger.drop_timeout()
     system = trigger.http_system("serverAddress") | {"queryParameters": _parameters(trigger) or None}
     headers = system["headers"] or []
     if (tenant := trigger.text("cortexOrgID")) and all(each["name"].lower() != "x-scope-orgid" for each in headers):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from urllib.parse import unquote, urlsplit
 
 from weir_core.resources.access import OAuth, Tls
-from weir_core.resources.base import Field, FieldError, Model, Rule, at_most_one_of, exactly_one_of
+from weir_core.resources.base import Field, FieldError, Model, at_most_one_of, exactly_one_of, together
 from weir_core.resources.declaration import (
     AUTH,
     AUTH_ENV,
@@ -51,11 +51,7 @@ class RabbitSystem(Model):
     rules = (
         exactly_one_of("url", "url_from"),
         at_most_one_of("password", "oauth"),
-        Rule(
-            "username and password go together",
-            "has(self.username) == has(self.password)",
-            lambda system: (system.username is None) == (system.password is None),
-        ),
+        together("username", "password"),
     )
 
 
@@ -91,7 +87,7 @@ class RabbitQuery(Query):
 
 
 def map_trigger(trigger: Trigger) -> Mapped:
-    trigger.drop("timeout", why="a read may take the Connection's refreshInterval, and at least 5s")
+    trigger.drop_timeout()
     trigger.drop("pageSize", why="Weir reads every page")
     if trigger.find("workloadIdentityResource", order=AUTH):
         trigger.refuse("workloadIdentityResource", "Weir has no Azure identity for RabbitMQ; use oauth or a password")

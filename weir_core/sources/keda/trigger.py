@@ -29,6 +29,16 @@ class Trigger(Settings):
         }
         return {name: part for name, part in parts.items() if part}
 
+    def tls_if_enabled(self, *also_dropped: str, order: Order = AUTH) -> Json | None:
+        """By KEDA's `tls: enable`."""
+        if self.choice("tls", among=("disable", "enable"), order=order) == "enable":
+            return self.tls()
+        self.drop("ca", "cert", "key", "keyPassword", *also_dropped, why="tls is not enabled")
+        return None
+
+    def drop_timeout(self) -> None:
+        self.drop("timeout", why="a read may take the Connection's refreshInterval, and at least 5s")
+
     def user_and_password(self, order: Order = AUTH) -> Json:
         """Both are required."""
         return {
