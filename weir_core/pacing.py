@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable
-from contextlib import suppress
+from collections import Counter
+from collections.abc import AsyncIterator, Hashable, Iterable
+from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -26,3 +27,25 @@ async def wait_for_event(event: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await event.wait()
+
+
+class FairSlots:
+    """A semaphore of which one slow owner, such as a namespace, can take only its own share."""
+
+    def __init__(self, in_all: int, each: int) -> None:
+        self.admitted: Counter[Hashable] = Counter()
+        """By owner, those who hold a slot or wait for one. The caller bounds it."""
+        self._each = each
+        self._all = asyncio.Semaphore(in_all)
+        self._shares: dict[Hashable, asyncio.Semaphore] = {}
+
+    @asynccontextmanager
+    async def take(self, owner: Hashable) -> AsyncIterator[None]:
+        self.admitted[owner] += 1
+        try:
+            async with self._shares.setdefault(owner, asyncio.Semaphore(self._each)), self._all:
+                yield
+        finally:
+            self.admitted[owner] -= 1
+            if not self.admitted[owner]:
+                del self.admitted[owner], self._shares[owner]

@@ -68,9 +68,5 @@ class FrontProxy:
 
 
 def _common_name(certificate: Mapping[str, Any]) -> str | None:
-    name = None
-    for part in certificate.get("subject", ()):
-        for key, value in part:
-            if key == "commonName":
-                name = value  # the last one counts, as in Go
-    return name
+    """The last one counts, as in Go."""
+    return dict(pair for part in certificate.get("subject", ()) for pair in part).get("commonName")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 
-from metrics_adapter.auth.attributes import Attributes, attributes_of
+from metrics_adapter.auth.attributes import attributes_of
 from metrics_adapter.auth.front_proxy import User
 from metrics_adapter.auth.reviews import Reviews
 from metrics_adapter.auth.trust import Trust
@@ -57,9 +57,6 @@ class Guard:
         # review for all of them is safe here, since kube-apiserver has already authorized this very request.
         if proxied and not attributes.path and await self._reviews.allows(user, attributes.everywhere()):
             return
-        await self._authorize(user, attributes)
-
-    async def _authorize(self, user: User, attributes: Attributes) -> None:
         if not await self._reviews.allows(user, attributes):
             raise StatusError(403, f'User "{user.name}" cannot {attributes}')
 

@@ -1,6 +1,5 @@
 """TokenReviews and SubjectAccessReviews, cached as long as kube-apiserver's own libraries cache them."""
 
-import asyncio
 import hashlib
 from collections.abc import Callable, Coroutine, Hashable
 from typing import Any, Generic, TypeVar
@@ -8,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from metrics_adapter.auth.attributes import Attributes
 from metrics_adapter.auth.front_proxy import User
 from metrics_adapter.status import StatusError
-from weir_core.cache import TTLCache
+from weir_core.cache import SharedCalls, TTLCache
 from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
@@ -18,36 +17,27 @@ T = TypeVar("T")
 _CACHE_SECONDS = 10
 _CACHE_SIZE = 8192
 _MAX_IN_FLIGHT = 64
+_OVERLOADED = f"{_MAX_IN_FLIGHT} reviews, the limit, are waiting on the API server"
 
 
 class _Answers(Generic[T]):
     """Equal questions that are asked together share one request."""
 
     def __init__(self) -> None:
-        self.known: TTLCache[Hashable, T] = TTLCache(_CACHE_SIZE, _CACHE_SECONDS)
-        self._asking: dict[Hashable, asyncio.Task[T | TransientError]] = {}
+        self._known: TTLCache[Hashable, T] = TTLCache(_CACHE_SIZE, _CACHE_SECONDS)
+        self._calls: SharedCalls[Hashable, T] = SharedCalls(_MAX_IN_FLIGHT, lambda: StatusError(429, _OVERLOADED))
 
     async def get(self, key: Hashable, ask: Callable[[], Coroutine[Any, Any, T]]) -> T:
         try:
-            return self.known[key]
+            return self._known[key]
         except KeyError:
-            pass
-        if key not in self._asking:
-            if len(self._asking) >= _MAX_IN_FLIGHT:
-                raise StatusError(429, f"{_MAX_IN_FLIGHT} reviews, the limit, are waiting on the API server")
-            self._asking[key] = asyncio.create_task(self._ask(key, ask))
-        answer = await asyncio.shield(self._asking[key])
-        if isinstance(answer, TransientError):
-            raise StatusError(500, f"the caller could not be checked: {answer}")
-        return answer
+            return await self._calls.call(key, lambda: self._ask(key, ask))
 
-    async def _ask(self, key: Hashable, ask: Callable[[], Coroutine[Any, Any, T]]) -> T | TransientError:
+    async def _ask(self, key: Hashable, ask: Callable[[], Coroutine[Any, Any, T]]) -> T:
         try:
-            answer = self.known[key] = await ask()
+            answer = self._known[key] = await ask()
         except TransientError as error:
-            return error
-        finally:
-            del self._asking[key]
+            raise StatusError(500, f"the caller could not be checked: {error}") from None
         return answer
 
 

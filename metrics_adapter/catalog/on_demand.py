@@ -1,11 +1,12 @@
 """`kafka-consumer-lag`: lag that is asked for by selector alone, and read for as long as somebody keeps asking."""
 
 import asyncio
-import time
 from collections import Counter
+from functools import lru_cache
 
 from metrics_adapter.catalog.queries import Queries, RunningQuery
 from metrics_adapter.status import StatusError
+from weir_core.cache import Leases
 from weir_core.connections import Connections
 from weir_core.errors import InvalidError
 from weir_core.resources.connection import ConnectionRef
@@ -20,7 +21,11 @@ _LEASE_SECONDS = 300
 _KINDS = {"connection": "Connection", "clusterConnection": "ClusterConnection"}
 _USAGE = f"{NAME} takes labelSelector=connection=NAME,group=GROUP[,topic=TOPIC], or clusterConnection= for the first"
 
+_Asked = tuple[str, str, float, KafkaQuery]
+"""The namespace, the Connection's identity and interval, and the query."""
 
+
+@lru_cache(maxsize=1024)
 def parse_request(selector: Selector) -> tuple[ConnectionRef, KafkaQuery]:
     """Terms on `topic` other than a list of names are left for filtering the answer."""
     named: dict[str, str] = {}
@@ -48,29 +53,28 @@ class OnDemandLag:
     def __init__(self, connections: Connections, queries: Queries) -> None:
         self._connections = connections
         self._queries = queries
-        self._leases: dict[tuple[str, str, float, KafkaQuery], tuple[RunningQuery, float]] = {}
+        self._leases: Leases[_Asked, RunningQuery] = Leases(_LEASE_SECONDS, self._release)
         self._counts: Counter[str] = Counter()
 
     def running(self, namespace: str, ref: ConnectionRef, query: KafkaQuery) -> RunningQuery:
         """Raises WeirError. The Connection is looked up each time, so a grant that is withdrawn ends at once."""
         endpoint = self._connections.resolve(namespace, ref, "kafka")
         key = (namespace, endpoint.identity, endpoint.refresh_interval, query)
-        if lease := self._leases.get(key):
-            running = lease[0]
-        elif self._counts[namespace] >= MAX_PER_NAMESPACE or len(self._leases) >= MAX_IN_ALL:
-            limits = f"{MAX_PER_NAMESPACE} selectors a namespace and {MAX_IN_ALL} in all"
-            raise StatusError(429, f"{NAME} follows at most {limits}; use a Metric")
-        else:
+        if (running := self._leases.get(key)) is None:
+            if self._counts[namespace] >= MAX_PER_NAMESPACE or len(self._leases) >= MAX_IN_ALL:
+                limits = f"{MAX_PER_NAMESPACE} selectors a namespace and {MAX_IN_ALL} in all"
+                raise StatusError(429, f"{NAME} follows at most {limits}; use a Metric")
             running = self._queries.acquire(endpoint, query)
             self._counts[namespace] += 1
-        self._leases[key] = running, time.monotonic() + _LEASE_SECONDS
+        self._leases[key] = running
         return running
 
     async def run(self) -> None:
         while True:
             await asyncio.sleep(_LEASE_SECONDS / 10)
-            now = time.monotonic()
-            for key in [key for key, (_, until) in self._leases.items() if until < now]:
-                self._queries.release(self._leases.pop(key)[0])
-                self._counts[key[0]] -= 1
+            self._leases.expire()
             self._counts = +self._counts
+
+    def _release(self, key: _Asked, running: RunningQuery) -> None:
+        self._queries.release(running)
+        self._counts[key[0]] -= 1

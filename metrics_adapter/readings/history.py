@@ -3,18 +3,18 @@
 import asyncio
 import json
 import math
-from collections import Counter
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import Iterable
+from contextlib import AbstractAsyncContextManager
 
 from metrics_adapter.catalog.scalers import Plan
-from metrics_adapter.sources.prometheus import open_client
 from metrics_adapter.status import StatusError
 from weir_core.connections import Connections
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError, WeirError
 from weir_core.kube.kinds import Key
 from weir_core.net.addresses import AddressPolicy
+from weir_core.pacing import FairSlots
+from weir_core.prometheus import PrometheusClient
 from weir_core.quantity import LARGEST_VALUE
 from weir_core.ranges import Point, RangeSeries, Span, pieces
 from weir_core.sources.prometheus import PrometheusQuery
@@ -64,24 +64,14 @@ class Turns:
     """A bounded queue, in which one namespace with a slow Prometheus cannot hold up the others."""
 
     def __init__(self) -> None:
-        self._all = asyncio.Semaphore(_RUNNING)
-        self._own: dict[str, asyncio.Semaphore] = {}
-        self._admitted: Counter[str] = Counter()
+        self._slots = FairSlots(_RUNNING, _RUNNING_A_NAMESPACE)
 
-    @asynccontextmanager
-    async def take(self, namespace: str) -> AsyncIterator[None]:
-        if self._admitted[namespace] >= _ADMITTED_A_NAMESPACE:
+    def take(self, namespace: str) -> AbstractAsyncContextManager[None]:
+        if self._slots.admitted[namespace] >= _ADMITTED_A_NAMESPACE:
             raise StatusError(429, f"{_ADMITTED_A_NAMESPACE} history requests, a namespace's limit, are under way")
-        if self._admitted.total() >= _ADMITTED:
+        if self._slots.admitted.total() >= _ADMITTED:
             raise StatusError(429, f"{_ADMITTED} history requests, the limit, are under way")
-        self._admitted[namespace] += 1
-        try:
-            async with self._own.setdefault(namespace, asyncio.Semaphore(_RUNNING_A_NAMESPACE)), self._all:
-                yield
-        finally:
-            self._admitted[namespace] -= 1
-            if not self._admitted[namespace]:
-                del self._admitted[namespace], self._own[namespace]
+        return self._slots.take(namespace)
 
 
 class History:
@@ -130,7 +120,7 @@ class History:
     async def _ask(self, endpoint: Endpoint, query: PrometheusQuery, span: Span) -> list[Point]:
         """With a client of its own, so that a long request takes nothing from the reads that the HPA waits for."""
         sums: dict[float, float] = {}
-        http = open_client(endpoint, self._policy)
+        http = PrometheusClient(endpoint.under(self._policy))
         try:
             async for piece in pieces(http, query.query, span, timeout=_DEADLINE, size=_STEPS_A_PIECE):
                 sums |= summed(piece, query)

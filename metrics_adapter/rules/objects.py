@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from metrics_adapter.rules.resources import Resource
 from metrics_adapter.status import StatusError
-from weir_core.cache import TTLCache
+from weir_core.cache import Leases, LRUCache
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key
 from weir_core.kube.optional import OptionalInformer
@@ -35,9 +35,8 @@ class _Scope(NamedTuple):
 
 class _Watch:
     def __init__(self, kube: Kube, scope: _Scope, namespaces: Sequence[str]) -> None:
-        self.used = time.monotonic()
         self.by_namespace: dict[str, dict[str, ObjectLabels]] = {}
-        self._shared: TTLCache[frozenset[tuple[str, str]], ObjectLabels] = TTLCache(256, IDLE_SECONDS)
+        self._shared: LRUCache[frozenset[tuple[str, str]], ObjectLabels] = LRUCache(256)
         self.informer = OptionalInformer(
             kube,
             scope.resource.kind,
@@ -68,7 +67,7 @@ class Objects:
     def __init__(self, kube: Kube, namespaces: Sequence[str]) -> None:
         self._kube = kube.metadata_only()
         self._namespaces = namespaces
-        self._watches: dict[_Scope, _Watch] = {}
+        self._watches: Leases[_Scope, _Watch] = Leases(IDLE_SECONDS, lambda _, watch: watch.task.cancel())
 
     async def matching(
         self, resource: Resource, namespace: str, selector: Selector, fields: str = ""
@@ -90,8 +89,7 @@ class Objects:
         return found
 
     def stop_idle(self, now: float) -> None:
-        for scope in [scope for scope, watch in self._watches.items() if now - watch.used > IDLE_SECONDS]:
-            self._watches.pop(scope).task.cancel()
+        self._watches.expire(now)
         _WATCHES.set(len(self._watches))
 
     async def run(self) -> None:
@@ -110,9 +108,9 @@ class Objects:
     async def _synced(self, scope: _Scope) -> _Watch:
         watch = self._watches.get(scope)
         if watch is None or watch.task.done():
-            watch = self._watches[scope] = _Watch(self._kube, scope, self._namespaces)
-            _WATCHES.set(len(self._watches))
-        watch.used = started = time.monotonic()
+            watch = _Watch(self._kube, scope, self._namespaces)
+        self._watches[scope], started = watch, time.monotonic()
+        _WATCHES.set(len(self._watches))
         while not watch.informer.refused(scope.namespace):
             if watch.informer.synced.is_set():
                 return watch

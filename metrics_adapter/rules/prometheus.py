@@ -1,19 +1,21 @@
 """The rules' two requests to Prometheus."""
 
 import asyncio
+import math
 import time
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
-from urllib.parse import quote, urlencode
+from functools import partial
+from typing import Any, NamedTuple
 
 from metrics_adapter.rules.access import Access, name_flags
 from metrics_adapter.rules.series import SeriesReader
-from metrics_adapter.sources.base import Failure, Series
+from metrics_adapter.sources.base import Series
 from metrics_adapter.sources.prometheus import Dialect, series_of
+from weir_core.cache import SharedCalls
 from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient, Reply
 from weir_core.net.large_replies import decode, keeping_slot
+from weir_core.prometheus import ask
 from weir_core.telemetry import Counter
 
 MAX_SERIES = 10_000
@@ -21,7 +23,7 @@ MAX_SERIES = 10_000
 _LIST_TIMEOUT = 120.0
 _AT_ONCE = 32
 _MAX_WAITING = 2048
-_TOO_LONG = (414, 431)
+_OVERLOADED = ("Overloaded", f"{_MAX_WAITING} queries are waiting for Prometheus, the limit")
 _LOOPBACK = AddressPolicy.parse(["127.0.0.0/8", "::1/128"]).allow
 
 _QUERIES = Counter("weir_rules_queries", "Queries for rules: sent, or merged with one in flight.", ["outcome"])
@@ -37,80 +39,49 @@ class Prometheus:
 
     def __init__(self, access: Access, policy: AddressPolicy, verb: str, timeout: float) -> None:
         self._access = access
-        self._verb = verb
+        self._ask = partial(ask, longest_get=math.inf if verb == "GET" else 0, own_query=False)
         self._timeout = timeout
         # The address is the administrator's own, and often a sidecar's.
         self._http = HttpClient(AddressPolicy(policy.allow + _LOOPBACK, policy.deny), access.tls)
         self._dialect = Dialect()
         self._slots = asyncio.Semaphore(_AT_ONCE)
-        self._in_flight: dict[str, asyncio.Task[Answer | Failure]] = {}
+        self._calls: SharedCalls[str, Answer] = SharedCalls(_MAX_WAITING, partial(TransientError, *_OVERLOADED))
 
     async def query(self, query: str) -> Answer:
         """Callers of the same query share one request, and its answer, which they must not change."""
-        task = self._in_flight.get(query)
-        _QUERIES.labels("merged" if task else "sent").inc()
-        if task is None:
-            if len(self._in_flight) >= _MAX_WAITING:
-                raise TransientError("Overloaded", f"{_MAX_WAITING} queries are waiting for Prometheus, the limit")
-            task = self._in_flight[query] = asyncio.create_task(self._query(query))
-        answer = await asyncio.shield(task)
-        if isinstance(answer, Failure):
-            raise TransientError(answer.reason, answer.message)
-        return answer
+        _QUERIES.labels("merged" if query in self._calls.running else "sent").inc()
+        return await self._calls.call(query, partial(self._query, query))
 
-    async def _query(self, query: str) -> Answer | Failure:
+    async def _query(self, query: str) -> Answer:
         try:
             async with asyncio.timeout(self._timeout), self._slots, keeping_slot():
-                reply = await self._dialect.ask(self._ask_instant, query)
+                reply = await self._dialect.ask(
+                    partial(self._ask, self._request, "query", timeout=self._timeout), query
+                )
                 return await decode(len(reply.body), lambda: _answer(reply))
         except TimeoutError:
-            return Failure("Timeout", f"the server gave no answer within {self._timeout:g}s")
-        except TransientError as error:
-            return Failure(error.reason, error.message)
-        finally:
-            del self._in_flight[query]
-
-    async def _ask_instant(self, fields: Mapping[str, str]) -> Reply:
-        return await self._ask("query", {**fields, "timeout": f"{self._timeout:g}"}, self._timeout)
+            raise TransientError("Timeout", f"the server gave no answer within {self._timeout:g}s") from None
 
     async def series(self, selector: str, max_age: float) -> tuple[dict[str, frozenset[str]], bool]:
         """As `SeriesReader.finish`."""
         reader = SeriesReader()
         fields = {"match[]": selector, "start": f"{max(0, time.time() - max_age):.3f}"}
-        await self._ask("series", fields, _LIST_TIMEOUT, reader.feed)
+        await self._ask(partial(self._request, sink=reader.feed), "series", fields, _LIST_TIMEOUT)
         return reader.finish()
 
-    async def _ask(
-        self, endpoint: str, fields: Mapping[str, str], timeout: float, sink: Callable[[bytes], None] | None = None
-    ) -> Reply:
-        url, form = f"{self._access.url}/api/v1/{endpoint}", urlencode(fields, quote_via=quote)
-        headers, reply = await self._access.headers(), None
+    async def _request(self, method: str, path: str, content_type: str = "", **options: Any) -> Reply:
+        headers = await self._access.headers() | ({"Content-Type": content_type} if content_type else {})
         try:
-            if self._verb == "GET":
-                reply = await self._http.request("GET", f"{url}?{form}", timeout=timeout, headers=headers, sink=sink)
-            if reply is None or reply.status in _TOO_LONG:
-                headers = headers | {"Content-Type": "application/x-www-form-urlencoded"}
-                body = form.encode()
-                reply = await self._http.request("POST", url, timeout=timeout, headers=headers, body=body, sink=sink)
+            return await self._http.request(method, self._access.url + path, headers=headers, **options)
         except TransientError as error:
             raise TransientError(error.reason, name_flags(error.message)) from None
-        _raise_for_refusal(reply)
-        return reply
 
     async def close(self) -> None:
-        for task in list(self._in_flight.values()):
+        for task in self._calls.running.values():
             task.cancel()
         await self._http.close()
 
 
-def _answer(reply: Reply) -> Answer | Failure:
+def _answer(reply: Reply) -> Answer:
     document = reply.json(number=str)
-    series = series_of(document, MAX_SERIES)
-    return series if isinstance(series, Failure) else Answer(series, document["data"]["resultType"] == "scalar")
-
-
-def _raise_for_refusal(reply: Reply) -> None:
-    if reply.status in (400, 422) and reply.body.lstrip().startswith(b"{"):
-        verb = "parse" if reply.status == 400 else "run"
-        raise TransientError("QueryFailed", f"Prometheus cannot {verb} the query (HTTP {reply.status})")
-    reply.raise_for_status()
+    return Answer(series_of(document, MAX_SERIES), document["data"]["resultType"] == "scalar")

@@ -8,15 +8,15 @@ from typing import Any
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
+from weir_core.errors import TransientError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import Reply
 from weir_core.net.large_replies import decode
-from weir_core.ranges import PrometheusClient, ask, is_partial
+from weir_core.prometheus import PrometheusClient, reading_answer, whole_result
 from weir_core.sources.prometheus import PrometheusQuery
 
 MAX_SERIES = 2000
 
-_PATH = "/api/v1/query"
 _EMPTY = Failure(
     "EmptyResult",
     "the query gives no series; mend it. If no series means no work, set onEmpty: Zero, unless the target's own pods "
@@ -49,33 +49,23 @@ def _series(item: Any) -> Series:
     return Series(labels, float(number))
 
 
-def series_of(document: Any, limit: int) -> list[Series] | Failure:
-    """The series in the body of a successful reply. A scalar is one with no labels."""
-    try:
-        if document["status"] != "success":
-            return Failure("QueryFailed", "Prometheus reports that the query failed")
-        if is_partial(document):
-            return Failure("PartialResponse", "the result came with a warning, so part of it may be missing")
-        kind, result = document["data"]["resultType"], document["data"]["result"]
-        result = [] if result is None else result  # Go may encode an empty list as null
-        if not isinstance(result, list):
-            raise TypeError
+def series_of(document: Any, limit: int) -> list[Series]:
+    """The series in the body of a successful reply. A scalar is one with no labels. Raises TransientError."""
+    with reading_answer("query API; check the URL"):
+        kind, result = whole_result(document)
         if kind == "scalar":
             result = [{"metric": {}, "value": result}]
         elif kind != "vector" or any("histogram" in item for item in result):
-            return Failure("WrongResultType", "the query must give an instant vector of plain numbers, or a scalar")
+            message = "the query must give an instant vector of plain numbers, or a scalar"
+            raise TransientError("WrongResultType", message)
         if len(result) > limit:
-            return Failure("TooManySeries", f"the query gives over {limit} series, the limit; wrap it in sum()")
+            raise TransientError("TooManySeries", f"the query gives over {limit} series, the limit; wrap it in sum()")
         return [_series(item) for item in result]
-    except (AttributeError, LookupError, TypeError, ValueError):
-        return Failure("BadResponse", "the answer is not that of Prometheus' query API; check the URL")
 
 
 def interpret(document: Any, query: PrometheusQuery, started: float, *, drops_nan: bool = False) -> Result:
     """Turn the body of a successful reply into a result. A server that `drops_nan` leaves such a series out."""
     series = series_of(document, MAX_SERIES)
-    if isinstance(series, Failure):
-        return series
     if not series and query.on_empty == "Error":
         was_nan = drops_nan and document.get("stats", {}).get("seriesFetched") != "0"
         return Sample(0.0, started) if was_nan and query.on_nan == "Zero" else _EMPTY
@@ -87,7 +77,7 @@ def interpret(document: Any, query: PrometheusQuery, started: float, *, drops_na
 
 
 def open_client(endpoint: Endpoint, policy: AddressPolicy) -> PrometheusClient:
-    return PrometheusClient(endpoint, policy)
+    return PrometheusClient(endpoint.under(policy))
 
 
 class PrometheusSource(PolledSource[PrometheusQuery]):
@@ -98,7 +88,7 @@ class PrometheusSource(PolledSource[PrometheusQuery]):
 
     async def read(self, query: PrometheusQuery, timeout: float) -> Result:
         started = time.monotonic()
-        reply = await self._dialect.ask(lambda fields: ask(self._http, _PATH, fields, timeout), query.query)
+        reply = await self._dialect.ask(lambda fields: self._http.ask("query", fields, timeout), query.query)
         drops_nan = self._dialect.victoria_metrics
         # The API writes its values as text. Its only bare numbers are timestamps, which need no decoding.
         return await decode(

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from weir_core.errors import InvalidError, WeirError
 from weir_core.net.http import Reply
-from weir_core.ranges import Span, ask, parse_range, total
+from weir_core.prometheus import ask
+from weir_core.ranges import Span, parse_range, total
 
 
 def reply(*result, kind="matrix", **more):
@@ -81,12 +82,11 @@ def test_a_span_counts_in_milliseconds_and_refuses_nonsense():
     ],
 )
 async def test_of_a_refusal_only_the_parsers_words_are_shown(status, error, shown):
-    class Refusing:
-        parameters = ()
-
-        async def request(self, *_, **__):
-            return Reply(status=status, body=json.dumps({"status": "error", "error": error}).encode())
+    async def refusing(*_, **__):
+        return Reply(status=status, body=json.dumps({"status": "error", "error": error}).encode())
 
     with pytest.raises(WeirError, match=shown) as caught:
-        await ask(Refusing(), "/api/v1/query", {"query": "sum("}, 1)
+        await ask(refusing, "query", {"query": "sum("}, 1)
     assert "secret" not in caught.value.message
+    with pytest.raises(WeirError, match=r"Prometheus cannot (parse|run) the query"):
+        await ask(refusing, "query", {"query": "sum("}, 1, own_query=False)
