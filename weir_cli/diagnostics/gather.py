@@ -12,14 +12,8 @@ from weir_core.resources.job_scaler import READING_PREFIX
 
 
 async def list_all(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document]:
-    items: list[Document] = []
-    params = {name: text for name, text in selectors.items() if text} | {"limit": "500"}
-    while True:
-        page = await kube.get(kind.path(namespace), params, timeout=30)
-        items += page["items"] or ()
-        if not page["metadata"].get("continue"):
-            return items
-        params["continue"] = page["metadata"]["continue"]
+    params = {name: text for name, text in selectors.items() if text}
+    return [item async for item in kube.list(kind.path(namespace), params, timeout=30)]
 
 
 async def autoscalers(kube: Kube, namespace: str, **selectors: str) -> list[Document]:
