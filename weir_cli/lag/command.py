@@ -136,7 +136,7 @@ def _read(kafka: dict[str, Any], secrets: dict[str, str], query: dict[str, Any],
     from weir_core.errors import InvalidError
     from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
     from weir_core.resources.connection import ConnectionSpec, values_in
-    from weir_core.resources.queries import KafkaQuery
+    from weir_core.sources.kafka import KafkaQuery
 
     try:
         spec, asked = ConnectionSpec.parse({"kafka": kafka}, "connection"), KafkaQuery.parse(query, "query")
