@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from metrics_adapter.rules.model import Association, ResourceName, Rule, RuleSet, UsageRule
-from metrics_adapter.rules.patterns import Pattern
 from metrics_adapter.rules.queries import FIELDS
 from metrics_adapter.rules.template import Template
 from weir_core.located import Fault, Located, Steps, did_you_mean
+from weir_core.patterns import Pattern
 
 T = TypeVar("T")
 

@@ -1,9 +1,9 @@
 """Rules that give the same names and values as the defaults of prometheus-adapter's Helm chart."""
 
 from metrics_adapter.rules.model import Association, ResourceName, Rule, RuleSet
-from metrics_adapter.rules.patterns import Pattern
 from metrics_adapter.rules.queries import FIELDS
 from metrics_adapter.rules.template import Template
+from weir_core.patterns import Pattern
 
 _NOT_PAUSE = 'container!="POD"'
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from metrics_adapter.rules.patterns import Pattern, expand
 from metrics_adapter.rules.template import Template
+from weir_core.patterns import Pattern, expand
 
 
 class ResourceName(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from metrics_adapter.rules.model import Association, ResourceName
-from metrics_adapter.rules.patterns import Pattern
 from weir_core.errors import TransientError
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import NAMESPACE, POD, Kind, discovery_path
+from weir_core.patterns import Pattern
 
 # Their resources are metrics, and one of them is called `pods`.
 _METRIC_GROUPS = re.compile(r"(custom\.|external\.)?metrics\.k8s\.io|metrics\.weir\.dev")

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metrics_adapter.rules.patterns import Pattern, expand
 from metrics_adapter.rules.quantities import quantity
 from metrics_adapter.rules.queries import FIELDS, build, matcher
 from metrics_adapter.rules.template import Template
 from metrics_adapter.status import StatusError
+from weir_core.patterns import Pattern, expand
 from weir_core.quantity import parse_quantity
 from weir_core.selectors import Requirement, parse_selector
 
