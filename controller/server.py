@@ -2,15 +2,18 @@
 
 import socket
 import uuid
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import Any
 
-from controller.autoscalers.reconciler import Reconciler
-from controller.certificates.apiservices import ApiServices
-from controller.fleets.loop import Fleets
-from controller.runtime.caches import Caches, Progress
+from controller.autoscalers.reconciler import AutoscalerReconciler
+from controller.certificates.apiservices import ApiServiceReconciler
+from controller.fleets.reconciler import FleetReconciler
+from controller.jobs.reconciler import JobScalerReconciler
+from controller.runtime.caches import Caches
 from controller.runtime.election import Elector
+from controller.runtime.summaries import SummaryCache
 from controller.settings import ControllerSettings
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Key
@@ -18,44 +21,30 @@ from weir_core.ratelimit import TokenBucket
 from weir_core.serving import HttpServer, health_pages, pages_app, run_together
 from weir_core.telemetry import CONTENT_TYPE, render_registered
 
+_Loop = Callable[[], Coroutine[Any, Any, None]]
 
-class _Leadership:
-    """The caches are kept current on every replica, so that a new leader starts at once."""
 
-    def __init__(self, kube: Kube, settings: ControllerSettings) -> None:
-        self._kube = kube
-        self._settings = settings
-        self._reconciler: Reconciler | None = None
-        self.duties: list[Callable[[], Coroutine[Any, Any, None]]] = []
-        """More for the leader to run."""
-        self.caches = Caches(kube, settings, self._touch, self._hpa_moved)
+async def _lead(kube: Kube, caches: Caches, settings: ControllerSettings, duties: Sequence[_Loop]) -> None:
+    """One term as leader. The reconcilers are made anew, so that nothing is remembered from an earlier term."""
+    summaries = SummaryCache(kube, settings.namespaces)
+    loops: list[_Loop] = [
+        summaries.run,
+        AutoscalerReconciler(kube, caches, summaries, settings).run,
+        JobScalerReconciler(kube, summaries, settings).run,
+        *duties,
+    ]
+    if settings.enable_fleets:
+        loops.append(FleetReconciler(kube, settings).run)
+    trust = None
+    if name := settings.adapter_service:
+        from controller.certificates.serving import CertificateReconciler  # which loads OpenSSL a second time
 
-    async def lead(self) -> None:
-        self._reconciler = Reconciler(self._kube, self.caches, self._settings)
-        loops = [self._reconciler.run(), *(duty() for duty in self.duties)]
-        if self._settings.enable_fleets:
-            loops.append(Fleets(self._kube, self._settings).run())
-        trust = None
-        if name := self._settings.adapter_service:
-            from controller.certificates.serving import CertificateKeeper  # which loads OpenSSL a second time
-
-            certificates = CertificateKeeper(self._kube, name, self._settings)
-            loops.append(certificates.run())
-            trust = certificates.publish_again
-        if name := self._settings.api_services:
-            loops.append(ApiServices(self._kube, Key(self._settings.weir_namespace, name), trust).run())
-        try:
-            await run_together(*loops)
-        finally:
-            self._reconciler = None
-
-    def _touch(self, key: Key) -> None:
-        if self._reconciler:
-            self._reconciler.touch(key)
-
-    def _hpa_moved(self, key: Key, old: Progress, new: Progress) -> None:
-        if self._reconciler:
-            self._reconciler.hpa_moved(key, old, new)
+        certificates = CertificateReconciler(kube, name, settings)
+        loops.append(certificates.work)
+        trust = certificates.publish_again
+    if name := settings.api_services:
+        loops.append(ApiServiceReconciler(kube, Key(settings.weir_namespace, name), trust).work)
+    await run_together(*(run() for run in loops))
 
 
 async def _metrics() -> tuple[int, str, bytes]:
@@ -70,24 +59,26 @@ async def serve(settings: ControllerSettings) -> None:
         bucket = TokenBucket(settings.kube_api_qps, settings.kube_api_burst)
         kube = await Kube.connect(settings.kubeconfig, settings.context, agent=agent, bucket=bucket)
         stack.push_async_callback(kube.close)
-        leadership = _Leadership(kube, settings)
-        health = health_pages(lambda: None if leadership.caches.synced else "the resources have not been listed yet")
+        caches = Caches(kube, settings)
+        duties: list[_Loop] = []
+        lead = partial(_lead, kube, caches, settings, duties)
+        health = health_pages(lambda: None if caches.synced else "the resources have not been listed yet")
         probes = HttpServer(pages_app(health), settings.probe_address)
         metrics = HttpServer(pages_app({"/metrics": _metrics}), settings.metrics_address)
         servers = [probes.run, metrics.run]
         if name := settings.webhook_service:
             from controller.admission.server import Webhook
 
-            webhook = Webhook(kube, leadership.caches, settings, name)
+            webhook = Webhook(kube, caches, settings, name)
             servers.append(webhook.run)
-            leadership.duties.append(webhook.lead)
+            duties.append(webhook.lead)
         if settings.leader_elect:
             # A client of its own, so that renewals never queue behind the rate limit.
             lease_client = await Kube.connect(settings.kubeconfig, settings.context, agent=agent)
             stack.push_async_callback(lease_client.close)
             elector = Elector(lease_client, Key(settings.weir_namespace, settings.lease_name), identity)
             kube.before_write = elector.fence
-            work = elector.run(leadership.lead)
+            work = elector.run(lead)
         else:
-            work = leadership.lead()
-        await run_together(*(run() for run in servers), leadership.caches.run(), work)
+            work = lead()
+        await run_together(*(run() for run in servers), caches.run(), work)

@@ -57,3 +57,8 @@ class ControllerSettings(ServerSettings):
     """A job's request for CPU."""
     forecast_memory: str = Field("512Mi", pattern=r"^[0-9]+(\.[0-9]+)?[MG]i?$")
     """A job's request and limit for memory."""
+
+    @property
+    def selection(self) -> dict[str, str]:
+        """The parameters of a list of the objects that this controller handles."""
+        return {"labelSelector": self.label_selector} if self.label_selector else {}

@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from controller.autoscalers.plan.conditions import Finding, merged
+from controller.autoscalers.deletion import FINALIZER as RESTORE_FINALIZER
 from controller.autoscalers.releasing import Releaser
-from controller.autoscalers.restoring import FINALIZER as RESTORE_FINALIZER
 from controller.fleets.objects import FINALIZER as FLEET_FINALIZER
 from controller.forecasts.plan import JOB_LABEL
-from controller.runtime.caches import Hpa
+from controller.runtime.conditions import Finding, merged
 from controller.runtime.election import seize
+from controller.runtime.objects import Hpa
 from controller.settings import ControllerSettings
 from controller.targets.staging.gates import patch_pod
 from controller.targets.staging.pods import Pod, opening
@@ -29,7 +29,6 @@ _IDENTITY = "weir-uninstall"
 _STOPPED_FOR = 3600
 """Seconds after which a controller that has not been removed works again."""
 _ATTEMPTS = 4
-_PAGE_SIZE = "200"
 _UNINSTALLED = Finding("False", "Uninstalled", "Weir was uninstalled, and scales nothing until it is installed again")
 
 log = logging.getLogger(__name__)
@@ -117,13 +116,8 @@ class _Cleanup:
                 log.error("%s %s: %s", kind.name, Key.of(document), error)
 
         async def pages(namespace: str) -> None:
-            params = {"labelSelector": selector, "limit": _PAGE_SIZE, "continue": ""}
-            while True:
-                page = await self._kube.get(kind.path(namespace), params, timeout=60)
+            async for page in self._kube.pages(kind.path(namespace), {"labelSelector": selector}, timeout=60):
                 await asyncio.gather(*map(one, page["items"] or ()))
-                params["continue"] = page["metadata"].get("continue", "")
-                if not params["continue"]:
-                    return
 
         for namespace in self._settings.namespaces or [""]:
             await _retried(partial(pages, namespace))

@@ -4,22 +4,17 @@ It shows a webhook no credentials unless the cluster's own flags say so. So the 
 to call, where only a reader of the ValidatingWebhookConfiguration can see it.
 """
 
-import asyncio
 import hmac
-import logging
 import secrets
 from typing import NamedTuple
 
-from weir_core.backoff import backoff_delay
-from weir_core.errors import TransientError
+from controller.runtime.reconciler import Outcome, Reconciler
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.informer import Informer
 from weir_core.kube.kinds import Document, Key
 
 _PREFIX = "/resources/"
-
-log = logging.getLogger(__name__)
 
 
 class _Registration(NamedTuple):
@@ -33,16 +28,20 @@ class _Registration(NamedTuple):
         return cls(document["metadata"]["resourceVersion"], path if path.startswith(_PREFIX) else "")
 
 
-class Callers:
+class Callers(Reconciler):
+    """Every replica knows the token. The leader reconciles: it makes one up wherever the chart gave none."""
+
+    name = "the token of webhook"
+
     def __init__(self, kube: Kube, name: str) -> None:
+        super().__init__()
         self._kube = kube
         self._key = Key("", name)
-        self._changed = asyncio.Event()
         self._informer = Informer(
             kube,
             kinds.VALIDATING_WEBHOOKS,
             _Registration.read,
-            lambda *_: self._changed.set(),
+            lambda key, *_: self.add(key),
             params={"fieldSelector": f"metadata.name={name}"},
         )
 
@@ -53,26 +52,13 @@ class Callers:
     async def run(self) -> None:
         await self._informer.run()
 
-    async def keep_token(self) -> None:
-        """For the leader: make one up wherever the chart gave none."""
-        failures = 0
-        while True:
-            self._changed.clear()
-            found = self._informer.items.get(self._key)
-            try:
-                if found and not found.path:
-                    await self._write(found.version)
-            except TransientError as error:
-                failures += 1
-                log.warning("giving the webhook a token: %s", error)
-                await asyncio.sleep(backoff_delay(failures))
-                continue
-            failures = 0
-            await self._changed.wait()
-
-    async def _write(self, version: str) -> None:
-        patch = [
-            {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
-            {"op": "add", "path": "/webhooks/0/clientConfig/service/path", "value": _PREFIX + secrets.token_hex(24)},
-        ]
-        self._informer.remember(await self._kube.patch(kinds.VALIDATING_WEBHOOKS.path(*self._key), patch))
+    async def reconcile(self, key: Key) -> Outcome:
+        found = self._informer.items.get(key)
+        if found and not found.path:
+            path = _PREFIX + secrets.token_hex(24)
+            patch = [
+                {"op": "replace", "path": "/metadata/resourceVersion", "value": found.version},
+                {"op": "add", "path": "/webhooks/0/clientConfig/service/path", "value": path},
+            ]
+            self._informer.remember(await self._kube.patch(kinds.VALIDATING_WEBHOOKS.path(*key), patch))
+        return None

@@ -4,9 +4,10 @@ from collections.abc import Hashable
 from contextlib import suppress
 from typing import NamedTuple
 
-from controller.autoscalers.hpas import Hpas
-from controller.runtime.caches import Caches, Hpa, Target
+from controller.runtime.caches import Caches
+from controller.runtime.objects import Hpa, TargetRef
 from controller.settings import ControllerSettings
+from controller.targets.claims import claim_hpa
 from weir_core.checks import held_target
 from weir_core.connectors import cluster_id, connector_id
 from weir_core.errors import WaitingError, WeirError
@@ -16,7 +17,7 @@ from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
 from weir_core.selectors import parse_selector
 
-_STRANGER = "an Autoscaler of another namespace"
+_OTHER_NAMESPACE = "an Autoscaler of another namespace"
 
 
 class Conflict(NamedTuple):
@@ -26,9 +27,8 @@ class Conflict(NamedTuple):
 
 
 class Holders:
-    def __init__(self, caches: Caches, hpas: Hpas, settings: ControllerSettings) -> None:
+    def __init__(self, caches: Caches, settings: ControllerSettings) -> None:
         self._caches = caches
-        self._hpas = hpas
         self._namespaces = settings.namespaces
         self._selector = parse_selector(settings.label_selector)
 
@@ -42,14 +42,14 @@ class Holders:
         if (self._namespaces and namespace not in self._namespaces) or not self._selector.matches(autoscaler.labels):
             return None
         wanted = self._wanted(namespace, autoscaler.spec)
-        hpas = list(self._caches.hpas_on(namespace, Target.of(ref.to_json())).values()) if ref else []
+        hpas = list(self._caches.hpas_on(namespace, TargetRef.of(ref.to_json())).values()) if ref else []
         try:
-            self._hpas.claim(autoscaler)
+            claim_hpa(self._caches, autoscaler)
         except WaitingError as error:
             stays = any(self._stays(hpa, autoscaler, wanted) for hpa in hpas)
             refused = Conflict(error.message, stays and error.reason == "TargetHeld")
-            return refused if hpas else self._rival(autoscaler, wanted) or refused
-        return None if hpas else self._rival(autoscaler, wanted)  # else it has the HPA, or adopts it
+            return refused if hpas else self._competitor(autoscaler, wanted) or refused
+        return None if hpas else self._competitor(autoscaler, wanted)  # else it has the HPA, or adopts it
 
     def _stays(self, hpa: Hpa, autoscaler: Stored[AutoscalerSpec], wanted: Hashable) -> bool:
         if hpa.owner.kind != kinds.AUTOSCALER.name:
@@ -57,7 +57,7 @@ class Holders:
         owner = self._caches.keys.get(hpa.owner.uid)
         return owner is not None and owner != autoscaler.key and self._holds_on(owner, wanted)
 
-    def _rival(self, autoscaler: Stored[AutoscalerSpec], wanted: Hashable) -> Conflict | None:
+    def _competitor(self, autoscaler: Stored[AutoscalerSpec], wanted: Hashable) -> Conflict | None:
         """The Autoscaler whose proxy stands for the target, or else one that asked for it first and has nothing yet."""
         key, spec = autoscaler.key, autoscaler.spec
         holders = self._caches.claimants([wanted])
@@ -70,13 +70,13 @@ class Holders:
             for other, found in self._caches.autoscalers.items.items()
             if other.namespace == key.namespace and other != key and _target_name(found.stored.parsed) == name
         ]
-        rivals = [other for other in sorted(holders) if self._holds_on(other, wanted)]
-        rivals += [other for other in neighbours if self._asks_for(other) == wanted]
-        if not rivals:
+        competitors = [other for other in sorted(holders) if self._holds_on(other, wanted)]
+        competitors += [other for other in neighbours if self._asks_for(other) == wanted]
+        if not competitors:
             return None
         what = f"{spec.scale_target_ref.kind} {name}" if spec.scale_target_ref else f"connector {name!r}"
         # The condition names it only to one who could log in to Connect, which this caller has not shown.
-        who = f"Autoscaler {rivals[0].name}" if rivals[0].namespace == key.namespace else _STRANGER
+        who = f"Autoscaler {competitors[0].name}" if competitors[0].namespace == key.namespace else _OTHER_NAMESPACE
         return Conflict(f"{what} is already scaled by {who}; delete one of the two", lasting=True)
 
     def _holds_on(self, key: Key, wanted: Hashable) -> bool:
@@ -92,7 +92,7 @@ class Holders:
         return None if isinstance(spec, str) or found.deleted is not None else self._wanted(key.namespace, spec)
 
     def _wanted(self, namespace: str, spec: AutoscalerSpec) -> Hashable:
-        """Equal for rivals. For a connector whose Connection is there, it is what its proxy would stand for."""
+        """Equal for competitors. For a connector whose Connection is there, it is what its proxy would stand for."""
         if spec.connector and spec.connector.connection_ref and spec.mode == "Auto":
             name = spec.connector.connector_name
             with suppress(WeirError):

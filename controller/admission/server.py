@@ -9,9 +9,7 @@ from controller.admission.identity import Identity
 from controller.admission.pods import review_pod
 from controller.admission.resources import review_resource
 from controller.admission.verdict import Verdict
-from controller.autoscalers.hpas import Hpas
 from controller.runtime.caches import Caches
-from controller.runtime.events import Events
 from controller.settings import ControllerSettings
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key
@@ -24,7 +22,7 @@ class Webhook:
         self._settings = settings
         self._callers = Callers(kube, name)
         self._identity = Identity(kube, Key(settings.weir_namespace, settings.webhook_tls_secret))
-        holders = Holders(caches, Hpas(kube, caches, Events(kube)), settings)
+        holders = Holders(caches, settings)
         self._resources = Route("resources", partial(review_resource, holders=holders))
         self._pods = Route("pods", self._review_pod)
         self._server = HttpServer(self._app, settings.webhook_address, self._identity.context)
@@ -33,7 +31,7 @@ class Webhook:
         await run_together(self._server.run(), self._identity.run(), self._callers.run())
 
     async def lead(self) -> None:
-        await self._callers.keep_token()
+        await self._callers.work()
 
     async def _review_pod(self, request: Document) -> Verdict:
         return review_pod(request, self._settings)

@@ -2,16 +2,15 @@
 
 import json
 
-from controller.autoscalers.plan.hpa import canonical, held_target
-from controller.autoscalers.plan.release import Original, Release, Wake, with_release
+from controller.autoscalers.plan.hpa import with_release
 from controller.autoscalers.releasing import Releaser
-from controller.runtime.caches import Caches, Hpa, Target
+from controller.runtime.caches import Caches
 from controller.runtime.events import Events
-from weir_core.errors import WaitingError
+from controller.runtime.objects import Hpa, canonical
+from controller.runtime.release import Original, Release, Wake
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document, Key
-from weir_core.names import with_suffix
 from weir_core.resources.autoscaler import AutoscalerSpec, ScaleTargetRef
 from weir_core.resources.stored import Stored
 
@@ -30,28 +29,6 @@ class Hpas:
 
     def forget(self, uid: str) -> None:
         self._accepted.pop(uid, None)
-
-    def claim(self, autoscaler: Stored[AutoscalerSpec]) -> tuple[Key, Hpa | None]:
-        """The HPA that this Autoscaler is to write, and what is there now. Raises WaitingError if it may not."""
-        spec, namespace, target = autoscaler.spec, autoscaler.key.namespace, Target.of(held_target(autoscaler))
-        adopt = bool(spec.hpa and spec.hpa.adopt) and spec.mode == "Auto"
-        holders = self._caches.hpas_on(namespace, target)
-        name = (spec.hpa and spec.hpa.name) or autoscaler.key.name
-        if spec.mode == "Preview":
-            name = with_suffix(autoscaler.key.name, "-preview")
-        elif not (spec.hpa and spec.hpa.name) and holders:
-            ours = {key: hpa for key, hpa in holders.items() if hpa.owner.uid == autoscaler.uid}
-            adopted = any(hpa.release and hpa.release.original for hpa in ours.values())
-            name = min(ours or holders).name if adopt or adopted else name
-        key = Key(namespace, name)
-        for other, hpa in sorted(holders.items()):
-            if hpa.owner.uid != autoscaler.uid and not (adopt and other == key and not hpa.owner.uid):
-                raise WaitingError("TargetHeld", _held_message(other, hpa))
-        existing = self._caches.hpas.items.get(key)
-        if existing and existing.owner.uid != autoscaler.uid and key not in holders:
-            cure = "rename this Autoscaler" if spec.mode == "Preview" else "choose another with hpa.name"
-            raise WaitingError("HPANameTaken", f"HPA {name} exists and scales something else; {cure}")
-        return key, existing
 
     async def apply(
         self, autoscaler: Stored[AutoscalerSpec], desired: Document, existing: Hpa | None, wake: Wake | None
@@ -140,13 +117,3 @@ def _without_tolerance(hpa: Document) -> Document:
         for direction, rules in hpa["spec"]["behavior"].items()
     }
     return hpa | {"spec": hpa["spec"] | {"behavior": behavior}}
-
-
-def _held_message(key: Key, hpa: Hpa) -> str:
-    kind, owner = hpa.owner.kind, hpa.owner.name
-    scales = f"{hpa.target.kind} {hpa.target.name} is already scaled by"
-    if kind == kinds.AUTOSCALER.name:
-        return f"{scales} Autoscaler {owner}; delete one of the two"
-    if kind:
-        return f"{scales} HPA {key.name} of {kind} {owner}; delete that, with --cascade=orphan to adopt its HPA"
-    return f"{scales} HPA {key.name}; delete it, or take it over with hpa: {{name: {key.name}, adopt: true}}"

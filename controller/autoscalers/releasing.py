@@ -2,9 +2,9 @@
 
 from contextlib import suppress
 
-from controller.autoscalers.plan.release import RELEASE, Original, Wake
-from controller.runtime.caches import Hpa
-from controller.targets.workloads import Workloads
+from controller.runtime.objects import Hpa
+from controller.runtime.release import RELEASE, Original, Wake
+from controller.targets.scales import Workloads
 from weir_core.errors import WaitingError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube

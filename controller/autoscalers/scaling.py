@@ -1,4 +1,4 @@
-"""One pass over a valid Autoscaler: look, decide, and write what differs."""
+"""The way from a valid spec to its HPA: observe the target, decide, and write what differs."""
 
 import asyncio
 import math
@@ -7,27 +7,22 @@ from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from controller.autoscalers.hpas import Hpas
-from controller.autoscalers.outcome import Outcome
-from controller.autoscalers.outdated import Outdated
 from controller.autoscalers.plan import conditions
-from controller.autoscalers.plan.bounds import Plan, decide, recommended
-from controller.autoscalers.plan.hpa import desired_hpa
-from controller.autoscalers.plan.release import wake_on_release
-from controller.autoscalers.plan.signals import News
-from controller.autoscalers.plan.situation import Situation, read_pause
-from controller.autoscalers.state import Memory
-from controller.runtime.caches import Autoscaler, Caches, Hpa, Progress
-from controller.runtime.events import Events
+from controller.autoscalers.plan.bounds import decide, recommended
+from controller.autoscalers.plan.hpa import desired_hpa, wake_on_release
+from controller.runtime.caches import STAGED, Caches
+from controller.runtime.objects import Hpa, Progress, TargetRef
+from controller.runtime.pause import read_pause
 from controller.settings import ControllerSettings
-from controller.targets.connector import Order
-from controller.targets.staging.ramp import proxy_count
-from controller.targets.staging.stager import Sight, Stager
-from controller.targets.targets import Found, NotYetError, Targets, describe
+from controller.targets.base import Context, Decision, NotYetError, Target, describe
+from controller.targets.claims import claim_hpa, held_target
+from controller.targets.decision import Situation
+from controller.targets.targets import Targets
 from weir_core.duration import parse_time
 from weir_core.errors import InvalidError, TransientError, WaitingError
 from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.resources.status import AutoscalerStatus, Bounds, Timers
+from weir_core.resources.status import Bounds, Timers
 from weir_core.resources.stored import Stored
 from weir_core.text import printable
 
@@ -38,139 +33,107 @@ _RELEASING = ("TargetHeld", "ConnectorNotFound", "ConnectorNotAllowed", "Connect
 
 
 class Scaler:
-    def __init__(
-        self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas, stager: Stager, events: Events
-    ) -> None:
-        self._settings = settings
-        self._outdated = Outdated(caches, hpas, targets.proxies, settings.hpa_sync_period)
+    def __init__(self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas) -> None:
+        self._api = settings.metrics_api
+        self._sync_period = settings.hpa_sync_period
+        self._caches = caches
         self._targets = targets
+        self._proxies = targets.proxies
         self._hpas = hpas
-        self._stager = stager
-        self._events = events
         self._locks: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
 
-    async def run(
-        self, autoscaler: Autoscaler, status: AutoscalerStatus, news: News, memory: Memory, outcome: Outcome
-    ) -> None:
+    async def run(self, context: Context) -> None:
         """Raises WeirError, or NotYetError."""
-        stored = autoscaler.stored
-        spec = stored.spec
-        if self._settings.metrics_api == "none" and spec.mode != "Preview":
+        stored, spec, status, report = context.stored, context.spec, context.status, context.report
+        if self._api == "none" and spec.mode != "Preview":
             await self._hpas.release_all(stored)  # they have no signals any more
             raise InvalidError("PreviewOnly", "the controller runs with --metrics-api none; set mode: Preview")
         target = printable(describe(spec))
         if status.target != target or (status.recommendation is not None and spec.mode == "Auto"):
-            timers = Timers(hpa_deleted=status.timers and status.timers.hpa_deleted)
-            outcome.status |= {"timers": timers, "original_replicas": None, "bounds": None, "recommendation": None}
-            outcome.status["staging"] = None
+            report.status |= dict.fromkeys(("original_replicas", "bounds", "recommendation", "staging"))
+            report.status["timers"] = Timers(hpa_deleted=status.timers and status.timers.hpa_deleted)
         if not spec.staged:
-            outcome.status["staging"], memory.staged_at = None, None
-        outcome.status["target"] = target
+            report.status["staging"], context.state.staged_at = None, None
+        if not spec.connector:
+            self._targets.connector.stop(context.state)
+        report.status["target"] = target
         # Two Autoscalers that want one target take turns, so that the second sees what the first has made.
         shared = spec.connector.connector_name if spec.connector else (stored.key.namespace, describe(spec))
         lock = self._locks.setdefault(shared, asyncio.Lock())
         try:
             async with lock:
-                await self._scale(autoscaler, status.model_copy(update=outcome.status), news, memory, outcome)
+                await self._scale(replace(context, status=status.model_copy(update=report.status)))
         except WaitingError as error:
-            if spec.connector and error.reason in _RELEASING:
-                await self._outdated.release(stored, outcome)
+            if spec.connector and error.reason in _RELEASING:  # if it comes back, a new proxy starts at its real count
+                await self._release(stored)
+                report.status |= dict.fromkeys(("hpa_name", "replicas", "bounds", "timers", "original_replicas"))
             raise
 
-    async def _scale(
-        self, autoscaler: Autoscaler, status: AutoscalerStatus, news: News, memory: Memory, outcome: Outcome
-    ) -> None:
-        stored, now = autoscaler.stored, time.time()
-        spec = stored.spec
-        await self._outdated.drop(stored, None, status, outcome)
-        key, hpa = self._hpas.claim(stored) if self._settings.metrics_api != "none" else (None, None)
+    async def _scale(self, context: Context) -> None:
+        stored, spec, state, report, now = context.stored, context.spec, context.state, context.report, time.time()
+        target = self._targets.of(spec)
+        await self._drop_outdated(context, None)
+        key, hpa = claim_hpa(self._caches, stored) if self._api != "none" else (None, None)
         if await self._hpas.release_all(stored, keep=key) and key:
-            self._hpas.claim(stored)  # raises, since the one that was given back holds the target
+            claim_hpa(self._caches, stored)  # raises, since the one that was given back holds the target
         basis = (stored.generation, hpa and hpa.progress, now // (_PREVIEW_POLL if spec.proxied else 60))
-        if basis != memory.scale_basis or spec.staged:
-            memory.scale, memory.scale_basis = None, basis
-        from_memory = memory.scale is not None
-        found, situation, plan, sight = await self._look(autoscaler, status, news, hpa, memory, outcome)
-        if from_memory and (plan != memory.plan or plan.replicas is not None):
-            memory.scale = None  # nothing is changed on the strength of an old count
-            found, situation, plan, sight = await self._look(autoscaler, status, news, hpa, memory, outcome)
-        if hpa is None and not news.summary.generation and now < memory.first_seen + _FIRST_READING_WAIT:
-            outcome.recheck(memory.first_seen + _FIRST_READING_WAIT)
+        if basis != state.scale_basis or spec.staged:
+            state.scale, state.scale_basis = None, basis
+        cached = state.scale is not None
+        decision = await self._decide(context, target, hpa)
+        if cached and (decision.plan != state.plan or decision.plan.replicas is not None):
+            state.scale = None  # nothing is changed on the strength of an old count
+            decision = await self._decide(context, target, hpa)
+        observed, situation, plan = decision
+        if hpa is None and not context.signals.summary.generation and now < state.first_seen + _FIRST_READING_WAIT:
+            report.recheck(state.first_seen + _FIRST_READING_WAIT)
             raise NotYetError
-        outcome.status["timers"] = plan.timers
-        if spec.mode == "Auto" and status.original_replicas is None:
-            outcome.status["original_replicas"] = found.count.configured or found.real
+        report.status["timers"] = plan.timers
+        if spec.mode == "Auto" and context.status.original_replicas is None:
+            report.status["original_replicas"] = observed.count.configured or observed.real
         try:
-            current = await self._carry_out(stored, situation, plan, found.real, key, hpa, memory, outcome)
+            count = await self._carry_out(context, target, decision, key, hpa)
         except TransientError:
             wish = plan.replicas or situation.count.current
-            if sight and wish > found.real and (hpa is None or hpa.staged):
+            if spec.staged and wish > observed.real and (hpa is None or hpa.staged):
                 # An HPA that cannot be written goes on deciding, and its rises must still reach the workload.
-                await self._stager.follow(stored, situation, plan, wish, sight, status.staging, memory, outcome)
+                await target.apply(context, decision, wish)
             raise
-        memory.plan = plan
-        floor, ceiling = plan.floor, plan.ceiling
-        outcome.status |= {
-            "hpa_name": key and key.name,
-            "replicas": found.real if spec.proxied else current,
-            "recommendation": current if spec.mode == "Preview" else None,
-            "bounds": Bounds(
-                min=floor.replicas, max=ceiling.replicas, min_reason=floor.reason, max_reason=ceiling.reason
-            ),
-        }
-        if sight:
-            await self._stager.follow(stored, situation, plan, current, sight, status.staging, memory, outcome)
-        elif not spec.proxied:  # left from staging, and only now does the HPA no longer drive it
-            await self._targets.proxies.delete(stored)
-        trouble = await self._targets.trouble(stored, memory, now)
-        outcome.findings |= {
+        state.plan = plan
+        report.status |= _status(spec, decision, key, count)
+        await target.apply(context, decision, count)
+        trouble = await target.trouble(context, now)
+        report.findings |= {
             "Ready": conditions.ready(situation, key.name if key else "", self._hpas.lacks_tolerance(stored.uid)),
             "Active": conditions.active(situation, plan),
             "ScalingLimited": conditions.scaling_limited(situation, plan, trouble),
         }
-        outcome.recheck(plan.recheck_at)
+        report.recheck(plan.recheck_at)
         if spec.mode == "Preview" and not spec.connector:
-            outcome.recheck(now + _PREVIEW_POLL)
-        elif memory.rival.wants_name(now):
-            outcome.recheck(now + 0.5)
-        elif memory.rival.confirmed_until > now:
-            outcome.recheck(memory.rival.confirmed_until)
+            report.recheck(now + _PREVIEW_POLL)
+        elif state.conflict.wants_name(now):
+            report.recheck(now + 0.5)
+        elif state.conflict.confirmed_until > now:
+            report.recheck(state.conflict.confirmed_until)
 
-    async def _look(
-        self,
-        autoscaler: Autoscaler,
-        status: AutoscalerStatus,
-        news: News,
-        hpa: Hpa | None,
-        memory: Memory,
-        outcome: Outcome,
-    ) -> tuple[Found, Situation, Plan, Sight | None]:
-        stored = autoscaler.stored
-        found = await self._targets.find(stored, memory)
-        self._targets.check_claim(stored, found)
-        await self._outdated.drop(stored, found.purpose, status, outcome)
-        count, sight = found.count, None
-        if (scale := memory.scale) and (ref := stored.spec.scale_target_ref):
-            memory.saw_target(scale.uid)
-            if scale.unset and stored.spec.mode == "Auto":  # until it is set, the HPA cannot read the count either
-                memory.scale = await self._targets.workloads.write(stored.key.namespace, ref, scale.replicas)
-        if stored.spec.staged and memory.scale:
-            sight = await self._stager.look(stored, memory.scale)
-            count = count._replace(in_service=sight.lineup.in_service)
-            found = replace(found, proxy_status=sight.proxy_status(count.in_service))
-        if found.proxy_status:
-            proxy = await self._targets.proxies.ensure(stored, found.purpose, count.current, found.proxy_status)
+    async def _decide(self, context: Context, target: Target, hpa: Hpa | None) -> Decision:
+        stored, spec, status = context.stored, context.spec, context.status
+        observed = await target.observe(context)
+        await self._drop_outdated(context, observed.purpose)
+        count = observed.count
+        if observed.proxy_status:
+            proxy = await self._proxies.ensure(stored, observed.purpose, count.current, observed.proxy_status)
             count = count._replace(current=proxy.replicas)
-        pause = read_pause(dict(autoscaler.annotations), connector=stored.spec.connector is not None)
-        resumed = pause is None and status.bounds is not None and status.bounds.max_reason == "Paused"
-        taken_over = hpa is not None and (hpa.owner.uid != stored.uid or hpa.staged != stored.spec.staged)
-        if sight and pause and pause.replicas is None and count.current != found.real:
+        pause = read_pause(dict(context.autoscaler.annotations), connector=spec.connector is not None)
+        if spec.staged and pause and pause.replicas is None and count.current != observed.real:
             # Whoever paused it may scale by hand, and the HPA is to carry on from there.
-            await self._targets.proxies.set_replicas(stored, found.real)
-            count = count._replace(current=found.real)
+            await self._proxies.set_replicas(stored, observed.real)
+            count = count._replace(current=observed.real)
+        resumed = pause is None and status.bounds is not None and status.bounds.max_reason == "Paused"
+        taken_over = hpa is not None and (hpa.owner.uid != stored.uid or hpa.staged != spec.staged)
         situation = Situation(
-            stored.spec,
-            news,
+            spec,
+            context.signals,
             count,
             (status.timers or Timers()).model_copy(update={"hpa_deleted": None}),
             parse_time(stored.created),
@@ -179,70 +142,65 @@ class Scaler:
             last_change=_last_change(hpa.progress if hpa else None, count.current),
         )
         plan = decide(situation, time.time())
-        if sight:
-            plan = replace(plan, replicas=proxy_count(situation, plan, found.real))
-        return found, situation, plan, sight
+        replicas = target.count_to_set(Decision(observed, situation, plan))
+        return Decision(observed, situation, replace(plan, replicas=replicas))
 
     async def _carry_out(
-        self,
-        stored: Stored[AutoscalerSpec],
-        situation: Situation,
-        plan: Plan,
-        real: int,
-        key: Key | None,
-        hpa: Hpa | None,
-        memory: Memory,
-        outcome: Outcome,
+        self, context: Context, target: Target, decision: Decision, key: Key | None, hpa: Hpa | None
     ) -> int:
-        """Returns the count afterwards."""
-        spec, current, replicas = stored.spec, situation.count.current, plan.replicas
-        if key is None:
-            replicas = recommended(situation, plan)
-        elif spec.connector and plan.floor == plan.ceiling and (situation.count.held or situation.pause):
-            replicas = plan.floor.replicas  # at once, so that nothing is left pending when the hold ends
-        wake, api = wake_on_release(situation, plan, real, hpa.release if hpa else None), self._settings.metrics_api
+        """Write the HPA, and any count that it would not set itself. Returns the count afterwards."""
+        stored, (observed, situation, plan) = context.stored, decision
+        current, replicas = situation.count.current, plan.replicas if key else recommended(situation, plan)
+        wake = wake_on_release(situation, plan, observed.real, hpa.release if hpa else None)
         # Going to zero comes first, since the HPA's bounds then open up again. A first HPA comes before that.
         if replicas == 0 != current and key and hpa:
             if wake and not (hpa.release and hpa.release.wake):  # so does the record of who is to wake it
-                held = desired_hpa(stored, key.name, replace(plan, hpa_bounds=(1, current)), api)
+                held = desired_hpa(stored, context.inputs, key.name, replace(plan, hpa_bounds=(1, current)), self._api)
                 hpa = await self._hpas.apply(stored, held, hpa, wake)
-            await self._write(stored, current, 0, plan, memory, outcome)
+            await target.set_count(context, current, 0, plan)
         try:
             if key:
-                await self._hpas.apply(stored, desired_hpa(stored, key.name, plan, api), hpa, wake)
+                desired = desired_hpa(stored, context.inputs, key.name, plan, self._api)
+                await self._hpas.apply(stored, desired, hpa, wake)
         except TransientError:
             if replicas and not current:  # a refused HPA must not keep a workload at zero
-                await self._write(stored, current, replicas, plan, memory, outcome)
+                await target.set_count(context, current, replicas, plan)
             raise
         if replicas not in (None, current) and (replicas or not hpa):
-            await self._write(stored, current, replicas or 0, plan, memory, outcome)
-        current = current if replicas is None else replicas
-        if memory.follower and spec.connector:
-            known = situation.news.fresh and not situation.news.summary.reason
-            # A step down that is pending when a signal is lost waits too, except as far as a ceiling demands it.
-            least = plan.floor.replicas if known else max(plan.floor.replicas, situation.count.configured or 0)
-            tasks = min(max(current, least), plan.ceiling.replicas)
-            alone = spec.mode == "Preview" or (situation.pause is not None and situation.pause.replicas is None)
-            memory.follower.order(None if alone else Order(tasks, spec.connector.worker_wait))
-        return current
+            await target.set_count(context, current, replicas or 0, plan)
+        return current if replicas is None else replicas
 
-    async def _write(
-        self, stored: Stored[AutoscalerSpec], old: int, new: int, plan: Plan, memory: Memory, outcome: Outcome
-    ) -> None:
-        ref = stored.spec.scale_target_ref
-        if stored.spec.proxied or ref is None:
-            await self._targets.proxies.set_replicas(stored, new)
-            return
-        assert memory.scale is not None
-        await self._targets.workloads.write(stored.key.namespace, ref, new, memory.scale.version)
-        if memory.written == new and memory.plan == plan:
-            memory.rival.saw_reset(old, time.time())
-        # The HPA's status does not show a reset that comes before its next sync, so look again.
-        memory.written, memory.scale = new, None
-        outcome.recheck(time.time() + self._settings.hpa_sync_period)
-        why = (plan.floor if new else plan.ceiling).reason
-        why = "a signal is awake" if why == "MinReplicas" and plan.awake else why
-        self._events.emit(stored, "Woken" if new else "ScaledToZero", f"scaled from {old} to {new}: {why}")
+    async def _drop_outdated(self, context: Context, purpose: str | None) -> None:
+        """Delete what was made for another target. An HPA's history goes with its name, for one more sync."""
+        stored, spec, report = context.stored, context.spec, context.report
+        proxy, target = self._caches.proxy_of(stored), TargetRef.of(held_target(stored))
+        timers = report.status.get("timers", context.status.timers) or Timers()
+        stale_proxy = proxy is not None and (
+            purpose not in (None, proxy.purpose) if spec.proxied else not proxy.purpose.startswith(STAGED)
+        )
+        owned = self._caches.hpas_of(stored.uid)
+        if stale_proxy or any(hpa.target != target for hpa in owned.values()):
+            await self._release(stored)
+            if any(key.name.endswith("-preview") == (spec.mode == "Preview") for key in owned):
+                timers = report.status["timers"] = Timers(hpa_deleted=math.ceil(time.time()))
+            report.status |= {"hpa_name": None, "original_replicas": None}
+        if timers.hpa_deleted and time.time() < (due := timers.hpa_deleted + self._sync_period + 1):
+            report.recheck(due)
+            raise WaitingError("ReplacingHPA", "the target changed; a new HPA follows once the old one is forgotten")
+
+    async def _release(self, stored: Stored[AutoscalerSpec]) -> None:
+        await self._hpas.release_all(stored)
+        await self._proxies.delete(stored)
+
+
+def _status(spec: AutoscalerSpec, decision: Decision, hpa: Key | None, count: int) -> dict[str, object]:
+    floor, ceiling = decision.plan.floor, decision.plan.ceiling
+    return {
+        "hpa_name": hpa and hpa.name,
+        "replicas": decision.observed.real if spec.proxied else count,
+        "recommendation": count if spec.mode == "Preview" else None,
+        "bounds": Bounds(min=floor.replicas, max=ceiling.replicas, min_reason=floor.reason, max_reason=ceiling.reason),
+    }
 
 
 def _last_change(reported: Progress | None, current: int) -> float:

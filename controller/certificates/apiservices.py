@@ -4,7 +4,6 @@ An APIService with no server behind it stops every namespace from being deleted,
 that API from another adapter. Neither can be ruled out where manifests are rendered with no cluster at hand.
 """
 
-import asyncio
 import hashlib
 import json
 import logging
@@ -13,7 +12,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from weir_core.backoff import backoff_delay
+from controller.runtime.reconciler import Outcome, Reconciler
 from weir_core.duration import parse_time
 from weir_core.errors import TransientError
 from weir_core.kube import kinds
@@ -82,29 +81,21 @@ def decide(wanted: Mapping[str, Document], existing: Sequence[Document], now: fl
     return plan
 
 
-class ApiServices:
+class ApiServiceReconciler(Reconciler):
+    """Its one key is the ConfigMap's."""
+
+    name = "the APIs in ConfigMap"
+
     def __init__(self, kube: Kube, config_map: Key, registered: Callable[[], Awaitable[None]] | None) -> None:
+        super().__init__()
         self._kube = kube
-        self._config_map = config_map
         self._registered = registered
         self._taken: dict[str, Key] = {}
         self._away_until = 0.0
+        self.add(config_map)
 
-    async def run(self) -> None:
-        failures = 0
-        while True:
-            try:
-                delay = _INTERVAL_WHILE_WAITING if await self._reconcile() else _INTERVAL
-                failures = 0
-            except (TransientError, LookupError, TypeError, ValueError) as error:  # the ConfigMap can be edited
-                failures += 1
-                delay = backoff_delay(failures)
-                log.warning("registering the APIs in ConfigMap %s: %r", self._config_map, error)
-            await asyncio.sleep(delay)
-
-    async def _reconcile(self) -> bool:
-        """Whether an API waits for an adapter."""
-        listed = (await self._kube.get(kinds.CONFIG_MAP.path(*self._config_map)))["data"]
+    async def reconcile(self, key: Key) -> Outcome:
+        listed = (await self._kube.get(kinds.CONFIG_MAP.path(*key)))["data"]
         wanted = {name: json.loads(text) for name, text in listed.items()}
         existing = {api["metadata"]["name"]: api for api in (await self._kube.get(kinds.API_SERVICE.path()))["items"]}
         plan = decide(wanted, list(existing.values()), time.time())
@@ -123,13 +114,13 @@ class ApiServices:
         if plan.register and (
             time.monotonic() < self._away_until or not await self._is_ready(wanted[plan.register[0]])
         ):
-            return True
+            return _INTERVAL_WHILE_WAITING
         for name in plan.register:
             await self._apply(wanted[name], force=False)
             log.info("registered %s", name)
         if plan.register and self._registered:
             await self._registered()
-        return False
+        return _INTERVAL
 
     async def _is_ready(self, manifest: Document) -> bool:
         adapter = service_of(manifest)

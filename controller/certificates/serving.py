@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from controller.certificates.apiservices import service_of
+from controller.runtime.reconciler import Outcome, Reconciler
 from controller.settings import ControllerSettings
-from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
@@ -41,8 +41,13 @@ def renewed(data: Mapping[str, str], hosts: Sequence[str], lifetime: float, now:
     return {"ca.crt": "".join([authority.cert, *older]), "tls.crt": serving.cert, "tls.key": serving.key}
 
 
-class CertificateKeeper:
+class CertificateReconciler(Reconciler):
+    """Its one key is the Secret's."""
+
+    name = "the certificate in Secret"
+
     def __init__(self, kube: Kube, service: str, settings: ControllerSettings) -> None:
+        super().__init__()
         namespace, webhook = settings.weir_namespace, settings.webhook_service
         self._kube = kube
         self._service = Key(namespace, service)
@@ -53,35 +58,26 @@ class CertificateKeeper:
         self._webhooks = [(kinds.VALIDATING_WEBHOOKS, webhook)] if webhook else []
         if webhook and settings.enable_cutoff:
             self._webhooks.append((kinds.MUTATING_WEBHOOKS, webhook))
-
-    async def run(self) -> None:
-        failures = 0
-        while True:
-            try:
-                await self._keep()
-                failures = 0
-            except TransientError as error:
-                failures += 1
-                log.warning("keeping the adapter's certificate: %s", error)
-            await asyncio.sleep(backoff_delay(failures) if failures else min(_INTERVAL, self._lifetime / 20))
+        self.add(self._secret)
 
     async def publish_again(self) -> None:
         """For APIServices that are new."""
         if self._bundle:
             await self._publish_to_api_services(self._bundle)
 
-    async def _keep(self) -> None:
-        secret = await self._kube.find(kinds.SECRET.path(*self._secret))
+    async def reconcile(self, key: Key) -> Outcome:
+        secret = await self._kube.find(kinds.SECRET.path(*key))
         data = texts_of(secret or {})
         if needs_renewal(data, self._hosts, self._lifetime, time.time()):
             data = renewed(data, self._hosts, self._lifetime, time.time())
             await self._publish(data["ca.crt"])
             if secret:
                 await asyncio.sleep(_SPREAD)
-            await self._store(secret, {key: encoded(text) for key, text in data.items()})
+            await self._store(secret, {name: encoded(text) for name, text in data.items()})
             log.info("issued a new serving certificate in Secret %s", self._secret)
         _EXPIRY.set(read_certificates(data["tls.crt"])[0].expires)
         await self._publish(data["ca.crt"])
+        return min(_INTERVAL, self._lifetime / 20)
 
     async def _store(self, old: kinds.Document | None, data: dict[str, str]) -> None:
         if old:

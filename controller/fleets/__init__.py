@@ -1,4 +1,4 @@
 """FleetAutoscalers. `split`, `grants`, `placement`, `plan` and `conditions` are pure.
 
-`loop` gives each fleet a `keeper`, which decides and records; each member's `link` carries that out by itself.
+`reconciler` decides and records, and a worker for each `member` carries that out by itself.
 """

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from controller.autoscalers.plan.conditions import Finding, merged
-from controller.autoscalers.plan.situation import Cause
 from controller.fleets.objects import Fleet
 from controller.fleets.plan import CONNECTING, LOWERING, PLACED, PLACING, REMOVING, WAITING, Plan
+from controller.runtime.conditions import Cause, Finding, merged
+from controller.runtime.status import EventType
 from weir_core.resources.fleet import FleetAutoscalerStatus, MemberStatus
 
 _MOVING = {cause.reason for cause in (CONNECTING, LOWERING, PLACING, REMOVING, WAITING)}
@@ -34,6 +34,14 @@ def status_of(
         members=plan.members,
         conditions=tuple(merged(old.conditions, findings, fleet.stored.generation, now)),
     )
+
+
+def event_for(kind: str, was: Finding | None, new: Finding) -> EventType | None:
+    if kind not in ("Ready", "MembersReachable"):
+        return None
+    if new.status == "False":
+        return "Warning"
+    return "Normal" if was and (was.status, new.status) == ("False", "True") else None
 
 
 def _about(members: Sequence[MemberStatus]) -> str:

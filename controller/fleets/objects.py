@@ -1,10 +1,10 @@
-"""A FleetAutoscaler as the controller keeps it, and what passes between a keeper and a member's link."""
+"""A FleetAutoscaler as the controller keeps it, and what passes between the reconciler and a member's worker."""
 
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from controller.autoscalers.plan.situation import Cause
+from controller.runtime.conditions import Cause
 from weir_core.kube.kinds import Document
 from weir_core.resources.fleet import Allotment, FleetAutoscalerSpec
 from weir_core.resources.status import AutoscalerStatus
@@ -55,21 +55,21 @@ class Placement(NamedTuple):
     """The annotations."""
 
 
-class Chore(Enum):
+class Action(Enum):
     LOOK = "look"
     REMOVE = "remove"
     DRAIN = "drain"
     """Take the workload to zero, and then remove."""
 
 
-Order = Placement | Chore
+Order = Placement | Action
 
 
 def removes(order: Order | None) -> bool:
-    return order in (Chore.REMOVE, Chore.DRAIN)
+    return order in (Action.REMOVE, Action.DRAIN)
 
 
-class Sighting(NamedTuple):
+class MemberView(NamedTuple):
     """How a visit to a member ended."""
 
     reached: bool

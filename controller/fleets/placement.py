@@ -4,9 +4,9 @@ import copy
 from collections.abc import Mapping
 from fractions import Fraction
 
-from controller.autoscalers.plan.situation import PAUSED, PAUSED_REPLICAS, read_pause
-from controller.fleets.objects import Fleet, Placement, Sighting
+from controller.fleets.objects import Fleet, MemberView, Placement
 from controller.fleets.split import split, split_all
+from controller.runtime.pause import PAUSED, PAUSED_REPLICAS, read_pause
 from weir_core.resources.fleet import Allotment
 from weir_core.resources.shares import format_share
 
@@ -66,23 +66,23 @@ class Division:
         return given
 
 
-def drained(sighting: Sighting) -> bool:
+def drained(view: MemberView) -> bool:
     """The member's controller has paused its workload at zero, or has none to scale."""
-    status = sighting.status
+    status = view.status
     ready = next((each for each in status.conditions if each.type == "Ready"), None) if status else None
-    if not (sighting.current and status and ready):
+    if not (view.current and status and ready):
         return False
     paused = status.bounds is not None and (status.bounds.max, status.bounds.max_reason) == (0, "Paused")
     return ready.reason in _NOT_SCALING or (ready.status == "True" and paused and status.replicas == 0)
 
 
-def in_force(sighting: Sighting, granted: Allotment) -> bool:
+def in_force(view: MemberView, granted: Allotment) -> bool:
     """The member's HPA has the bounds of `granted`, and its count has come down to them for good. Or it has none."""
-    order, status = sighting.done, sighting.status
+    order, status = view.done, view.status
     if not (isinstance(order, Placement) and order.allotment == granted):
         return False
-    if not (sighting.current and status):
-        return status is None and sighting.fault is not None
+    if not (view.current and status):
+        return status is None and view.fault is not None
     ready = next((condition for condition in status.conditions if condition.type == "Ready"), None)
     if ready and ready.reason in ("TargetNotFound", "Previewing"):
         return True  # it scales nothing

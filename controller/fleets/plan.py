@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from controller.autoscalers.plan.situation import Cause
 from controller.fleets.grants import grant, larger
-from controller.fleets.objects import FORGET, Chore, Fleet, Order, Sighting, removes
+from controller.fleets.objects import FORGET, Action, Fleet, MemberView, Order, removes
 from controller.fleets.placement import Division, in_force
+from controller.runtime.conditions import Cause
 from weir_core.resources.fleet import Allotment, Member, MemberStatus
 from weir_core.resources.status import AutoscalerStatus, Condition
 from weir_core.text import printable
@@ -36,14 +36,14 @@ def decide(
     fleet: Fleet,
     members: Sequence[Member] | None,
     before: Sequence[MemberStatus],
-    sightings: Mapping[str, Sighting],
+    views: Mapping[str, MemberView],
     now: float,
 ) -> Plan:
     """With `members` None, as for a spec that is invalid, nothing is changed on any of them."""
     records = {}
     for record in _listed(members, before):
-        seen = _seen(record, sightings.get(record.name), now)
-        if seen.weight is not None or (seen.granted and not _forgotten(fleet, seen, sightings.get(seen.name))):
+        seen = _seen(record, views.get(record.name), now)
+        if seen.weight is not None or (seen.granted and not _forgotten(fleet, seen, views.get(seen.name))):
             records[seen.name] = seen
     patience = fleet.stored.spec.redistribute_after if members else None
     lost = {
@@ -52,27 +52,27 @@ def decide(
         if patience is not None and record.unreachable_since is not None and now >= record.unreachable_since + patience
     }
     # A new leader takes back nothing that was given away, but gives no more until it has tried them itself.
-    gone = lost & sightings.keys()
+    gone = lost & views.keys()
     weights = {member.name: member.weight for member in members or () if member.name not in lost}
     division = Division(fleet, weights) if weights else None
     same_spec = fleet.status.get("observedGeneration") == fleet.stored.generation
     placed = {record.name: record.granted for record in before if same_spec and record.state == PLACED}
     orders: dict[str, Order] = {}
     for name in sorted(records):
-        record, sighting, due = records[name], sightings.get(name), None
+        record, view, due = records[name], views.get(name), None
         former = record.weight is None and members is not None
-        orders[name] = _farewell(fleet, name, weights, sightings) if former else Chore.LOOK
+        orders[name] = _removal(fleet, name, weights, views) if former else Action.LOOK
         if division and name in weights:
             due = division.due(name)
-            if sighting and sighting.reached and not sighting.foreign:
+            if view and view.reached and not view.foreign:
                 others = [_used(other) for other in records.values() if other.name not in (name, *gone)]
                 record = _granted(record, grant(due, record.granted, [*filter(None, others)], division.whole))
                 if record.granted:
                     orders[name] = division.placement(name, record.granted)
-        if members is not None or (sighting and sighting.fault):
-            state, message = _state(record, sighting, orders[name], due, lost=name in lost)
-            # A new leader has yet to hear that its first order is met, which is no news.
-            if not (state == PLACING.reason and placed.get(name) == due and sighting and sighting.current):
+        if members is not None or (view and view.fault):
+            state, message = _state(record, view, orders[name], due, lost=name in lost)
+            # A new leader has yet to hear that its first order is met, which changes nothing.
+            if not (state == PLACING.reason and placed.get(name) == due and view and view.current):
                 record = record.model_copy(update={"state": state, "message": printable(message) or None})
         records[name] = record
     return Plan(tuple(records[name] for name in sorted(records)), orders, len(weights))
@@ -88,32 +88,32 @@ def _listed(members: Sequence[Member] | None, before: Sequence[MemberStatus]) ->
     return list(records.values())
 
 
-def _farewell(fleet: Fleet, name: str, current: Iterable[str], sightings: Mapping[str, Sighting]) -> Chore:
+def _removal(fleet: Fleet, name: str, current: Iterable[str], views: Mapping[str, MemberView]) -> Action:
     """Pods that a former member kept would come on top of the others' maxima. A deleted fleet has no maximum."""
     if fleet.deleted or name in fleet.forgotten:
-        return Chore.REMOVE
-    relieved = any(sightings[other].reached for other in current if other in sightings)
-    return Chore.DRAIN if relieved else Chore.LOOK
+        return Action.REMOVE
+    relieved = any(views[other].reached for other in current if other in views)
+    return Action.DRAIN if relieved else Action.LOOK
 
 
-def _forgotten(fleet: Fleet, record: MemberStatus, sighting: Sighting | None) -> bool:
+def _forgotten(fleet: Fleet, record: MemberStatus, view: MemberView | None) -> bool:
     """The annotation may be left from an earlier time, so a member that answers is first asked to clean up."""
-    tried = record.unreachable_since is not None or (sighting is not None and sighting.removing)
+    tried = record.unreachable_since is not None or (view is not None and view.removing)
     return tried and record.name in fleet.forgotten
 
 
-def _seen(record: MemberStatus, sighting: Sighting | None, now: float) -> MemberStatus:
-    if sighting is None:
+def _seen(record: MemberStatus, view: MemberView | None, now: float) -> MemberStatus:
+    if view is None:
         return record
-    if not sighting.reached:
+    if not view.reached:
         since = int(now) + 1 if record.unreachable_since is None else record.unreachable_since
         return record.model_copy(update={"unreachable_since": since})
-    status = sighting.status or AutoscalerStatus()
+    status = view.status or AutoscalerStatus()
     conditions = tuple(map(_shortened, status.conditions[:_MOST_CONDITIONS])) or None
     changes = {"unreachable_since": None, "replicas": status.replicas, "conditions": conditions}
-    if removes(sighting.done):
+    if removes(view.done):
         changes |= {"granted": None, "held": None}
-    elif record.granted and in_force(sighting, record.granted):
+    elif record.granted and in_force(view, record.granted):
         changes["held"] = None
     return record.model_copy(update=changes)
 
@@ -136,13 +136,11 @@ def _granted(record: MemberStatus, granted: Allotment | None) -> MemberStatus:
     return record.model_copy(update={"granted": granted, "held": None if held == granted else held})
 
 
-def _state(
-    record: MemberStatus, sighting: Sighting | None, order: Order, due: Allotment | None, *, lost: bool
-) -> Cause:
-    leaving = REMOVING if order is Chore.REMOVE else DRAINING if order is Chore.DRAIN else STANDING_IN
-    if sighting is None:  # after a restart, what was last said stands
+def _state(record: MemberStatus, view: MemberView | None, order: Order, due: Allotment | None, *, lost: bool) -> Cause:
+    leaving = REMOVING if order is Action.REMOVE else DRAINING if order is Action.DRAIN else STANDING_IN
+    if view is None:  # after a restart, what was last said stands
         return leaving if removes(order) else Cause(record.state, record.message or _unheard(record))
-    if fault := sighting.fault:
+    if fault := view.fault:
         more = "; its share has gone to the others" if lost else ""
         if removes(order):
             more += f"; if it is gone for good, annotate the fleet with {FORGET}={record.name}"
@@ -153,7 +151,7 @@ def _state(
         return LOWERING
     if record.granted != due:
         return WAITING
-    return Cause(PLACED, "") if sighting.done == order and sighting.current else PLACING
+    return Cause(PLACED, "") if view.done == order and view.current else PLACING
 
 
 def _unheard(record: MemberStatus) -> str:

@@ -1,110 +1,128 @@
-"""Keeps one fleet: decides, records that on the hub, and only then gives the members' links their orders."""
+"""One pass over a fleet: decide, record that on the hub, and only then give the members' workers their orders."""
 
 import asyncio
-import contextlib
-import logging
+import base64
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
 
-from controller.autoscalers.plan.situation import Cause
-from controller.fleets.conditions import status_of
+from controller.fleets.conditions import event_for, status_of
 from controller.fleets.karmada import bound_members
-from controller.fleets.link import Link
+from controller.fleets.member import MemberWorker
 from controller.fleets.objects import FINALIZER, FORGET, Fleet
 from controller.fleets.plan import Plan, decide
 from controller.fleets.remote import Remote
+from controller.runtime.caches import ignore
+from controller.runtime.conditions import Cause
 from controller.runtime.events import Events
+from controller.runtime.reconciler import Outcome, Reconciler
+from controller.runtime.status import StatusWriter
 from controller.settings import ControllerSettings
-from weir_core.backoff import backoff_delay
-from weir_core.errors import InvalidError, TransientError, WaitingError
+from weir_core.connections import READABLE_LABEL
+from weir_core.errors import InvalidError, WaitingError
 from weir_core.kube import kinds
-from weir_core.kube.client import ApiError, Kube
+from weir_core.kube.client import Kube
 from weir_core.kube.informer import Informer
 from weir_core.kube.kinds import Document, Key
+from weir_core.kube.optional import OptionalInformer
 from weir_core.resources.fleet import FleetAutoscalerStatus, Member
 from weir_core.resources.values import KeyRef
+from weir_core.tasks import Tasks
 
-_GAP = 0.1
-"""The least time between two passes, so that many members' news makes one write."""
-_ALARMING = ("Ready", "MembersReachable")
-
-log = logging.getLogger(__name__)
+_WORKERS = 8
 
 
-class Hub(NamedTuple):
-    """What all keepers share."""
-
-    kube: Kube
-    settings: ControllerSettings
-    fleets: Informer[Fleet]
-    events: Events
-    secret: Callable[[str, KeyRef], bytes]
-    """By namespace. Raises WaitingError."""
+@dataclass(slots=True)
+class _Member:
+    worker: MemberWorker
+    task: asyncio.Task[None]
+    secret: KeyRef
+    last_kubeconfig: bytes | None = None
 
 
-class Keeper:
-    def __init__(self, hub: Hub, key: Key, uid: str) -> None:
-        self.wake = asyncio.Event()
-        self._hub, self._key, self._uid = hub, key, uid
-        self._links: dict[str, tuple[Link, asyncio.Task[None]]] = {}
-        self._secrets: dict[str, KeyRef] = {}
-        self._last_kubeconfigs: dict[str, bytes] = {}
-        self._deleted = False
+@dataclass(slots=True)
+class _State:
+    uid: str
+    members: dict[str, _Member] = field(default_factory=dict)
+    deleted: bool = False
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        for name in self.members.keys() - names:
+            self.members.pop(name).task.cancel()
+
+
+class FleetReconciler(Reconciler):
+    """Made anew for each term as leader. Until there is a fleet, it only watches for them."""
+
+    name = kinds.FLEET_AUTOSCALER.name
+    gap = 0.1  # so that changes on many members make one write
+
+    def __init__(self, kube: Kube, settings: ControllerSettings) -> None:
+        super().__init__()
+        self._kube = kube
+        self._settings = settings
+        kind, scope, readable = kinds.FLEET_AUTOSCALER, settings.namespaces, {"labelSelector": f"{READABLE_LABEL}=true"}
+        self._fleets = OptionalInformer(
+            kube, kind, Fleet.read, self._changed, namespaces=scope, params=settings.selection
+        )
+        # Each visit to a member looks its kubeconfig up, so a change needs no pass.
+        self._secrets: Informer[dict[str, str]] = Informer(
+            kube, kinds.SECRET, lambda secret: secret.get("data") or {}, ignore, namespaces=scope, params=readable
+        )
+        self._status = StatusWriter(kube, kind, self._fleets.remember, Events(kube, kind), event_for)
+        self._states: dict[Key, _State] = {}
+        self._tasks = Tasks()
+        self._needed = asyncio.Event()
 
     async def run(self) -> None:
-        """Until it is cancelled."""
-        failures = 0
-        async with asyncio.TaskGroup() as group:
-            while True:
-                self.wake.clear()
-                failed, soon = await self._attempt(group)
-                failures = failures + 1 if failed else 0
-                await asyncio.sleep(backoff_delay(failures) if failed else _GAP)
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(0 if failed else self._hub.settings.fleet_interval if soon else None):
-                        await self.wake.wait()
-
-    async def _attempt(self, group: asyncio.TaskGroup) -> tuple[bool, bool]:
-        """Whether it failed, and whether something can change of which nobody would tell it."""
-        fleet = self._hub.fleets.items.get(self._key)
-        if fleet is None or fleet.stored.uid != self._uid:
-            return False, False
         try:
-            return False, await self._keep(fleet, group)
-        except TransientError as error:
-            expected = isinstance(error, ApiError) and error.status in (404, 409)
-            log.log(logging.DEBUG if expected else logging.WARNING, "FleetAutoscaler %s: %s", self._key, error)
-        except Exception:  # one fleet must not stop the others
-            log.exception("FleetAutoscaler %s", self._key)
-        return True, True
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._fleets.run())
+                await self._needed.wait()
+                group.create_task(self._secrets.run())
+                group.create_task(self._status.events.run())
+                await self._secrets.synced.wait()
+                await self.work(_WORKERS)
+        finally:
+            await self._tasks.close()
 
-    async def _keep(self, fleet: Fleet, group: asyncio.TaskGroup) -> bool:
+    async def reconcile(self, key: Key) -> Outcome:
+        fleet, state = self._fleets.items.get(key), self._states.get(key)
+        gone = fleet is None or (fleet.deleted and FINALIZER not in fleet.finalizers)
+        if state and (gone or (fleet and fleet.stored.uid != state.uid)):
+            self._states.pop(key).keep_only(())
+        if fleet is None or gone:
+            return None
+        state = self._states.setdefault(key, _State(fleet.stored.uid))
         if FINALIZER not in fleet.finalizers:
-            if fleet.deleted:
-                self._follow(fleet, Plan((), {}, 0), group)
-                return False
-            fleet = await self._set_finalizers(fleet, [*fleet.finalizers, FINALIZER])
+            fleet = self._fleets.remember(await self._set_finalizers(fleet, [*fleet.finalizers, FINALIZER]))
         members, refusal = await self._members(fleet)
         old, now = FleetAutoscalerStatus.parse_status(fleet.status), time.time()
-        if fleet.deleted and await self._namespace_is_going():  # each member is asked once, and holds up nothing
+        if fleet.deleted and await self._is_terminating(
+            key.namespace
+        ):  # each member is asked once, and holds up nothing
             everyone = ",".join(member.name for member in old.members)
             fleet = replace(fleet, annotations=fleet.annotations | {FORGET: everyone})
-        sightings = {name: link.sighting for name, (link, _) in self._links.items() if link.sighting}
-        plan = decide(fleet, members, old.members, sightings, now)
-        fleet = await self._record(fleet, old, status_of(fleet, plan, refusal, old, now))
-        self._follow(fleet, plan, group)
+        views = {name: member.worker.view for name, member in state.members.items() if member.worker.view}
+        plan = decide(fleet, members, old.members, views, now)
+        new = status_of(fleet, plan, refusal, old, now)
+        written = await self._status.write(fleet.stored, fleet.status, new, version=fleet.version, quiet=fleet.deleted)
+        fleet = written or fleet
+        self._give_orders(fleet, state, plan)
         if fleet.deleted and not plan.members:
             await self._set_finalizers(fleet, [name for name in fleet.finalizers if name != FINALIZER])
         spec = fleet.stored.parsed
         polled = not isinstance(spec, str) and (spec.members_from != "List" or spec.redistribute_after is not None)
-        return polled or fleet.deleted
+        return self._settings.fleet_interval if polled or fleet.deleted else None
 
-    async def _namespace_is_going(self) -> bool:
-        chosen = {"fieldSelector": f"metadata.name={self._key.namespace},status.phase=Terminating"}
-        return bool((await self._hub.kube.get(kinds.NAMESPACE.path(), chosen))["items"])
+    def _changed(self, key: Key, *_: Fleet | None) -> None:
+        self._needed.set()
+        self.add(key)
+
+    async def _is_terminating(self, namespace: str) -> bool:
+        chosen = {"fieldSelector": f"metadata.name={namespace},status.phase=Terminating"}
+        return bool((await self._kube.get(kinds.NAMESPACE.path(), chosen))["items"])
 
     async def _members(self, fleet: Fleet) -> tuple[Sequence[Member] | None, Cause | None]:
         if fleet.deleted:
@@ -113,54 +131,45 @@ class Keeper:
             spec = fleet.stored.spec
             if spec.members_from == "List":
                 return spec.members, None
-            return await bound_members(self._hub.kube, self._key.namespace, spec), None
+            return await bound_members(self._kube, fleet.stored.key.namespace, spec), None
         except (InvalidError, WaitingError) as error:
             return None, Cause(error.reason, error.message)
 
-    async def _set_finalizers(self, fleet: Fleet, finalizers: list[str]) -> Fleet:
+    async def _set_finalizers(self, fleet: Fleet, finalizers: list[str]) -> Document:
         patch = {"metadata": {"finalizers": finalizers, "resourceVersion": fleet.version}}
-        written = await self._hub.kube.patch(kinds.FLEET_AUTOSCALER.path(*self._key), patch)
-        return self._hub.fleets.remember(written) if FINALIZER in finalizers else fleet
+        return await self._kube.patch(kinds.FLEET_AUTOSCALER.path(*fleet.stored.key), patch)
 
-    async def _record(self, fleet: Fleet, old: FleetAutoscalerStatus, new: FleetAutoscalerStatus) -> Fleet:
-        """Raises ApiError 409 if the fleet has changed, so that an old view never undoes a grant."""
-        if new.to_json() == fleet.status:
-            return fleet
-        patch: list[Document] = [
-            {"op": "replace", "path": "/metadata/resourceVersion", "value": fleet.version},
-            {"op": "add", "path": "/status", "value": new.to_json()},
-        ]
-        written = await self._hub.kube.patch(kinds.FLEET_AUTOSCALER.path(*self._key, "status"), patch)
-        before = {condition.type: condition for condition in old.conditions}
-        for condition in new.conditions:
-            was, alarm = before.get(condition.type), condition.status == "False"
-            recovered = was is not None and was.status == "False" and condition.status == "True"
-            news = recovered or (alarm and (was is None or was.reason != condition.reason))
-            if condition.type in _ALARMING and news and not fleet.deleted:
-                self._hub.events.emit(fleet.stored, condition.reason, condition.message, warning=alarm)
-        return self._hub.fleets.remember(written)
+    def _give_orders(self, fleet: Fleet, state: _State, plan: Plan) -> None:
+        key, settings = fleet.stored.key, self._settings
+        state.deleted = fleet.deleted
+        state.keep_only(plan.orders)
+        for record in plan.members:
+            name, secret = record.name, record.kubeconfig.reference
+            if name not in state.members:
+                kubeconfig = partial(self._kubeconfig, key.namespace, state, name)
+                connect = partial(Remote, key=key, policy=settings.address_policy, fence=self._kube.before_write)
+                changed = partial(self.add, key)
+                worker = MemberWorker(key, fleet.mark(name), kubeconfig, connect, changed, settings.fleet_interval)
+                state.members[name] = _Member(worker, self._tasks.spawn(worker.run()), secret)
+            state.members[name].secret = secret
+            state.members[name].worker.order(plan.orders[name])
 
-    def _follow(self, fleet: Fleet, plan: Plan, group: asyncio.TaskGroup) -> None:
-        self._secrets = {member.name: member.kubeconfig.reference for member in plan.members}
-        self._deleted = fleet.deleted
-        for name in self._links.keys() - plan.orders.keys():
-            self._last_kubeconfigs.pop(name, None)
-            self._links.pop(name)[1].cancel()
-        for name, order in plan.orders.items():
-            if name not in self._links:
-                kubeconfig, interval = partial(self._kubeconfig, name), self._hub.settings.fleet_interval
-                link = Link(self._key, fleet.mark(name), kubeconfig, self._connect, self.wake.set, interval)
-                self._links[name] = link, group.create_task(link.run())
-            self._links[name][0].order(order)
-
-    def _kubeconfig(self, member: str) -> bytes:
+    def _kubeconfig(self, namespace: str, state: _State, name: str) -> bytes:
         """A Secret is often deleted along with its fleet, and then serves for the members' removal all the same."""
+        member = state.members[name]
         try:
-            self._last_kubeconfigs[member] = self._hub.secret(self._key.namespace, self._secrets[member])
+            member.last_kubeconfig = self._secret(namespace, member.secret)
         except WaitingError:
-            if not self._deleted or member not in self._last_kubeconfigs:
+            if not state.deleted or member.last_kubeconfig is None:
                 raise
-        return self._last_kubeconfigs[member]
+        return member.last_kubeconfig
 
-    def _connect(self, kubeconfig: bytes) -> Remote:
-        return Remote(kubeconfig, self._key, self._hub.settings.address_policy, self._hub.kube.before_write)
+    def _secret(self, namespace: str, ref: KeyRef) -> bytes:
+        place = Key(namespace, ref.name)
+        data = self._secrets.items.get(place)
+        if data is None:
+            cure = f"kubectl -n {namespace} label secret {ref.name} {READABLE_LABEL}=true"
+            raise WaitingError("SecretNotReadable", f"Secret {place} does not exist or is not labelled; run: {cure}")
+        if ref.key not in data:
+            raise WaitingError("KeyNotFound", f"Secret {place} has no key {ref.key!r}")
+        return base64.b64decode(data[ref.key])

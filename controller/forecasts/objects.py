@@ -1,18 +1,19 @@
 """Making, mending and deleting the objects of forecast jobs. One that is not the Autoscaler's is never touched."""
 
-import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from controller.autoscalers.plan.hpa import LABELS
 from controller.forecasts.plan import JOB_LABEL, KINDS, QUESTION, digest
+from controller.runtime.index import Index
+from controller.runtime.objects import LABELS
 from weir_core import forecasts
 from weir_core.errors import WaitingError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key, Kind, controller_of
 from weir_core.kube.optional import OptionalInformer
+from weir_core.serving import run_together
 
 _PARTS = ("spec", "rules", "roleRef", "subjects")
 """What the controller sets beside metadata. A ConfigMap's data is the job's, and a ServiceAccount's the cluster's."""
@@ -47,21 +48,19 @@ class ForecastObjects:
             )
             for kind in KINDS
         }
-        self._by_owner: dict[str, set[Place]] = {}
+        self._by_owner: Index[Place] = Index()
         self._accepted: dict[Place, tuple[str, str]] = {}
         """What was asked for, and the different thing that the server keeps, as when a webhook changes the image."""
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as group:
-            for informer in self._informers.values():
-                group.create_task(informer.run())
+        await run_together(*(informer.run() for informer in self._informers.values()))
 
     async def wait_until_synced(self) -> None:
         for informer in self._informers.values():
             await informer.synced.wait()
 
     def of(self, owner_uid: str) -> set[Place]:
-        return set(self._by_owner.get(owner_uid, ()))
+        return set(self._by_owner.get(owner_uid))
 
     async def ensure(self, kind: Kind, desired: Document) -> tuple[str, bool]:
         """Returns the object's UID, and whether it starts afresh. Raises WaitingError if the name is another's."""
@@ -99,13 +98,8 @@ class ForecastObjects:
         return same and held.owner_uid == wanted.owner_uid
 
     def _changed(self, kind: Kind, key: Key, old: Held | None, new: Held | None) -> None:
-        if old:
-            self._by_owner[old.owner_uid].remove((kind, key))
-            if not self._by_owner[old.owner_uid]:
-                del self._by_owner[old.owner_uid]
-        if new:
-            self._by_owner.setdefault(new.owner_uid, set()).add((kind, key))
-        else:
+        self._by_owner.move((kind, key), [old.owner_uid] if old else [], [new.owner_uid] if new else [])
+        if new is None:
             self._accepted.pop((kind, key), None)
         for held in filter(None, (old, new)):
             self._on_change(held.owner_uid)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import NamedTuple
 
-from controller.autoscalers.plan.hpa import LABELS, owner_reference
+from controller.runtime.objects import LABELS, owner_reference
 from controller.settings import ControllerSettings
 from weir_core import forecasts
 from weir_core.kube import kinds

@@ -1,18 +1,16 @@
-"""Keeps a CronJob for each signal that asks for one. It has its own queue, so that it never holds up scaling."""
+"""Keeps a CronJob for each signal that asks for one."""
 
 import asyncio
 import contextlib
-import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from controller.autoscalers.plan.conditions import Finding
 from controller.forecasts.objects import ForecastObjects, Place
 from controller.forecasts.plan import KINDS, JobObjects, first_run, job_objects, signals_with_job
 from controller.runtime.caches import Caches
-from controller.runtime.workqueue import WorkQueue
+from controller.runtime.conditions import Cause, Finding
+from controller.runtime.reconciler import Outcome, Reconciler, is_refusal
 from controller.settings import ControllerSettings
-from weir_core.backoff import backoff_delay
 from weir_core.errors import WaitingError, WeirError
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
@@ -24,14 +22,11 @@ FORECAST_SCHEDULED = "ForecastScheduled"
 
 _WORKERS = 4
 _SYNC_WAIT = 10.0
-_PASSING_FAILURES = 5
 _OFF = Finding(
     "False",
     "ForecastJobsOff",
     "this installation runs no forecast jobs; have the chart's forecastJobs.enabled set, or set forecast.ownJob",
 )
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(slots=True)
@@ -41,21 +36,23 @@ class _State:
     """The latest that was queued."""
     settled: bool = False
     finding: Finding | None = None
-    failures: int = 0
     owed: set[Key] = field(default_factory=set)
     """The CronJobs that are still to get their first run."""
 
 
-class ForecastJobs:
+class ForecastReconciler(Reconciler):
     """`touch(key)` asks for a look at an Autoscaler whose condition has changed."""
 
+    name = "forecast job"
+    longest_backoff = 60.0
+
     def __init__(self, kube: Kube, caches: Caches, settings: ControllerSettings, touch: Callable[[Key], None]) -> None:
+        super().__init__()
         self._kube = kube
         self._caches = caches
         self._settings = settings
         self._touch = touch
         self._objects = ForecastObjects(kube, settings.namespaces, self._object_changed)
-        self._queue: WorkQueue[Key] = WorkQueue()
         self._states: dict[Key, _State] = {}
         """Only of the Autoscalers that have a job, or had one that is not gone yet."""
 
@@ -67,8 +64,7 @@ class ForecastJobs:
             # Without the caches it still works, and so comes to report the permission that it lacks.
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._objects.wait_until_synced(), _SYNC_WAIT)
-            for _ in range(_WORKERS):
-                group.create_task(self._queue.work(self._attempt))
+            await self.work(_WORKERS)
 
     def review(self, stored: Stored[AutoscalerSpec], before: Finding | None) -> Finding | None:
         """Queues what a new generation calls for, and returns the condition. `before` stands until that is known."""
@@ -84,7 +80,7 @@ class ForecastJobs:
             state = self._states[stored.key] = _State(stored.uid, 0)
         if state.generation != stored.generation:
             state.generation = stored.generation
-            self._queue.add(stored.key)
+            self.add(stored.key)
         return state.finding if state.settled else before
 
     def forget(self, key: Key) -> None:
@@ -92,26 +88,23 @@ class ForecastJobs:
 
     def _object_changed(self, owner_uid: str) -> None:
         if key := self._caches.keys.get(owner_uid):
-            (self._queue.add if key in self._states else self._touch)(key)
+            (self.add if key in self._states else self._touch)(key)
 
-    async def _attempt(self, key: Key) -> float | None:
-        """Returns the seconds until the next try."""
+    async def reconcile(self, key: Key) -> Outcome:
         autoscaler, state = self._caches.autoscalers.items.get(key), self._states.get(key)
         if not autoscaler or not state or state.uid != autoscaler.stored.uid or autoscaler.deleted is not None:
             return None
         if isinstance(autoscaler.stored.parsed, str):
             return None
-        try:
-            finding = await self._keep(autoscaler.stored, state)
-        except Exception as error:  # one Autoscaler must not stop the others
-            state.failures += 1
-            if fault := _fault(key, error, state.failures):
-                self._report(key, state, fault)
-            return backoff_delay(state.failures, first=0.5, longest=60)
-        state.failures = 0
+        finding = await self._keep(autoscaler.stored, state)
         self._report(key, state, finding)
         if finding is None and self._states.get(key) is state:
             self.forget(key)
+        return None
+
+    async def show(self, key: Key, fault: WeirError) -> Outcome:
+        if state := self._states.get(key):
+            self._report(key, state, Finding("False", *_cause(fault)))
         return None
 
     def _report(self, key: Key, state: _State, finding: Finding | None) -> None:
@@ -161,17 +154,10 @@ def _places(job: JobObjects) -> list[Place]:
     return [(kind, Key.of(document)) for kind, document in zip(KINDS, job, strict=True)]
 
 
-def _fault(key: Key, error: Exception, failures: int) -> Finding | None:
-    """None for a failure that may well pass."""
-    if isinstance(error, WaitingError):
-        return Finding("False", error.reason, error.message)
-    if isinstance(error, ApiError) and error.status in (400, 403, 422):
+def _cause(fault: WeirError) -> Cause:
+    if isinstance(fault, WaitingError):
+        return Cause(fault.reason, fault.message)
+    if is_refusal(fault):
         cure = "see the namespace's quotas and admission policies, and the controller's rights with `weir doctor`"
-        return Finding("False", "ForecastJobRefused", f"{error.message}; {cure}")
-    if isinstance(error, WeirError):
-        log.debug("Autoscaler %s: %s", key, error)
-        message = f"{error.message}; the controller keeps trying"
-    else:
-        log.error("Autoscaler %s: keeping its forecast jobs failed", key, exc_info=error)
-        message = "the controller failed to keep the forecast's job; see its log"
-    return Finding("False", "ForecastJobFailing", message) if failures >= _PASSING_FAILURES else None
+        return Cause("ForecastJobRefused", f"{fault.message}; {cure}")
+    return Cause("ForecastJobFailing", f"{fault.message}; the controller keeps trying")

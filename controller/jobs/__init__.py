@@ -1,1 +1,1 @@
-"""JobScalers. `objects`, `ledger`, `plan` and `conditions` are pure; `keeper` makes one pass, and `loop` feeds it."""
+"""JobScalers. `objects`, `history`, `plan` and `conditions` are pure; `reconciler` gives each a `runner`."""

@@ -1,23 +1,31 @@
 """A JobScaler's conditions. Pure."""
 
-from controller.autoscalers.plan.conditions import Finding, signals_healthy
-from controller.autoscalers.plan.situation import PAUSED, PAUSED_REPLICAS
-from controller.jobs.ledger import FAILURES_TO_BACK_OFF, QUICK
+from controller.jobs.history import FAILURES_TO_BACK_OFF, QUICK
 from controller.jobs.plan import DOUBT, Plan, Situation
-
-OFF = Finding("False", "JobsOff", "this installation starts no Jobs; have the chart's jobs.enabled set (--enable-jobs)")
+from controller.runtime.conditions import Finding
+from controller.runtime.pause import PAUSED, PAUSED_REPLICAS
+from controller.runtime.signals import signals_healthy
+from controller.runtime.status import EventType
 
 
 def findings(situation: Situation, plan: Plan, refusal: Finding | None) -> dict[str, Finding]:
     return {
         "Ready": _ready(situation, refusal),
-        "SignalsHealthy": signals_healthy(situation.news),
+        "SignalsHealthy": signals_healthy(situation.signals),
         "Active": _active(situation),
         "ScalingLimited": _limited(situation, plan),
     }
 
 
-def is_alarm(kind: str, finding: Finding) -> bool:
+def event_for(kind: str, was: Finding | None, new: Finding) -> EventType | None:
+    if _is_alarm(kind, new):
+        return "Warning"
+    limited = kind == "ScalingLimited" and new.status == "True" and new.reason != "SignalUnknown"
+    recovered = was is not None and _is_alarm(kind, was) and new.status != "Unknown"
+    return "Normal" if limited or recovered else None
+
+
+def _is_alarm(kind: str, finding: Finding) -> bool:
     return (kind in ("Ready", "SignalsHealthy") and finding.status == "False") or finding.reason == "JobsFailing"
 
 
@@ -28,9 +36,9 @@ def _ready(situation: Situation, refusal: Finding | None) -> Finding:
 
 
 def _active(situation: Situation) -> Finding:
-    if situation.news.summary.awake:
+    if situation.signals.summary.awake:
         return Finding("True", "SignalAwake", "a signal is awake")
-    if situation.news.summary.reason:
+    if situation.signals.summary.reason:
         return Finding("Unknown", "SignalUnknown", "no signal is awake, but one is unknown; see SignalsHealthy")
     return Finding("False", "Quiet", "no signal is awake")
 
@@ -40,9 +48,9 @@ def _limited(situation: Situation, plan: Plan) -> Finding:
     if pause := situation.scaler.pause:
         notes = PAUSED if pause.replicas is None else f"{PAUSED} and {PAUSED_REPLICAS}, whose count is not for Jobs,"
         return Finding("True", "Paused", f"no Job is started; remove {notes} to resume")
-    if situation.news.summary.reason:
+    if situation.signals.summary.reason:
         return Finding("True", "SignalUnknown", "no Job is started while a signal is unknown; see SignalsHealthy")
-    if situation.ledger.retry_at is not None:
+    if situation.history.retry_at is not None:
         cause = f"{FAILURES_TO_BACK_OFF} Jobs in a row failed within {QUICK:g}s"
         return Finding("True", "JobsFailing", f"{cause}, so one at a time is tried, ever more rarely; see their logs")
     if plan.wanted <= plan.room:

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from controller.autoscalers.plan.situation import Pause, read_pause
+from controller.runtime.pause import Pause, read_pause
 from weir_core.duration import parse_time
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key, controller_of

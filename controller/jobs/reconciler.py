@@ -1,174 +1,128 @@
-"""One pass over a JobScaler: look, decide, and carry it out.
+"""Watches JobScalers and their Jobs, and gives each JobScaler's runner its passes."""
 
-The maximum holds by construction. Jobs are started only in these steps:
-
-1. List the Jobs from the API server itself, after the JobScaler was read.
-2. Write the new Jobs' names to `status.unconfirmed`, on condition that the JobScaler is unchanged since that read.
-3. Send each name once. It leaves the status when its fate is known, or when the request can no longer be alive.
-
-So whoever passes step 2 has counted every Job that exists or still can, under the spec that is in force.
-"""
-
-import math
-import secrets
+import asyncio
 import time
-from collections import deque
-from collections.abc import Callable, Mapping
-from typing import Protocol
+from dataclasses import dataclass
 
-from controller.autoscalers.plan.conditions import Finding
-from controller.autoscalers.plan.signals import News
-from controller.jobs import conditions
-from controller.jobs.ledger import Ledger
-from controller.jobs.objects import LABEL, Job, JobScaler, job_document, job_name
-from controller.jobs.plan import DOUBT, Plan, Situation, decide
-from controller.jobs.reporter import Reporter
-from weir_core.backoff import backoff_delay
-from weir_core.errors import TransientError
+from controller.jobs.conditions import event_for
+from controller.jobs.objects import LABEL, Job, JobScaler
+from controller.jobs.runner import JobRunner
+from controller.runtime.conditions import Cause, Finding
+from controller.runtime.events import Events
+from controller.runtime.index import Index
+from controller.runtime.reconciler import Outcome, Reconciler
+from controller.runtime.signals import SignalState, next_signal_state
+from controller.runtime.status import Report, StatusWriter, updated
+from controller.runtime.summaries import SummaryCache
+from controller.settings import ControllerSettings
+from weir_core.errors import InvalidError, TransientError, WaitingError, WeirError
 from weir_core.kube import kinds
-from weir_core.kube.client import ApiError, Kube
-from weir_core.kube.kinds import Document
+from weir_core.kube.client import Kube
+from weir_core.kube.kinds import Key
+from weir_core.kube.optional import OptionalInformer
 from weir_core.resources.job_scaler import JobScalerStatus
 
-_SEND_WITHIN = 15.0
-"""Of step 2. With the API server's own limit, that stays within DOUBT."""
-_PASSING_FAILURES = 3
-_SIGNALS = ("SignalsHealthy", "Active")
-_CURE = "see jobTemplate, the namespace's quotas and admission policies, and the controller's rights with `weir doctor`"
+_WORKERS = 8
+_RESYNC = 300.0
+_OLDEST_SUMMARY = 6.0
+_OFF = Cause("JobsOff", "this installation starts no Jobs; have the chart's jobs.enabled set (--enable-jobs)")
 
 
-class Clock(Protocol):
-    def time(self) -> float: ...
+@dataclass(slots=True)
+class _State:
+    uid: str
+    runner: JobRunner
+    signals: SignalState | None = None
 
-    def monotonic(self) -> float: ...
 
+class JobScalerReconciler(Reconciler):
+    """Made anew for each term as leader. With Jobs off it watches none, and only tells each JobScaler so."""
 
-class Keeper:
-    """One for each JobScaler and each term as leader. Nothing that it remembers is needed to keep to the maximum."""
+    name = kinds.JOB_SCALER.name
+    gap = 0.5  # its Jobs may change many times a second
 
-    def __init__(
-        self, kube: Kube, reporter: Reporter, remember: Callable[[Document], Job], since: float, clock: Clock = time
-    ) -> None:
-        self.ledger = Ledger(since)
+    def __init__(self, kube: Kube, summaries: SummaryCache, settings: ControllerSettings) -> None:
+        super().__init__()
         self._kube = kube
-        self._reporter = reporter
-        self._remember = remember
-        self._clock = clock
-        self._generation = 0
-        self._doubted: dict[str, float] = {}
-        """Since when, by this process's own clock, so that skew between leaders does not matter."""
-        self._settled: deque[str] = deque(maxlen=500)
-        """Names that were answered or never sent."""
-        self._not_before = -math.inf
-        self._failures = 0
-        self._refusal: Finding | None = None
-
-    async def run(self, scaler: JobScaler, news: News, cached: Mapping[str, Job]) -> bool:
-        """Returns whether time alone may change the outcome. Raises TransientError."""
-        if scaler.stored.generation != self._generation:  # the change may be the cure
-            self._generation, self._failures, self._refusal = scaler.stored.generation, 0, None
-            self._not_before = min(self._not_before, self._clock.time() + 1)
-            self.ledger.forgive()
-        for job in cached.values():
-            self.ledger.saw(job, self._clock.time())
-        self.ledger.tidy(self._clock.time())
-        situation = Situation(scaler, news, cached, self._doubts(scaler, cached), self.ledger, self._not_before)
-        plan = decide(situation, self._clock.time())
-        if plan.start:
-            situation = situation._replace(jobs=await self._list(scaler))
-            plan = decide(situation, self._clock.time())
-        if plan.start:
-            situation = await self._start(situation, plan)
-            plan = decide(situation, self._clock.time())
-        elif not plan.wanted and not situation.unconfirmed and self._clock.time() >= self._not_before:
-            self._failures, self._refusal = 0, None
-        await self._report(situation, plan)
-        await self._delete(situation, plan)
-        return bool(plan.wanted or plan.delete or situation.unconfirmed or self._refusal or self.ledger.retry_at)
-
-    def _doubts(self, scaler: JobScaler, cached: Mapping[str, Job]) -> dict[str, float]:
-        now, names = self._clock.monotonic(), scaler.status.get("unconfirmed") or ()
-        self._doubted = {name: self._doubted.get(name, now) for name in names}
-        return {
-            name: now - since
-            for name, since in self._doubted.items()
-            if now - since < DOUBT and not (name in cached or name in self.ledger.records or name in self._settled)
-        }
-
-    async def _list(self, scaler: JobScaler) -> dict[str, Job]:
-        """With no resourceVersion, a list holds every write that was answered before it."""
-        key, known = scaler.stored.key, set(self.ledger.records)
-        jobs: dict[str, Job] = {}
-        params = {"labelSelector": f"{LABEL}={key.name}", "limit": "250"}
-        while params.get("continue") != "":
-            page = await self._kube.get(kinds.JOB.path(key.namespace), params)
-            jobs |= {job.name: job for job in map(Job.read, page["items"] or ())}
-            params["continue"] = page["metadata"].get("continue", "")
-        now = self._clock.time()
-        for job in jobs.values():
-            self.ledger.saw(job, now)
-        self.ledger.lost(known - jobs.keys(), now)
-        return jobs
-
-    async def _start(self, situation: Situation, plan: Plan) -> Situation:
-        stored, jobs, doubts = situation.scaler.stored, dict(situation.jobs), dict(situation.unconfirmed)
-        unsent = [job_name(stored.key.name, secrets.token_hex(5)) for _ in range(plan.start)]
-        deadline = self._clock.monotonic() + _SEND_WITHIN
-        try:
-            scaler = await self._report(situation._replace(unconfirmed=doubts | dict.fromkeys(unsent, 0.0)), plan)
-            while unsent and self._clock.monotonic() < deadline:
-                name = unsent.pop()
-                try:
-                    document = job_document(stored, name)
-                    made = await self._kube.create(kinds.JOB.path(stored.key.namespace), document, strict=True)
-                except TransientError as error:
-                    if not self._refused(error, name):
-                        doubts[name] = 0.0
-                    break
-                self._settled.append(name)
-                jobs[name] = self._remember(made)
-                self.ledger.saw(jobs[name], self._clock.time())
-                self._failures, self._refusal = 0, None
-        finally:
-            self._settled.extend(unsent)
-        now = self._clock.time()
-        self._not_before = now + max(1.0, backoff_delay(self._failures, first=1, longest=60))
-        if len(jobs) > len(situation.jobs):
-            self.ledger.tried(now)
-            self._reporter.events.emit(stored, "JobsStarted", f"started Jobs labelled {LABEL}={stored.key.name}")
-        return situation._replace(scaler=scaler, jobs=jobs, unconfirmed=doubts, not_before=self._not_before)
-
-    def _refused(self, error: TransientError, name: str) -> bool:
-        """Whether the Job is sure not to appear."""
-        self._failures += 1
-        status = error.status if isinstance(error, ApiError) else 0
-        cause = error.message.replace(name, name.rpartition("-")[0] + "-*")
-        if status in (400, 403, 413, 422):
-            self._refusal = Finding("False", "JobRefused", f"{cause}; {_CURE}")
-        elif self._failures >= _PASSING_FAILURES:
-            self._refusal = Finding("False", "JobNotCreated", f"{cause}; the controller keeps trying")
-        if sure := 400 <= status < 500 and status != 408:
-            self._settled.append(name)
-        return sure
-
-    async def _report(self, situation: Situation, plan: Plan) -> JobScaler:
-        scaler, jobs = situation.scaler, situation.jobs.values()
-        old, findings = JobScalerStatus.parse_status(scaler.status), conditions.findings(situation, plan, self._refusal)
-        if not situation.news.fresh:  # what was last said of the signals stands until the adapter answers
-            findings |= {c.type: Finding(c.status, c.reason, c.message) for c in old.conditions if c.type in _SIGNALS}
-        return await self._reporter.write(
-            scaler,
-            findings,
-            self._clock.time(),
-            replicas=sum(job.unfinished for job in jobs),
-            pending=sum(job.phase == "Pending" for job in jobs),
-            last_start_time=max([old.last_start_time or 0, *(job.created for job in jobs)]) or None,
-            unconfirmed=tuple(name for name in situation.unconfirmed if name not in situation.jobs) or None,
+        self._summaries = summaries
+        self._enabled = settings.enable_jobs
+        kind, scope = kinds.JOB_SCALER, settings.namespaces
+        self._scalers = OptionalInformer(
+            kube, kind, JobScaler.read, self._scaler_changed, namespaces=scope, params=settings.selection
         )
+        self._jobs = OptionalInformer(
+            kube, kinds.JOB, Job.read, self._job_changed, namespaces=scope, params={"labelSelector": LABEL}
+        )
+        self._status = StatusWriter(kube, kind, self._scalers.remember, Events(kube, kind), event_for)
+        self._keys: dict[str, Key] = {}
+        self._jobs_of: Index[Key] = Index()
+        self._states: dict[Key, _State] = {}
+        self._since: float | None = None
+        """Since when every Job has been watched."""
+        summaries.subscribe(self._keys, self.add)
 
-    async def _delete(self, situation: Situation, plan: Plan) -> None:
-        stored = situation.scaler.stored
-        for job in plan.delete:
-            await self._kube.delete(kinds.JOB.path(stored.key.namespace, job.name), job.uid)
-            if job.unfinished:
-                self._reporter.events.emit(stored, "RolledOut", "deleted the unfinished Jobs of an earlier jobTemplate")
+    async def run(self) -> None:
+        await self._summaries.tried.wait()
+        async with asyncio.TaskGroup() as group:
+            group.create_task(self._scalers.run())
+            group.create_task(self._status.events.run())
+            group.create_task(self.work(_WORKERS))
+            if self._enabled:
+                group.create_task(self._jobs.run())
+                await self._jobs.synced.wait()
+                self._since = time.time()
+
+    async def reconcile(self, key: Key) -> Outcome:
+        scaler = self._scalers.items.get(key)
+        if scaler is None or scaler.deleted:
+            self._states.pop(key, None)
+            return None
+        stored = scaler.stored
+        if not self._enabled:
+            raise InvalidError(*_OFF)
+        if isinstance(stored.parsed, str):
+            raise InvalidError("InvalidSpec", stored.parsed)
+        if self._jobs.refused(key.namespace):
+            raise WaitingError("JobsUnreadable", "the controller may not list and watch Jobs here; run `weir doctor`")
+        if self._since is None:
+            return 1.0
+        state = self._states.get(key)
+        if state is None or state.uid != stored.uid:
+            runner = JobRunner(self._kube, self._status, self._jobs.remember, self._since)
+            state = self._states[key] = _State(stored.uid, runner)
+        down = self._summaries.down or time.monotonic() - self._summaries.asked > _OLDEST_SUMMARY
+        latest = self._summaries.by_uid.get(stored.uid)
+        signals = state.signals = next_signal_state(
+            state.signals, latest, stored.generation, down=down, now=time.time()
+        )
+        jobs = {job.name: self._jobs.items[job] for job in self._jobs_of.get(key)}
+        soon = await state.runner.run(scaler, signals, jobs)
+        return 1.0 if soon or signals.silent_since is not None else _RESYNC
+
+    async def show(self, key: Key, fault: WeirError) -> Outcome:
+        scaler = self._scalers.items.get(key)
+        if scaler is None or isinstance(fault, TransientError):  # the runner shows a Job that cannot be created
+            raise fault
+        changes = {} if self._enabled else dict.fromkeys(("replicas", "pending"))
+        report = Report(changes, {"Ready": Finding("False", fault.reason, fault.message)})
+        new = updated(JobScalerStatus.parse_status(scaler.status), scaler.stored.generation, report, time.time())
+        await self._status.write(scaler.stored, scaler.status, new, version=scaler.version)
+        return None
+
+    def _scaler_changed(self, key: Key, old: JobScaler | None, new: JobScaler | None) -> None:
+        if old:
+            del self._keys[old.stored.uid]
+        if new:
+            self._keys[new.stored.uid] = key
+        self.add(key)
+
+    def _job_changed(self, key: Key, old: Job | None, new: Job | None) -> None:
+        before, after = ([Key(key.namespace, job.scaler)] if job else [] for job in (old, new))
+        self._jobs_of.move(key, before, after)
+        for owner in {*before, *after} & self._states.keys():
+            history = self._states[owner].runner.history
+            if new and owner in after:
+                history.saw(new, time.time())
+            else:
+                history.lost([key.name], time.time())
+            self.add(owner)

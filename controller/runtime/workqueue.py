@@ -1,15 +1,10 @@
 """Keys that need a look. A key is held once however often it is added, and never given to two workers at a time."""
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Hashable
 from typing import Generic, TypeVar
 
 K = TypeVar("K", bound=Hashable)
-
-_AFTER_A_CRASH = 10.0
-
-log = logging.getLogger(__name__)
 
 
 class WorkQueue(Generic[K]):
@@ -27,18 +22,6 @@ class WorkQueue(Generic[K]):
             self._wanted.add(key)
             if key not in self._busy:
                 self._ready.put_nowait(key)
-
-    async def work(self, attempt: Callable[[K], Awaitable[float | None]]) -> None:
-        """Be one worker, until cancelled. `attempt` returns the seconds until its key's next look, if it needs one."""
-        while True:
-            key = await self.get()
-            try:
-                again_in = await attempt(key)
-            except Exception:  # one key must not stop the others
-                log.exception("working on %s", key)
-                again_in = _AFTER_A_CRASH
-            self.done(key, again_in)
-            await asyncio.sleep(0)
 
     async def get(self) -> K:
         """Call `done` afterwards."""

@@ -1,10 +1,13 @@
 """Telling that somebody else keeps resetting the count, and who."""
 
 import math
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
-from controller.autoscalers.plan.situation import Cause
+from controller.runtime.conditions import Cause
 from weir_core.duration import parse_time
+from weir_core.errors import WeirError
 from weir_core.kube.client import FIELD_MANAGER
 from weir_core.kube.kinds import Document
 
@@ -14,7 +17,7 @@ _OURS = (FIELD_MANAGER, "kube-controller-manager")
 
 
 @dataclass(slots=True)
-class Rival:
+class WriterConflict:
     """One change is a person at work. Two to the same count are a tool."""
 
     name: str = ""
@@ -33,6 +36,11 @@ class Rival:
     def wants_name(self, now: float) -> bool:
         """The HPA's next write erases the other writer's trace, so it is looked for often, for a short while."""
         return not self.name and now - self.last < _SEARCH
+
+    async def find_name(self, metadata: Callable[[], Awaitable[Document]], field: str, now: float) -> None:
+        if self.wants_name(now):
+            with suppress(WeirError):  # Weir may not read every kind that it can scale, and can do without the name
+                self.name = other_writer(await metadata(), field, self.last - 30)
 
     def cause(self, field: str, now: float) -> Cause | None:
         if now >= self.confirmed_until:

@@ -1,159 +1,129 @@
-"""Carries a ScaleProxy out on its connector. All of Connect's I/O is here, so a slow Connect holds up no reconcile."""
+"""A connector's tasks, by Connect's REST API or by Strimzi's KafkaConnector. Its HPA drives a proxy."""
 
 import asyncio
-import logging
-import math
-import time
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
-from controller.autoscalers.plan.situation import Cause
-from controller.targets.conflicts import Rival
-from controller.targets.tasks import STEADY_AFTER, UNASSIGNED_FOR, Seen, may_write
-from weir_core.backoff import backoff_delay
-from weir_core.connectors import Connector
-from weir_core.errors import TransientError, WeirError
-from weir_core.pacing import wait_for_event
-from weir_core.telemetry import Counter
-
-_AT_REST = 5.0
-_WHILE_MOVING = 0.5
-_FIRST_PATIENCE = 3.0
-"""Connect can answer 500 about a connector that it has only just made."""
-_REPORT_AFTER = 10.0
-"""How long a rebalance or a failing call goes unreported."""
-
-_SETTLING = Cause("TasksSettling", "the next change waits until all the connector's tasks are running")
-_WORKERS = Cause("WaitingForWorkers", "new tasks wait for new workers, for at most connector.workerWait")
-_WRITES = Counter("weir_controller_connector_writes", "Changes of tasks.max that Connect accepted.")
-
-log = logging.getLogger(__name__)
+from controller.runtime.caches import Caches
+from controller.runtime.conditions import Cause
+from controller.runtime.events import Events
+from controller.targets.base import Context, Decision, NotYetError, Observation, Target, TargetState
+from controller.targets.claims import claim_connector
+from controller.targets.decision import Count
+from controller.targets.driver import ConnectorDriver, Hooks, Order
+from controller.targets.proxies import Proxies
+from controller.targets.workers import Workers
+from weir_core.connectors import Connector, RestConnector, StrimziConnector, cluster_id, connector_id
+from weir_core.errors import WaitingError, WeirError
+from weir_core.kube.client import Kube
+from weir_core.kube.discovery import Discovery
+from weir_core.kube.kinds import Key
+from weir_core.net.addresses import AddressPolicy
+from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.status import ScaleProxyStatus
+from weir_core.resources.stored import Stored
 
 
-class Order(NamedTuple):
-    tasks: int
-    worker_wait: float = 0.0
+class ConnectorTarget(Target):
+    """It only reads and instructs each connector's driver, so it never waits for Connect."""
 
+    def __init__(
+        self,
+        kube: Kube,
+        caches: Caches,
+        discovery: Discovery,
+        workers: Workers,
+        events: Events,
+        policy: AddressPolicy,
+    ) -> None:
+        super().__init__(Proxies(kube, caches))
+        self._kube = kube
+        self._caches = caches
+        self._discovery = discovery
+        self._workers = workers
+        self._events = events
+        self._policy = policy
+        self._stopping: set[asyncio.Task[None]] = set()
 
-@dataclass(frozen=True)
-class Hooks:
-    changed: Callable[[], None]
-    wrote: Callable[[int, int], None]
-    fence: Callable[[], None]
-    workers_ready: Callable[[str, float], Awaitable[bool]]
-    """Whether the workers, of this KafkaConnect if any, have caught up with an order of this monotonic time."""
-
-
-class Follower:
-    def __init__(self, identity: object, connector: Connector, rival: Rival, hooks: Hooks) -> None:
-        self.identity = identity
-        self.connector = connector
-        self.seen: Seen | None = None
-        self.error: WeirError | None = None
-        """Why the connector cannot be read."""
-        self.trouble: Cause | None = None
-        """Why the order is not carried out."""
-        self._rival = rival
-        self._hooks = hooks
-        self._order: Order | None = None
-        self._ordered = self._pending_since = self._changed = math.inf
-        self._configured_at = self._unassigned_since = math.inf
-        self._strimzi_cluster = ""
-        self._written: int | None = None
-        self._wake = asyncio.Event()
-        self._task = asyncio.create_task(self._run())
-
-    def order(self, order: Order | None) -> None:
-        """None leaves the connector alone."""
-        if order != self._order:
-            if not (order and self._order and order.tasks == self._order.tasks):
-                self._ordered = time.monotonic()
-            self._order = order
-            self._wake.set()
-
-    def stop(self) -> asyncio.Task[None]:
-        self._task.cancel()
-        return self._task
-
-    async def _run(self) -> None:
-        failures, failing_since = 0, math.inf
+    async def observe(self, context: Context) -> Observation:
+        stored, ref = context.stored, context.spec.connector
+        assert ref is not None
         try:
-            while True:
-                self._wake.clear()
-                before, read = (self.seen, self.trouble, str(self.error)), False
-                try:
-                    seen = await self._read()
-                    read, self.error = True, None
-                    self.trouble = await self._carry_out(seen)
-                    failures, failing_since = 0, math.inf
-                except WeirError as error:
-                    failures, failing_since = failures + 1, min(failing_since, time.monotonic())
-                    self._failed(error, read, time.monotonic() - failing_since)
-                if before != (self.seen, self.trouble, str(self.error)):
-                    self._hooks.changed()
-                await wait_for_event(self._wake, backoff_delay(failures, longest=5) if failures else self._pause())
-        except Exception:
-            log.exception("following a connector")
-            self.identity = None  # so that the reconciler starts another
-            asyncio.get_running_loop().call_later(_AT_REST, self._hooks.changed)
-        finally:
-            await self.connector.close()
+            driver, purpose = self._driver(stored, context.state)
+        except WeirError:
+            self.stop(context.state)
+            raise
+        seen = driver.seen
+        if seen is None:
+            raise driver.error or NotYetError()
+        status = ScaleProxyStatus(replicas=seen.real, tasks=seen.counts)
+        if context.spec.mode == "Preview":  # which claims nothing, and which no state of the connector holds
+            return Observation(seen.real, Count(seen.configured), purpose, status)
+        known = self._caches.proxy_of(stored)
+        worker = seen.status.worker or (known and known.status.worker) or None
+        if not worker and not known and ref.connection_ref:
+            raise WaitingError("ConnectorNotStarted", "Connect has not started the connector yet")
+        status = status.model_copy(update={"connector": ref.connector_name, "worker": worker})
+        claim_connector(self._caches, stored, purpose, status)
+        held = (seen.configured, seen.held) if seen.held else None
+        count = Count(seen.configured, held, seen.configured if seen.short else None, seen.configured)
+        return Observation(seen.real, count, purpose, status)
 
-    def _pause(self) -> float:
-        return _WHILE_MOVING if time.monotonic() - self._changed < 2 * STEADY_AFTER or self.trouble else _AT_REST
+    def count_to_set(self, decision: Decision) -> int | None:
+        _, situation, plan = decision
+        if plan.floor == plan.ceiling and (situation.count.held or situation.pause):
+            return plan.floor.replicas  # at once, so that nothing is left pending when the hold ends
+        return plan.replicas
 
-    def _failed(self, error: WeirError, read: bool, lasted: float) -> None:
-        # A worker that is catching up with the config topic does not know every connector yet.
-        passing = isinstance(error, TransientError) or (error.reason == "ConnectorNotFound" and lasted < _REPORT_AFTER)
-        if isinstance(error, TransientError) and lasted < _FIRST_PATIENCE:
-            return
-        if not read and not (passing and self.seen):
-            self.seen, self.error = None, error
-        elif not passing or lasted >= _REPORT_AFTER:
-            self.trouble = Cause(error.reason, f"Kafka Connect: {error.message}")
+    async def apply(self, context: Context, decision: Decision, count: int) -> None:
+        (_, situation, plan), ref, driver = decision, context.spec.connector, context.state.driver
+        assert ref is not None
+        assert driver is not None
+        known = situation.signals.fresh and not situation.signals.summary.reason
+        # A step down that is pending when a signal is lost waits too, except as far as a ceiling demands it.
+        least = plan.floor.replicas if known else max(plan.floor.replicas, situation.count.configured or 0)
+        tasks = min(max(count, least), plan.ceiling.replicas)
+        alone = situation.pause is not None and situation.pause.replicas is None
+        driver.order(None if alone else Order(tasks, ref.worker_wait))
 
-    async def _read(self) -> Seen:
-        config, status = await self.connector.read()
-        now, old = time.monotonic(), self.seen
-        if old is None or (old.tasks_max, old.status) != (config.tasks_max, status):
-            self._changed = now
-        if old and self._order and config.tasks_max not in (None, old.tasks_max, self._written):
-            self._rival.saw_reset(config.tasks_max or 0, time.time())
-        if old is None or old.tasks_max != config.tasks_max:
-            self._configured_at = now
-        unassigned = "UNASSIGNED" in (status.state, *status.tasks)
-        self._unassigned_since = min(self._unassigned_since, now) if unassigned else math.inf
-        self._strimzi_cluster = config.strimzi_cluster
-        self.seen = Seen(
-            config.tasks_max,
-            status,
-            steady=now - self._changed >= STEADY_AFTER,
-            current=now - self._configured_at >= self.connector.status_age,
-            overdue=now - self._unassigned_since >= UNASSIGNED_FOR,
-        )
-        return self.seen
+    async def trouble(self, context: Context, now: float) -> Cause | None:
+        ref, driver, conflict = context.spec.connector, context.state.driver, context.state.conflict
+        assert driver is not None
+        await conflict.find_name(driver.connector.metadata, "tasksMax", now)
+        return conflict.cause("spec.tasksMax" if ref and ref.strimzi else "tasks.max", now) or driver.trouble
 
-    async def _carry_out(self, seen: Seen) -> Cause | None:
-        order, now = self._order, time.monotonic()
-        if order is None or order.tasks == seen.configured or seen.held:
-            self._pending_since = math.inf
-            return None
-        self._pending_since = min(self._pending_since, now)
-        waited = now - self._pending_since
-        if not may_write(seen, order.tasks):
-            return _SETTLING if not seen.settled and waited >= _REPORT_AFTER else None
-        may_wait = order.tasks > seen.configured and waited < order.worker_wait
-        if may_wait and not await self._hooks.workers_ready(self._strimzi_cluster, self._ordered):
-            return _WORKERS
-        if order != self._order:
-            return None
-        self._hooks.fence()
-        self._written = order.tasks  # a write that times out may still land
-        await self.connector.set_tasks(order.tasks)
-        self.seen = replace(seen, tasks_max=order.tasks, steady=False, overdue=False)
-        self._changed = self._configured_at = time.monotonic()
-        self._pending_since = self._unassigned_since = math.inf
-        _WRITES.inc()
-        self._hooks.wrote(seen.configured, order.tasks)
-        return None
+    def stop(self, state: TargetState) -> None:
+        if state.driver:
+            task, state.driver = state.driver.stop(), None
+            self._stopping.add(task)
+            task.add_done_callback(self._stopping.discard)
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._stopping, return_exceptions=True)
+
+    def _driver(self, autoscaler: Stored[AutoscalerSpec], state: TargetState) -> tuple[ConnectorDriver, str]:
+        ref, namespace = autoscaler.spec.connector, autoscaler.key.namespace
+        assert ref is not None
+        name, cluster = ref.connector_name, ""
+        open_connector: Callable[[], Connector]
+        if ref.connection_ref:
+            endpoint = self._caches.connections.resolve_connector(namespace, ref.connection_ref, name)
+            cluster = cluster_id(endpoint)
+            purpose = connector_id(cluster, name)
+            identity, open_connector = (endpoint.identity, name), partial(RestConnector, endpoint, name, self._policy)
+        else:
+            purpose, identity = f"KafkaConnector {namespace}/{name}", ("", name)
+            open_connector = partial(StrimziConnector, self._kube, self._discovery, Key(namespace, name))
+        if state.driver is None or state.driver.identity != identity:
+            self.stop(state)
+
+            def wrote(old: int, new: int) -> None:
+                self._events.emit(autoscaler, "TasksScaled", f"changed tasks.max from {old} to {new}")
+
+            touch, ready = (
+                partial(self._caches.on_change, autoscaler.key),
+                partial(self._workers.ready, namespace, cluster),
+            )
+            hooks = Hooks(touch, wrote, self._kube.before_write, ready)
+            state.driver = ConnectorDriver(identity, open_connector(), state.conflict, hooks)
+        return state.driver, purpose

@@ -1,7 +1,7 @@
 """Making and updating ScaleProxies."""
 
-from controller.autoscalers.plan.hpa import LABELS, owner_reference
 from controller.runtime.caches import Caches
+from controller.runtime.objects import LABELS, owner_reference
 from weir_core.errors import WaitingError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
@@ -14,11 +14,8 @@ from weir_core.resources.stored import Stored
 class Proxies:
     def __init__(self, kube: Kube, caches: Caches) -> None:
         self._kube = kube
+        self._caches = caches
         self._informer = caches.proxies
-
-    def of(self, autoscaler: Stored[AutoscalerSpec]) -> Proxy | None:
-        proxy = self._informer.items.get(autoscaler.key)
-        return proxy if proxy and proxy.owner_uid == autoscaler.uid else None
 
     async def ensure(
         self, autoscaler: Stored[AutoscalerSpec], purpose: str, start: int, status: ScaleProxyStatus
@@ -46,6 +43,6 @@ class Proxies:
         self._informer.remember(await self._kube.patch(path, {"spec": {"replicas": replicas}}))
 
     async def delete(self, autoscaler: Stored[AutoscalerSpec]) -> None:
-        if proxy := self.of(autoscaler):
+        if proxy := self._caches.proxy_of(autoscaler):
             await self._kube.delete(kinds.SCALE_PROXY.path(*autoscaler.key), proxy.uid)
             self._informer.forget(autoscaler.key, proxy)

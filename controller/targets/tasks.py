@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from controller.autoscalers.plan.situation import Cause
+from controller.runtime.conditions import Cause
 from weir_core.connect import ConnectorStatus
 from weir_core.resources.status import TaskCounts
 

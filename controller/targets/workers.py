@@ -3,8 +3,8 @@
 import json
 
 from controller.runtime.caches import Caches
-from controller.runtime.summaries import Feed
-from controller.targets.workloads import Workloads
+from controller.runtime.summaries import SummaryCache
+from controller.targets.scales import Workloads
 from weir_core.connectors import cluster_id
 from weir_core.errors import WeirError
 from weir_core.kube.kinds import Key
@@ -15,20 +15,20 @@ _ADAPTER_DELAY = 0.5
 
 
 class Workers:
-    def __init__(self, caches: Caches, feed: Feed, workloads: Workloads) -> None:
+    def __init__(self, caches: Caches, summaries: SummaryCache, workloads: Workloads) -> None:
         self._caches = caches
-        self._feed = feed
+        self._summaries = summaries
         self._workloads = workloads
 
     async def ready(self, namespace: str, cluster: str, strimzi_cluster: str, ordered: float) -> bool:
         """True at once where no Autoscaler scales the workers: those at a URL, or those of a KafkaConnect."""
         strimzi = Key(namespace, strimzi_cluster)
         keys = [key for key in self._caches.of_workers if self._scales(key, cluster, strimzi)]
-        if keys and self._feed.asked < ordered + _ADAPTER_DELAY:
+        if keys and self._summaries.asked < ordered + _ADAPTER_DELAY:
             return False
         for key in keys:
             autoscaler = self._caches.autoscalers.items.get(key)
-            summary = autoscaler and self._feed.summaries.get(autoscaler.stored.uid)
+            summary = autoscaler and self._summaries.by_uid.get(autoscaler.stored.uid)
             if not autoscaler or not summary or isinstance(spec := autoscaler.stored.parsed, str):
                 continue
             ceiling = json.loads(autoscaler.status).get("bounds", {}).get("max", 0)

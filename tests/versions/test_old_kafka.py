@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from controller.targets import connector as follower
-from controller.targets.conflicts import Rival
-from controller.targets.connector import Follower, Hooks, Order
+from controller.targets import driver
+from controller.targets.conflicts import WriterConflict
+from controller.targets.driver import ConnectorDriver, Hooks, Order
 from tests.kafka.harness import LOOPBACK, Loop, Weir, endpoint, reasons
 from tests.kafka.test_cases import join
 from tests.support.kafka import Kafka, unique
@@ -89,7 +89,7 @@ async def test_a_config_is_replaced_only_where_the_connection_allows_it(old, sin
 @pytest.mark.parametrize("old", VERSIONS[:1], indirect=True)
 def test_a_stale_unassigned_task_holds_a_change_back_only_for_a_while(old, sink, cleanup, monkeypatch):
     """The test writes the UNASSIGNED that a task's last worker can send after its next has sent RUNNING."""
-    monkeypatch.setattr(follower, "UNASSIGNED_FOR", 3.0)
+    monkeypatch.setattr(driver, "UNASSIGNED_FOR", 3.0)
     stale = {"state": "UNASSIGNED", "trace": None, "worker_id": "gone:8083", "generation": 1}
     producer = Kafka(old).producer()
     producer.produce("_connect-status", json.dumps(stale), key=f"status-task-{sink}-0")
@@ -101,7 +101,7 @@ def test_a_stale_unassigned_task_holds_a_change_back_only_for_a_while(old, sink,
         hooks = Hooks(
             lambda: None, lambda *change: writes.append((change, following.seen.status.tasks)), lambda: None, None
         )
-        following = Follower(None, connector(old, sink, allowConfigReplace=True), Rival(), hooks)
+        following = ConnectorDriver(None, connector(old, sink, allowConfigReplace=True), WriterConflict(), hooks)
         following.order(Order(2))
 
     loop.call(follow)

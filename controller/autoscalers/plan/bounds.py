@@ -1,14 +1,13 @@
 """The bounds within which the HPA decides, and the moves to and from zero that it cannot make."""
 
 import math
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from controller.autoscalers.plan.behavior import chosen_behavior, next_step_down, rules_to_idle
 from controller.autoscalers.plan.schedules import Scheduled, scheduled
-from controller.autoscalers.plan.signals import GRACE
-from controller.autoscalers.plan.situation import Situation
-from controller.autoscalers.plan.timers import Clock, advance
+from controller.autoscalers.plan.timers import advance
+from controller.runtime.clock import Clock
+from controller.runtime.signals import GRACE
+from controller.targets.decision import Bound, Plan, Situation
 from weir_core.kube.kinds import Document
 from weir_core.resources.policies import Idle
 from weir_core.resources.status import Timers
@@ -16,34 +15,12 @@ from weir_core.resources.status import Timers
 _TO_ZERO = Idle()
 
 
-class Bound(NamedTuple):
-    replicas: int
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class Plan:
-    floor: Bound
-    ceiling: Bound
-    hpa_bounds: tuple[int, int]
-    """Those two, except at zero: the HPA is then off, and keeps the bounds that it will need on waking."""
-    frozen: tuple[str, ...]
-    """The directions of `behavior` that are disabled."""
-    replicas: int | None
-    """A count that the controller must write itself."""
-    timers: Timers
-    awake: bool
-    windows: tuple[str, str]
-    """The schedules that set the floor and the ceiling."""
-    recheck_at: float = field(compare=False)
-
-
 def decide(situation: Situation, now: float) -> Plan:
     spec, current, clock = situation.spec, situation.count.current, Clock(now)
     windows = scheduled(spec, now)
     clock.reached(windows.changes_at)
-    if situation.news.silent_since is not None:
-        clock.reached(situation.news.silent_since + GRACE)
+    if situation.signals.silent_since is not None:
+        clock.reached(situation.signals.silent_since + GRACE)
     idle = spec.idle or (_TO_ZERO if windows.floor == 0 and (spec.min_replicas == 0 or windows.floor_window) else None)
     timers, awake = advance(situation, idle, windows, clock)
     floor, ceiling = working = _working_bounds(situation, windows, timers, clock)
@@ -75,21 +52,21 @@ def decide(situation: Situation, now: float) -> Plan:
 
 def recommended(situation: Situation, plan: Plan) -> int:
     """With no HPA: the largest wish within the bounds, and no step down while a signal is unknown."""
-    summary, current = situation.news.summary, situation.count.current
+    summary, current = situation.signals.summary, situation.count.current
     wish = summary.wish if summary.wish is not None and "scaleUp" not in plan.frozen else current
-    if summary.reason or not situation.news.fresh:
+    if summary.reason or not situation.signals.fresh:
         wish = max(wish, current)
     return min(max(wish, plan.floor.replicas), plan.ceiling.replicas)
 
 
 def _first_step(situation: Situation) -> int:
     """From zero, `maxDelay` cannot wait for the HPA to double its way up. A pace that the user has set is kept."""
-    spec, news = situation.spec, situation.news
+    spec, signals = situation.spec, situation.signals
     paced = spec.staging or (spec.behavior and spec.behavior.scale_up)
-    if paced or not news.fresh or not any(signal.sized for signal in spec.signals):
+    if paced or not signals.fresh or not any(signal.sized for signal in spec.signals):
         return 0
-    wish = news.summary.wish or 0
-    return min(wish, news.summary.partition_limit or wish)
+    wish = signals.summary.wish or 0
+    return min(wish, signals.summary.partition_limit or wish)
 
 
 def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers, clock: Clock) -> tuple[Bound, Bound]:
@@ -132,9 +109,11 @@ def _idle_bounds(
     situation: Situation, timers: Timers, idle: int, working: tuple[Bound, Bound], clock: Clock
 ) -> tuple[Bound, Bound]:
     """Both bounds step down together as `behavior` allows, because a signal that is not awake may still wish."""
-    current, news = situation.count.current, situation.news
+    current, signals = situation.count.current, situation.signals
     floor, ceiling = working
-    if current > idle and (news.summary.reason or not news.fresh or timers.hold_replicas or timers.handover_until):
+    if current > idle and (
+        signals.summary.reason or not signals.fresh or timers.hold_replicas or timers.handover_until
+    ):
         return floor if floor.replicas <= current else Bound(current, "Idle"), ceiling
     pinned = Bound(min(_step_down(situation, rules_to_idle(situation.spec), idle, clock), ceiling.replicas), "Idle")
     return pinned, pinned

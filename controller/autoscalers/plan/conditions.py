@@ -1,38 +1,11 @@
 """An Autoscaler's conditions. A message holds no live value, so it changes only when its cause does."""
 
-from typing import Literal, NamedTuple
-
-from controller.autoscalers.plan.bounds import Plan
-from controller.autoscalers.plan.signals import News
-from controller.autoscalers.plan.situation import PAUSED, PAUSED_REPLICAS, Cause, Situation
+from controller.runtime.conditions import Cause, Finding
+from controller.runtime.pause import PAUSED, PAUSED_REPLICAS
+from controller.runtime.signals import VANISHED, vanished_signal
+from controller.targets.decision import Plan, Situation
 from weir_core.duration import format_duration
 from weir_core.resources.autoscaler import AutoscalerSpec
-from weir_core.resources.status import Condition, Timers
-from weir_core.summary import WARMING
-from weir_core.text import printable
-
-_VANISHED = "SignalVanished"
-
-
-class Finding(NamedTuple):
-    status: Literal["True", "False", "Unknown"]
-    reason: str
-    message: str
-
-
-def merged(old: tuple[Condition, ...], findings: dict[str, Finding], generation: int, now: float) -> list[Condition]:
-    since = {(condition.type, condition.status): condition.last_transition_time for condition in old}
-    return [
-        Condition(
-            type=kind,
-            status=status,
-            reason=reason,
-            message=printable(message)[:2000],
-            last_transition_time=since.get((kind, status), int(now)),
-            observed_generation=generation,
-        )
-        for kind, (status, reason, message) in findings.items()
-    ]
 
 
 def ready(situation: Situation, hpa_name: str, lacks_tolerance: bool = False) -> Finding:
@@ -44,24 +17,6 @@ def ready(situation: Situation, hpa_name: str, lacks_tolerance: bool = False) ->
     return Finding("True", "HPAInPlace", f"HPA {hpa_name} scales the target{note}")
 
 
-def signals_healthy(news: News, timers: Timers | None = None) -> Finding:
-    reason, message = news.summary.reason, news.summary.message
-    if not reason and (vanished := _vanished(news, timers)):
-        return Finding(
-            "False",
-            _VANISHED,
-            f"signal {vanished} had data until the last pod was removed and has none now, so it may never wake the "
-            "workload; measure the demand outside the pods, or keep a replica with minReplicas: 1 and no idle",
-        )
-    if not reason:
-        return Finding("True", "AllKnown", "every signal has a value")
-    return Finding("Unknown" if reason == WARMING else "False", reason, message)
-
-
-def _vanished(news: News, timers: Timers | None) -> str:
-    return next((name for name in (timers and timers.had_data) or () if name in news.summary.empty), "")
-
-
 def active(situation: Situation, plan: Plan) -> Finding:
     spec = situation.spec
     if plan.awake:
@@ -70,10 +25,10 @@ def active(situation: Situation, plan: Plan) -> Finding:
         return Finding("True", "Schedule", f"schedule {plan.windows[0]} is open")
     if plan.timers.fallback:
         return Finding("True", "Fallback", "a signal is unknown, and the fallback is in force")
-    if situation.news.summary.reason:
+    if situation.signals.summary.reason:
         return Finding("Unknown", "SignalUnknown", "no signal is awake, but one is unknown; see SignalsHealthy")
-    if vanished := _vanished(situation.news, plan.timers):
-        return Finding("Unknown", _VANISHED, f"signal {vanished} went with the pods; see SignalsHealthy")
+    if vanished := vanished_signal(situation.signals, plan.timers):
+        return Finding("Unknown", VANISHED, f"signal {vanished} went with the pods; see SignalsHealthy")
     if plan.timers.idle:
         return Finding("False", "Idle", "no signal is awake, and the target is idle")
     if not spec.signals and not (plan.timers.quiet_since and (spec.idle or not spec.min_replicas)):
@@ -100,7 +55,7 @@ def _paused(situation: Situation) -> Cause | None:
 
 def _by_floor(situation: Situation, plan: Plan) -> Cause | None:
     count, reason = plan.floor
-    wish = situation.news.summary.wish
+    wish = situation.signals.summary.wish
     if plan.timers.fallback and count:
         spec = situation.spec
         floor = min(spec.fallback.replicas if spec.fallback else max(1, spec.min_replicas), count)
@@ -118,7 +73,7 @@ def _by_floor(situation: Situation, plan: Plan) -> Cause | None:
 
 def _by_ceiling(situation: Situation, plan: Plan) -> Cause | None:
     count, reason = plan.ceiling
-    summary = situation.news.summary
+    summary = situation.signals.summary
     if reason == "TaskLimit":
         return Cause(reason, f"the connector starts fewer tasks than its tasks.max of {count}, so that is not raised")
     if reason != "Idle" and ((summary.wish or 0) > count or not count):

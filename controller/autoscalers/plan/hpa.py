@@ -1,47 +1,29 @@
-"""The HPA that an Autoscaler should have."""
+"""The HPA that an Autoscaler should have, and the record on it of what must be undone."""
 
 import json
-from typing import Any
+from collections.abc import Sequence
 
 from controller.autoscalers.plan.behavior import hpa_behavior
-from controller.autoscalers.plan.bounds import Plan
-from weir_core.inputs import Input, inputs_of
+from controller.runtime.objects import LABELS, STAGED_TARGET, owner_reference
+from controller.runtime.release import RELEASE, Release, Wake
+from controller.targets.claims import scale_target
+from controller.targets.decision import Plan, Situation
+from weir_core.inputs import Input
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key
-from weir_core.quantity import format_quantity, parse_quantity
+from weir_core.quantity import format_quantity
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
-
-LABELS = {"app.kubernetes.io/managed-by": "weir"}
-STAGED_TARGET = "weir.dev/staged-target"
-"""On an HPA that drives a proxy, the workload that it holds through it, as GROUP/KIND/NAME."""
 
 # What the API server puts in place of no metrics. With equal bounds it has no effect.
 _CPU = {"type": "Resource", "resource": {"name": "cpu", "target": {"type": "Utilization", "averageUtilization": 80}}}
 
 
-def owner_reference(autoscaler: Stored[AutoscalerSpec]) -> Document:
-    kind = kinds.AUTOSCALER
-    identity = {"apiVersion": kind.api_version, "kind": kind.name, "name": autoscaler.key.name, "uid": autoscaler.uid}
-    return identity | {"controller": True, "blockOwnerDeletion": True}
-
-
-def scale_target(autoscaler: Stored[AutoscalerSpec]) -> Document:
-    spec, proxy = autoscaler.spec, kinds.SCALE_PROXY
-    if spec.proxied or spec.scale_target_ref is None:
-        return {"apiVersion": proxy.api_version, "kind": proxy.name, "name": autoscaler.key.name}
-    return spec.scale_target_ref.to_json()
-
-
-def held_target(autoscaler: Stored[AutoscalerSpec]) -> Document:
-    """What no other HPA may scale."""
-    spec = autoscaler.spec
-    return spec.scale_target_ref.to_json() if spec.staged and spec.scale_target_ref else scale_target(autoscaler)
-
-
-def desired_hpa(autoscaler: Stored[AutoscalerSpec], name: str, plan: Plan, metrics_api: str) -> Document:
+def desired_hpa(
+    autoscaler: Stored[AutoscalerSpec], inputs: Sequence[Input], name: str, plan: Plan, metrics_api: str
+) -> Document:
     spec, options = autoscaler.spec, autoscaler.spec.hpa
-    metrics = [_metric(autoscaler, source, metrics_api) for source in inputs_of(spec)]
+    metrics = [_metric(autoscaler, source, metrics_api) for source in inputs]
     if not spec.proxied:
         metrics += [metric.to_json() for metric in spec.metrics]
     body = {
@@ -81,30 +63,24 @@ def _metric(autoscaler: Stored[AutoscalerSpec], source: Input, metrics_api: str)
     return {"type": "Object", "object": {"describedObject": described, "metric": named, "target": target}}
 
 
-def canonical(spec: Document) -> str:
-    """Equal for two HPA specs that mean the same, however the API server has rewritten one."""
-    plain = _plain(spec, "")
-    plain["metrics"] = sorted(json.dumps(metric, sort_keys=True) for metric in plain.get("metrics", ()))
-    return json.dumps(plain, sort_keys=True, separators=(",", ":"))
+def with_release(hpa: Document, release: Release) -> Document:
+    """With nothing to undo, the HPA keeps its owner, and garbage collection is enough."""
+    metadata = dict(hpa["metadata"])
+    metadata["annotations"] = {key: text for key, text in metadata["annotations"].items() if key != RELEASE}
+    if release.wake or release.original:
+        metadata["annotations"][RELEASE] = json.dumps(release.to_json(), sort_keys=True, separators=(",", ":"))
+        del metadata["ownerReferences"]
+    return hpa | {"metadata": metadata}
 
 
-def _plain(node: Any, parent: str) -> Any:
-    if isinstance(node, list):
-        return [_plain(child, parent) for child in node]
-    if not isinstance(node, dict) or parent == "matchLabels":
-        return node
-    plain = {
-        key: _by_value(child)
-        if key == "tolerance" or (parent == "target" and key in ("value", "averageValue"))
-        else _plain(child, key)
-        for key, child in node.items()
-        if child is not None
-    }
-    return {key: child for key, child in plain.items() if child not in ([], {})}
-
-
-def _by_value(quantity: str | float) -> str:
-    try:
-        return str(parse_quantity(quantity).normalize())
-    except ValueError:  # Kubernetes takes larger exponents than Weir does, and this may be anyone's HPA
-        return str(quantity)
+def wake_on_release(situation: Situation, plan: Plan, real: int, before: Release | None) -> Wake | None:
+    """From before Weir takes a workload under its usual floor until it is back. `paused-replicas` is the user's own."""
+    spec = situation.spec
+    if spec.scale_target_ref is None or spec.mode == "Preview":
+        return None
+    if pause := situation.pause:
+        kept = before.wake if before and pause.replicas is None else None
+        return kept if kept and real < kept.replicas else None
+    floor = max(1, spec.min_replicas)
+    asleep = plan.ceiling.replicas < floor or not real or (real < floor and before and before.wake)
+    return Wake(target=spec.scale_target_ref, replicas=floor) if asleep else None

@@ -3,11 +3,11 @@
 import math
 from typing import NamedTuple
 
-from controller.autoscalers.plan.bounds import Plan
-from controller.autoscalers.plan.conditions import Finding
-from controller.autoscalers.plan.signals import News
-from controller.autoscalers.plan.situation import PAUSED, Cause
-from controller.autoscalers.plan.timers import Clock
+from controller.runtime.clock import Clock
+from controller.runtime.conditions import Cause, Finding
+from controller.runtime.pause import PAUSED
+from controller.runtime.signals import SignalState
+from controller.targets.decision import Plan
 from weir_core.delays import WELL_WITHIN, in_words
 from weir_core.duration import format_duration
 from weir_core.resources.autoscaler import AutoscalerSpec
@@ -43,7 +43,7 @@ class Supply(NamedTuple):
 
 
 class Recent(NamedTuple):
-    """What the delay has lately been. Losing this only puts off good news."""
+    """What the delay has lately been. Losing this only puts off the report of a recovery."""
 
     within_since: float = math.inf
     """Since when it has been within the objective."""
@@ -60,16 +60,16 @@ class Objective(NamedTuple):
 
 
 def judge_objective(
-    spec: AutoscalerSpec, news: News, supply: Supply, before: Objective | None, clock: Clock
+    spec: AutoscalerSpec, signals: SignalState, supply: Supply, before: Objective | None, clock: Clock
 ) -> Objective | None:
     """None without a `maxDelay`."""
-    goals, summary = spec.max_delays, news.summary
+    goals, summary = spec.max_delays, signals.summary
     if not goals:
         return None
-    if before and not news.fresh:
+    if before and not signals.fresh:
         return before
     name, share = summary.delay_signal, summary.delay_share
-    if share is None or name not in goals or not news.fresh:
+    if share is None or name not in goals or not signals.fresh:
         name = next(iter(goals))
         return Objective(_UNKNOWN, Delay(signal=name, max_delay=format_duration(goals[name])), Recent())
     recent = before.recent if before else Recent()

@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from controller.autoscalers.plan.conditions import Finding
-from controller.autoscalers.plan.situation import Cause
-from controller.autoscalers.plan.timers import Clock
+from controller.runtime.clock import Clock
+from controller.runtime.conditions import Cause, Finding
 from controller.targets.tasks import Seen
 from weir_core.duration import parse_time
 from weir_core.gates import CUT_OFF_BY
@@ -46,7 +45,7 @@ _WAITING = {
 }
 
 
-class Census(NamedTuple):
+class ReplicaCount(NamedTuple):
     asked: int
     ready: int
     made: int
@@ -70,20 +69,20 @@ def start_allowance(learned: Iterable[Learned]) -> float:
     return 2 * max(startups) + _SHORTEST_START if startups else _USUAL_START
 
 
-def census_of_workload(workload: Document) -> Census:
+def count_workload(workload: Document) -> ReplicaCount:
     """For a Deployment or a StatefulSet."""
     status = workload.get("status") or {}
     asked = workload["spec"].get("replicas", 1)
-    return Census(asked, status.get("readyReplicas", 0), status.get("replicas", 0), replica_failure(workload))
+    return ReplicaCount(asked, status.get("readyReplicas", 0), status.get("replicas", 0), replica_failure(workload))
 
 
-def census_of_pods(asked: int, pods: Sequence[Document]) -> Census:
-    return Census(asked, sum(map(is_ready, pods)), sum(map(_counts, pods)))
+def count_pods(asked: int, pods: Sequence[Document]) -> ReplicaCount:
+    return ReplicaCount(asked, sum(map(is_ready, pods)), sum(map(_counts, pods)))
 
 
-def census_of_tasks(seen: Seen) -> Census:
+def count_tasks(seen: Seen) -> ReplicaCount:
     failed = "FAILED" in (seen.status.state, *seen.status.tasks)
-    return Census(seen.real, seen.counts.running, seen.counts.created, seen.held if failed else None)
+    return ReplicaCount(seen.real, seen.counts.running, seen.counts.created, seen.held if failed else None)
 
 
 def replica_failure(workload: Document) -> Cause | None:
@@ -128,11 +127,11 @@ def _fault(pod: Document, overdue_before: float) -> Cause | None:
     return _UNSCHEDULABLE if conditions.get("PodScheduled", {}).get("reason") == "Unschedulable" else _NOT_READY
 
 
-def next_shortfall(before: Shortfall, census: Census, now: float) -> Shortfall:
-    if census.ready >= census.asked:
-        return Shortfall(ready=census.ready, ended=min(before.ended, now))
-    progress = now if census.ready > before.ready else min(before.progress, now)
-    return Shortfall(min(before.since, now), progress, census.ready)
+def next_shortfall(before: Shortfall, count: ReplicaCount, now: float) -> Shortfall:
+    if count.ready >= count.asked:
+        return Shortfall(ready=count.ready, ended=min(before.ended, now))
+    progress = now if count.ready > before.ready else min(before.progress, now)
+    return Shortfall(min(before.since, now), progress, count.ready)
 
 
 def is_overdue(shortfall: Shortfall, before: Finding | None, allowance: float, clock: Clock) -> bool:
@@ -143,7 +142,7 @@ def is_overdue(shortfall: Shortfall, before: Finding | None, allowance: float, c
 
 
 def replicas_ready(
-    census: Census,
+    count: ReplicaCount,
     fault: Cause | None,
     shortfall: Shortfall,
     before: Finding | None,
@@ -155,17 +154,17 @@ def replicas_ready(
     """Once false it stays so until every replica runs. `fault` is what the pods or the tasks show."""
     failed = before if before and before.status == "False" else None
     crashed = failed if failed and failed.reason == _CRASHING.reason else None
-    if census.ready >= census.asked:
+    if count.ready >= count.asked:
         return (
-            crashed if crashed and census.asked and not clock.reached(shortfall.ended + _AFTER_CRASHES) else _ALL_READY
+            crashed if crashed and count.asked and not clock.reached(shortfall.ended + _AFTER_CRASHES) else _ALL_READY
         )
-    if census.failure:
-        return Finding("False", *census.failure)
+    if count.failure:
+        return Finding("False", *count.failure)
     if not is_overdue(shortfall, before, allowance, clock):
         return _STARTING
     if fault:
         return crashed if crashed and fault is _NOT_READY else Finding("False", *fault)
     if not failed and not clock.reached(shortfall.progress + allowance):
         return _STARTING
-    cause = _NO_TASKS if connector else _MISSING if census.made < census.asked else _NOT_READY
+    cause = _NO_TASKS if connector else _MISSING if count.made < count.asked else _NOT_READY
     return crashed or Finding("False", *cause)

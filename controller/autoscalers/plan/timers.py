@@ -5,7 +5,8 @@ from typing import Any
 
 from controller.autoscalers.plan.behavior import rules_to_idle, scale_down_window
 from controller.autoscalers.plan.schedules import Scheduled
-from controller.autoscalers.plan.situation import Situation
+from controller.runtime.clock import Clock
+from controller.targets.decision import Situation
 from weir_core.inputs import only_kafka
 from weir_core.resources.policies import Fallback, Idle
 from weir_core.resources.status import ScheduleFloor, Timers
@@ -17,19 +18,6 @@ _WAKE = Fallback()
 Changes = dict[str, Any]
 
 
-class Clock:
-    """The time, and the earliest moment at which a question put to it gets another answer."""
-
-    def __init__(self, now: float) -> None:
-        self.now = now
-        self.next = math.inf
-
-    def reached(self, moment: float) -> bool:
-        if moment > self.now:
-            self.next = min(self.next, moment)
-        return moment <= self.now
-
-
 def advance(situation: Situation, idle: Idle | None, windows: Scheduled, clock: Clock) -> tuple[Timers, bool]:
     """The new timers, and whether a signal counts as awake."""
     changes = _outage(situation, clock)
@@ -37,7 +25,7 @@ def advance(situation: Situation, idle: Idle | None, windows: Scheduled, clock: 
     changes["schedule_floors"] = _schedule_floors(situation, windows, clock)
     # A signal stays awake for a moment, so that bursts do not each cost two writes of the status.
     linger = max(2.0, min(10.0, idle.after / 5)) if idle else 10.0
-    awake = situation.news.summary.awake or not clock.reached(situation.news.last_awake + linger)
+    awake = situation.signals.summary.awake or not clock.reached(situation.signals.last_awake + linger)
     if awake or changes["fallback"] or windows.keeps_awake:
         changes |= {"quiet_since": None, "idle": None}
     else:
@@ -55,14 +43,14 @@ def _fallback(situation: Situation) -> Fallback | None:
 
 
 def _outage(situation: Situation, clock: Clock) -> Changes:
-    news, timers, fallback = situation.news, situation.timers, _fallback(situation)
-    reason = news.summary.reason
-    if not news.fresh and not news.summary.generation:  # nothing is known yet, as after a restart
+    signals, timers, fallback = situation.signals, situation.timers, _fallback(situation)
+    reason = signals.summary.reason
+    if not signals.fresh and not signals.summary.generation:  # nothing is known yet, as after a restart
         return {"unknown_since": timers.unknown_since, "fallback": timers.fallback if fallback else None}
     if not reason:
         return {"unknown_since": None, "failing_since": None, "fallback": None}
     # A silence counts from its start, unless that was spent Warming.
-    began = math.ceil(clock.now if timers.unknown_since else news.silent_since or clock.now)
+    began = math.ceil(clock.now if timers.unknown_since else signals.silent_since or clock.now)
     failing = reason not in NOT_FAILING
     failing_since = timers.failing_since or (began if failing else None)
     due = fallback and (timers.fallback or (failing_since and clock.reached(failing_since + fallback.after)))
@@ -89,14 +77,14 @@ def _hold(situation: Situation, outage: Changes, clock: Clock) -> Changes:
 
 def _partitions(situation: Situation, floor: int, clock: Clock) -> Changes:
     """The HPA obeys a lowered maximum at once, so the limit falls only after a whole window of healthy Readings."""
-    timers, summary = situation.timers, situation.news.summary
+    timers, summary = situation.timers, situation.signals.summary
     if not only_kafka(situation.spec):
         return {"partition_limit": None, "fewer_partitions_since": None}
     limit, since = timers.partition_limit, timers.fewer_partitions_since
     # A floor or a pause can take the count past the partitions, and the way back from there is no quicker.
     if limit and (needed := max(floor, situation.count.current if situation.handover else 0)) > limit:
         limit, since = needed, None
-    if not situation.news.fresh:
+    if not situation.signals.fresh:
         return {"partition_limit": limit, "fewer_partitions_since": since}
     if summary.reason or summary.partition_limit is None:
         return {"partition_limit": limit, "fewer_partitions_since": None}
@@ -120,26 +108,26 @@ def _schedule_floors(situation: Situation, windows: Scheduled, clock: Clock) -> 
 
 def _had_data(situation: Situation) -> tuple[str, ...] | None:
     """A query that is empty whenever there is no work is empty before the pods go. The pods' own is not."""
-    news = situation.news
-    if not situation.count.current or not news.fresh or news.summary.reason:
+    signals = situation.signals
+    if not situation.count.current or not signals.fresh or signals.summary.reason:
         return situation.timers.had_data
     lenient = (signal.name for signal in situation.spec.signals if getattr(signal.query, "on_empty", "") == "Zero")
-    return tuple(name for name in lenient if name not in news.summary.empty) or None
+    return tuple(name for name in lenient if name not in signals.summary.empty) or None
 
 
 def _quiet(situation: Situation, idle: Idle | None, linger: float, clock: Clock, *, floor_lasts: bool) -> Changes:
-    news, timers = situation.news, situation.timers
+    signals, timers = situation.signals, situation.timers
     # A workload that is found at zero stays there until a signal wakes it.
     resting = bool(idle) and (bool(timers.idle) or situation.count.current == 0)
-    if not news.fresh:
+    if not signals.fresh:
         return {"idle": resting or None}
-    if news.summary.reason:
+    if signals.summary.reason:
         return {"quiet_since": None, "idle": resting or None}
     just_closed = any(floor.until is None for floor in timers.schedule_floors or ())
-    just_awake = clock.now - news.last_awake < linger + 2 and timers.unknown_since is None and not just_closed
-    since = timers.quiet_since or math.ceil(news.last_awake if just_awake else clock.now)
-    if news.last_awake > since:  # it was awake while the controller was not looking
-        since, resting = math.ceil(news.last_awake), bool(idle) and situation.count.current == 0
+    just_awake = clock.now - signals.last_awake < linger + 2 and timers.unknown_since is None and not just_closed
+    since = timers.quiet_since or math.ceil(signals.last_awake if just_awake else clock.now)
+    if signals.last_awake > since:  # it was awake while the controller was not looking
+        since, resting = math.ceil(signals.last_awake), bool(idle) and situation.count.current == 0
     # With schedules alone there is nothing to wait for until one has closed.
     timed = bool(situation.spec.signals or timers.quiet_since or just_closed)
     if idle and not resting and (idle.ignore_behavior or not floor_lasts):

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from controller.autoscalers.plan.signals import News
-from controller.autoscalers.plan.situation import Cause
-from controller.autoscalers.plan.timers import Clock
+from controller.runtime.clock import Clock
+from controller.runtime.conditions import Cause
+from controller.runtime.signals import SignalState
 from weir_core.duration import format_time
 from weir_core.resources.staging import Breach, Guard
 from weir_core.summary import BREACHED, WITHIN_LIMIT
@@ -14,7 +14,7 @@ from weir_core.summary import BREACHED, WITHIN_LIMIT
 _GRAVEST_FIRST = ("GuardBreached", "GuardUnknown", "CoolingDown")
 
 
-class Ruling(NamedTuple):
+class GuardResult(NamedTuple):
     breaches: tuple[Breach, ...]
     down: Cause | None
     """Why no step down may be taken."""
@@ -23,8 +23,8 @@ class Ruling(NamedTuple):
     """The guard that calls for a rollback, if any."""
 
 
-def rule(guards: Sequence[Guard], before: Sequence[Breach], news: News, clock: Clock) -> Ruling:
-    states = {pair[0]: pair[1] for pair in news.summary.guards} if news.fresh else {}
+def check_guards(guards: Sequence[Guard], before: Sequence[Breach], signals: SignalState, clock: Clock) -> GuardResult:
+    states = {pair[0]: pair[1] for pair in signals.summary.guards} if signals.fresh else {}
     earlier = {breach.guard: breach for breach in before}
     breaches, holds, roll_back = [], [], ""
     for guard in guards:
@@ -43,4 +43,4 @@ def rule(guards: Sequence[Guard], before: Sequence[Breach], news: News, clock: C
         breaches += [breach] if breach else []
     holds.sort(key=lambda hold: _GRAVEST_FIRST.index(hold[1].reason))
     up = next((cause for guard, cause in holds if guard.hold_scale_up), None)
-    return Ruling(tuple(breaches), holds[0][1] if holds else None, up, roll_back)
+    return GuardResult(tuple(breaches), holds[0][1] if holds else None, up, roll_back)

@@ -13,7 +13,7 @@ _LONGEST_LINE = 10_000
 
 
 @dataclass(frozen=True)
-class Lineup:
+class PodOrder:
     replicas: int
     line: tuple[Pod | None, ...] | None = None
     """First to go first, with None for a pod that does not exist yet. There is no line without a cutoff."""
@@ -40,17 +40,17 @@ class Moves(NamedTuple):
     next_removal: float | None = None
 
 
-def line_up(workload: Document, pods: Sequence[Pod]) -> Lineup:
+def order_pods(workload: Document, pods: Sequence[Pod]) -> PodOrder:
     """`workload` is a Deployment or a StatefulSet, and `pods` are its own."""
     replicas = workload["spec"].get("replicas", 1)
     if not any(pod.can_be_cut for pod in pods):
-        return Lineup(replicas)
+        return PodOrder(replicas)
     seen = workload.get("status", {}).get("observedGeneration", 0) >= workload["metadata"]["generation"]
     settled = seen and all(pod.gate != "Unset" for pod in pods)
     return (_of_stateful_set if workload["kind"] == "StatefulSet" else _of_deployment)(workload, pods, settled)
 
 
-def _of_deployment(workload: Document, pods: Sequence[Pod], settled: bool) -> Lineup:
+def _of_deployment(workload: Document, pods: Sequence[Pod], settled: bool) -> PodOrder:
     """A ReplicaSet deletes unready pods before ready ones, and of those the lowest deletion cost first.
 
     In a rollout the Deployment spreads a change over its ReplicaSets by their sizes, whichever pods are unready.
@@ -58,13 +58,13 @@ def _of_deployment(workload: Document, pods: Sequence[Pod], settled: bool) -> Li
     replicas = workload["spec"].get("replicas", 1)
     line = sorted(pods, key=lambda p: (not p.cut, p.cut_at, not p.can_be_cut, p.ready, _cost(p), -p.created, p.name))
     if len({pod.revision for pod in pods}) > 1:
-        return Lineup(replicas, tuple(line), rolling=True, settled=False)
+        return PodOrder(replicas, tuple(line), rolling=True, settled=False)
     leaving, missing = max(0, len(pods) - replicas), min(replicas - len(pods), _LONGEST_LINE)
     current = workload["spec"].get("paused") or workload.get("status", {}).get("updatedReplicas", 0) >= len(pods)
-    return Lineup(replicas, (*[None] * missing, *line[leaving:]), settled=settled and bool(current) and not leaving)
+    return PodOrder(replicas, (*[None] * missing, *line[leaving:]), settled=settled and bool(current) and not leaving)
 
 
-def _of_stateful_set(workload: Document, pods: Sequence[Pod], settled: bool) -> Lineup:
+def _of_stateful_set(workload: Document, pods: Sequence[Pod], settled: bool) -> PodOrder:
     """The highest ordinal goes first.
 
     Under OrderedReady an unready pod is deleted only if no lower one is unready, so two that are cut off would stay.
@@ -77,7 +77,7 @@ def _of_stateful_set(workload: Document, pods: Sequence[Pod], settled: bool) -> 
     strategy, wanted = spec.get("updateStrategy", {}), workload.get("status", {}).get("updateRevision")
     updated = line[: max(0, replicas - strategy.get("rollingUpdate", {}).get("partition", 0))]
     rolling = strategy.get("type") != "OnDelete" and any(pod and pod.revision != wanted for pod in updated)
-    return Lineup(replicas, line, rolling, settled and not by_name, spec.get("podManagementPolicy") != "Parallel")
+    return PodOrder(replicas, line, rolling, settled and not by_name, spec.get("podManagementPolicy") != "Parallel")
 
 
 def _cost(pod: Pod) -> int:
@@ -87,30 +87,30 @@ def _cost(pod: Pod) -> int:
         return 0
 
 
-def arrange(lineup: Lineup, target: int, observation: float, now: float, *, held: bool) -> Moves:
+def arrange(order: PodOrder, target: int, observation: float, now: float, *, held: bool) -> Moves:
     """What brings the count in service to `target`, or as near as can be just now. `held` lets no pod go further."""
-    replicas = lineup.replicas
-    if lineup.line is None:
+    replicas = order.replicas
+    if order.line is None:
         return Moves(target, target)
-    if target >= replicas or lineup.rolling:
-        return Moves(max(target, replicas), max(target, replicas), lineup.cut)
+    if target >= replicas or order.rolling:
+        return Moves(max(target, replicas), max(target, replicas), order.cut)
 
     def may_go(pod: Pod | None) -> bool:
         # A pod that is still Ready is still in its Services, and a ReplicaSet would not pick it.
         return not pod or not pod.can_be_cut or (pod.cut and not pod.ready and now >= pod.cut_at + observation)
 
-    head, free = lineup.line[: replicas - target], lineup.settled and not held
+    head, free = order.line[: replicas - target], order.settled and not held
     removed = sum(1 for _ in takewhile(may_go, head)) if free else 0
     staying = {pod for pod in head[removed:] if pod and pod.cut}
     fresh: tuple[Pod, ...] = ()
     if free and not removed:
-        run = takewhile(lambda pod: pod and pod.can_be_cut, head[:1] if lineup.one_by_one else head)
+        run = takewhile(lambda pod: pod and pod.can_be_cut, head[:1] if order.one_by_one else head)
         fresh = tuple(pod for pod in run if pod and not pod.cut)
     chosen, times = set(head), [pod.cut_at for pod in staying] + [math.ceil(now)] * len(fresh)
     return Moves(
         replicas - removed,
         replicas - removed - len(times),
-        tuple(pod for pod in lineup.cut if pod not in chosen),
+        tuple(pod for pod in order.cut if pod not in chosen),
         fresh,
         math.ceil(min(times) + observation) if times else None,
     )

@@ -3,12 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from controller.autoscalers.plan.bounds import Plan
-from controller.autoscalers.plan.conditions import Finding
-from controller.autoscalers.plan.situation import Cause, Situation
-from controller.autoscalers.plan.timers import Clock
-from controller.targets.staging.guards import rule
-from controller.targets.staging.pod_order import Lineup, Moves, arrange
+from controller.runtime.clock import Clock
+from controller.runtime.conditions import Cause, Finding
+from controller.targets.decision import Plan, Situation
+from controller.targets.staging.guards import check_guards
+from controller.targets.staging.pod_order import Moves, PodOrder, arrange
 from weir_core.duration import format_duration
 from weir_core.resources.staging import Pace, Staging, StagingStatus
 
@@ -29,31 +28,33 @@ class Stage:
     rolled_back_by: str = ""
 
 
-def next_stage(situation: Situation, plan: Plan, wish: int, lineup: Lineup, before: StagingStatus, now: float) -> Stage:
+def next_stage(
+    situation: Situation, plan: Plan, wish: int, order: PodOrder, before: StagingStatus, now: float
+) -> Stage:
     """`wish` is the proxy's count."""
     staging, clock = situation.spec.staging, Clock(now)
     assert staging is not None
-    ruling = rule(staging.guards, before.breaches or (), situation.news, clock)
+    guarded = check_guards(staging.guards, before.breaches or (), situation.signals, clock)
     if situation.pause:
-        count = lineup.replicas if situation.pause.replicas is None else situation.pause.replicas
-        progress = StagingStatus(in_service=count, breaches=ruling.breaches or None)
+        count = order.replicas if situation.pause.replicas is None else situation.pause.replicas
+        progress = StagingStatus(in_service=count, breaches=guarded.breaches or None)
         finding = Finding("False", "Paused", "nothing is staged during a pause, and no pod is cut off")
-        return Stage(Moves(count, count, lineup.cut), progress, finding, clock.next)
+        return Stage(Moves(count, count, order.cut), progress, finding, clock.next)
 
     if plan.ceiling.reason != "Idle":  # the HPA brings the proxy under a new ceiling only at its next sync
-        wish = min(wish, max(plan.ceiling.replicas, lineup.in_service))
-    wish, doubt = _doubted(situation, plan, wish, lineup.in_service)
+        wish = min(wish, max(plan.ceiling.replicas, order.in_service))
+    wish, doubt = _doubted(situation, plan, wish, order.in_service)
     # Pods that are still running come back at once, and so does a workload at zero, as far as its floor.
-    start = max(lineup.in_service, min(wish, lineup.replicas or max(1, plan.floor.replicas)))
+    start = max(order.in_service, min(wish, order.replicas or max(1, plan.floor.replicas)))
     rolled_back_by = ""
-    if ruling.roll_back and lineup.replicas:
+    if guarded.roll_back and order.replicas:
         most = max(situation.spec.max_replicas, plan.ceiling.replicas)  # a schedule can raise the ceiling
-        back = max(lineup.replicas, min(before.rollback_replicas or 0, most))
-        start, rolled_back_by = max(start, back), ruling.roll_back if back > start else ""
+        back = max(order.replicas, min(before.rollback_replicas or 0, most))
+        start, rolled_back_by = max(start, back), guarded.roll_back if back > start else ""
     rising = wish > start
     # While the adapter catches up with an edit every guard is unknown, which is no fault of theirs.
-    first, second = (ruling.down, doubt) if situation.news.fresh else (doubt, ruling.down)
-    hold = ruling.up if rising else first or second or (_ROLLOUT if lineup.rolling else None)
+    first, second = (guarded.down, doubt) if situation.signals.fresh else (doubt, guarded.down)
+    hold = guarded.up if rising else first or second or (_ROLLOUT if order.rolling else None)
     reach = wish if not hold else max(start, min(wish, plan.floor.replicas)) if rising else start
     origin = before.from_replicas
     if origin is None or wish != before.to_replicas or not min(origin, wish) <= start <= max(origin, wish):
@@ -61,7 +62,7 @@ def next_stage(situation: Situation, plan: Plan, wish: int, lineup: Lineup, befo
     pace, last = (staging.scale_up, before.last_step_up) if rising else (staging.scale_down, before.last_step_down)
     target = _stepped(start, reach, abs(wish - origin), pace, last, now)
     observation = staging.cutoff.observation if staging.cutoff else 0.0
-    moves = arrange(lineup, target, observation, now, held=hold is not None)
+    moves = arrange(order, target, observation, now, held=hold is not None)
     if pace and target != start and (rising or moves.in_service < start):
         due = math.ceil(last + pace.interval) if last else 0
         last = due if 0 <= now - due < _ON_TIME else math.ceil(now)
@@ -83,10 +84,10 @@ def next_stage(situation: Situation, plan: Plan, wish: int, lineup: Lineup, befo
         rollback_replicas=max(before.rollback_replicas or 0, start) if changing and not rising else None,
         next_step=math.ceil(last + pace.interval) if pace and last and not ended and moves.in_service != wish else None,
         next_removal=moves.next_removal,
-        breaches=ruling.breaches or None,
+        breaches=guarded.breaches or None,
         **times,
     )
-    return Stage(moves, progress, _finding(staging, lineup, progress, hold), clock.next, rolled_back_by)
+    return Stage(moves, progress, _finding(staging, order, progress, hold), clock.next, rolled_back_by)
 
 
 def proxy_count(situation: Situation, plan: Plan, replicas: int) -> int | None:
@@ -99,9 +100,9 @@ def proxy_count(situation: Situation, plan: Plan, replicas: int) -> int | None:
 
 def _doubted(situation: Situation, plan: Plan, wish: int, in_service: int) -> tuple[int, Cause | None]:
     """A step down that is pending when a signal is lost waits too, except as far as a ceiling demands it."""
-    news, timers = situation.news, plan.timers
+    signals, timers = situation.signals, plan.timers
     doubt = None
-    if news.summary.reason or not news.fresh:
+    if signals.summary.reason or not signals.fresh:
         doubt = _UNKNOWN
     elif timers.handover_until:
         doubt = _HANDOVER
@@ -123,17 +124,17 @@ def _stepped(start: int, reach: int, gap: int, pace: Pace | None, last: float | 
     return min(max(reach, start - step), start + step)
 
 
-def _finding(staging: Staging, lineup: Lineup, progress: StagingStatus, hold: Cause | None) -> Finding:
+def _finding(staging: Staging, order: PodOrder, progress: StagingStatus, hold: Cause | None) -> Finding:
     wish, count = progress.to_replicas, progress.in_service or 0
     if wish is None:
         return Finding("False", "Settled", "the workload has the count that the HPA wants")
     if hold and (wish != count or progress.cut_off):
         return Finding("True", hold.reason, f"the change to {wish} is held: {hold.message}")
-    if wish == count or (lineup.one_by_one and progress.cut_off):
+    if wish == count or (order.one_by_one and progress.cut_off):
         if not progress.cut_off or not staging.cutoff:
             return Finding("True", "Observing", f"the count is {wish}, and the guards watch it for one more interval")
         wait = format_duration(staging.cutoff.observation)
         return Finding("True", "Observing", f"on the way to {wish}, each pod is removed {wait} after it was cut off")
-    if wish < count and not lineup.settled and not progress.next_step:
+    if wish < count and not order.settled and not progress.next_step:
         return Finding("True", "WaitingForPods", f"the change to {wish} waits for the workload's own controller")
     return Finding("True", "SteppingUp" if wish > count else "SteppingDown", f"from {progress.from_replicas} to {wish}")

@@ -15,12 +15,12 @@ from controller.admission.holders import Holders
 from controller.admission.pods import review_pod
 from controller.admission.resources import review_resource
 from controller.admission.verdict import Verdict
-from controller.autoscalers.hpas import Hpas
 from controller.autoscalers.plan.hpa import desired_hpa
 from controller.certificates.serving import needs_renewal, renewed
 from controller.runtime.caches import Caches
 from controller.settings import ControllerSettings
 from tests.support.admission import NOWHERE, autoscaler, pod
+from weir_core.inputs import inputs_of
 
 STARTING = SimpleNamespace(synced=False)
 RESOURCES = Route("resources", partial(review_resource, holders=STARTING))
@@ -88,11 +88,13 @@ STAGED = {"staging": {"cutoff": {}}}
 def holding(holder):
     """Caches with this Autoscaler, and the HPA that the controller gives it."""
     flags = ControllerSettings.load({})
-    caches = Caches(None, flags, lambda _: None, lambda *_: None)
+    caches = Caches(None, flags)
     stored = caches.autoscalers.remember(request(holder, resourceVersion="1", generation=1)["object"]).stored
-    hpa = desired_hpa(stored, stored.key.name, SimpleNamespace(hpa_bounds=(1, 5), frozen=()), "custom")
+    hpa = desired_hpa(
+        stored, inputs_of(stored.spec), stored.key.name, SimpleNamespace(hpa_bounds=(1, 5), frozen=()), "custom"
+    )
     caches.hpas.remember(hpa | {"metadata": hpa["metadata"] | {"uid": "h", "resourceVersion": "1"}})
-    return SimpleNamespace(synced=True, conflict=Holders(caches, Hpas(None, caches, None), flags).conflict)
+    return SimpleNamespace(synced=True, conflict=Holders(caches, flags).conflict)
 
 
 @pytest.mark.parametrize("first", [{}, STAGED], ids=["plain", "staged"])

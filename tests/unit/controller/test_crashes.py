@@ -1,7 +1,8 @@
 """A bug that one Autoscaler meets. No real server can be made to cause one."""
 
-from controller.autoscalers.reconciler import Reconciler
+from controller.autoscalers.reconciler import AutoscalerReconciler
 from controller.runtime.caches import Caches
+from controller.runtime.summaries import SummaryCache
 from controller.settings import ControllerSettings
 from weir_core.kube.kinds import Key
 
@@ -26,10 +27,10 @@ class Crashing:
 
 async def test_an_exception_of_any_type_shows_in_that_autoscalers_status_and_is_tried_again():
     kube, settings = Crashing(), ControllerSettings.load({"weir_namespace": "weir"})
-    caches = Caches(kube, settings, lambda key: None, lambda *_: None)
+    caches = Caches(kube, settings)
     caches.autoscalers.remember(kube.autoscaler)
 
-    again_in = await Reconciler(kube, caches, settings)._attempt(Key("shop", "app"))
+    again_in = await AutoscalerReconciler(kube, caches, SummaryCache(kube, ()), settings).attempt(Key("shop", "app"))
 
     ready = kube.statuses[0]["conditions"][0]
     assert (ready["type"], ready["status"], ready["reason"], again_in < 5) == ("Ready", "False", "InternalError", True)

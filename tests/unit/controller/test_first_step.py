@@ -1,6 +1,6 @@
 import pytest
 
-from controller.autoscalers.plan.situation import Pause
+from controller.runtime.pause import Pause
 from tests.unit.controller.world import KAFKA, QUIET, World
 from weir_core.summary import Summary
 

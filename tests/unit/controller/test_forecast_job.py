@@ -2,9 +2,9 @@
 
 import re
 
-from controller.autoscalers.plan.conditions import Finding
 from controller.forecasts.plan import first_run, job_objects
-from controller.forecasts.reconciler import ForecastJobs
+from controller.forecasts.reconciler import ForecastReconciler
+from controller.runtime.conditions import Finding
 from controller.settings import ControllerSettings
 from tests.unit.controller.world import KAFKA, autoscaler_spec
 from weir_core.kube.kinds import Key
@@ -51,7 +51,7 @@ def test_only_another_question_or_unit_voids_a_forecast():
 
 
 def test_only_a_signal_that_needs_a_job_is_told_that_jobs_are_off():
-    jobs, before = ForecastJobs(None, None, OFF, None), Finding("True", "CronJobInPlace", "")
+    jobs, before = ForecastReconciler(None, None, OFF, None), Finding("True", "CronJobInPlace", "")
 
     assert jobs.review(stored(), before)[:2] == ("False", "ForecastJobsOff")
     assert jobs.review(stored(forecast={"ownJob": True}), before) is None
@@ -59,7 +59,7 @@ def test_only_a_signal_that_needs_a_job_is_told_that_jobs_are_off():
 
 
 def test_a_new_leader_keeps_the_condition_until_it_has_looked_and_remembers_no_other_autoscaler():
-    jobs, before = ForecastJobs(None, None, ON, None), Finding("True", "CronJobInPlace", "")
+    jobs, before = ForecastReconciler(None, None, ON, None), Finding("True", "CronJobInPlace", "")
 
     assert jobs.review(stored(), before) == before
     assert jobs.review(stored("plain", forecast=None), before) is None

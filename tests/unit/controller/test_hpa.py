@@ -2,9 +2,11 @@ import copy
 
 import pytest
 
-from controller.autoscalers.plan.hpa import canonical, desired_hpa
-from controller.autoscalers.plan.situation import Pause
+from controller.autoscalers.plan.hpa import desired_hpa
+from controller.runtime.objects import canonical
+from controller.runtime.pause import Pause
 from tests.unit.controller.world import BUSY, CONNECTOR, CPU, KAFKA, PROMETHEUS, World, scale_down
+from weir_core.inputs import inputs_of
 from weir_core.kube.kinds import Key
 from weir_core.resources.stored import Stored
 
@@ -26,7 +28,7 @@ NATIVE = [
 def hpa(api="external", **fields):
     world = World(3, BUSY, **fields)
     stored = Stored(Key("shop", "orders"), "uid-1", 1, "2026-01-01T00:00:00Z", {"team": "a"}, world.spec)
-    return desired_hpa(stored, "orders", world.plan, api)
+    return desired_hpa(stored, inputs_of(stored.spec), "orders", world.plan, api)
 
 
 def external(name, **target):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from controller.autoscalers.plan import conditions
-from controller.autoscalers.plan.situation import Pause
+from controller.runtime.pause import Pause
 from tests.unit.controller.world import (
     BUSY,
     CONNECTOR,
@@ -89,7 +89,7 @@ def test_the_bounds_are_always_valid_and_a_connector_never_gets_zero():
 
 def test_no_step_down_is_forced_on_an_unknown_or_stale_signal():
     def check(situation, plan):
-        known = situation.news.fresh and not situation.news.summary.reason
+        known = situation.signals.fresh and not situation.signals.summary.reason
         # Only a ceiling that the user wrote may take replicas away.
         if not known and plan.ceiling.reason not in ("MaxReplicas", "Schedule", "Paused"):
             assert plan.ceiling.replicas >= min(situation.count.current, situation.spec.max_replicas)
@@ -99,7 +99,7 @@ def test_no_step_down_is_forced_on_an_unknown_or_stale_signal():
 
 def test_an_awake_signal_is_never_left_at_zero():
     def check(situation, plan):
-        assert plan.floor.replicas or not situation.news.summary.awake
+        assert plan.floor.replicas or not situation.signals.summary.awake
 
     check_all(check, schedules=False, pauses=False)
 

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from controller.autoscalers.plan.situation import PAUSED, PAUSED_REPLICAS, Cause, Count, Pause, read_pause
+from controller.runtime.conditions import Cause
+from controller.runtime.pause import PAUSED, PAUSED_REPLICAS, Pause, read_pause
+from controller.targets.decision import Count
 from tests.unit.controller.world import (
     BUSY,
     CONNECTOR,

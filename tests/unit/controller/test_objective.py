@@ -3,9 +3,9 @@ import random
 import pytest
 
 from controller.autoscalers.plan.objective import Supply, judge_objective
-from controller.autoscalers.plan.signals import News
-from controller.autoscalers.plan.situation import Pause
-from controller.autoscalers.plan.timers import Clock
+from controller.runtime.clock import Clock
+from controller.runtime.pause import Pause
+from controller.runtime.signals import SignalState
 from tests.unit.controller.world import BUSY, FAILING, KAFKA, World, autoscaler_spec
 from weir_core.delays import coarse_share, in_words
 from weir_core.duration import parse_duration
@@ -14,9 +14,9 @@ SIZED = {"signals": [KAFKA | {"target": {"maxDelay": "60s"}}]}
 SPEC = autoscaler_spec(**SIZED)
 
 
-def news(delay, limit="", **more):
+def signals(delay, limit="", **more):
     stop = (limit, "the sizer's words") if limit else ()
-    return News(BUSY._replace(delay_signal="lag", delay_share=coarse_share(delay, 60), delay_limit=stop), **more)
+    return SignalState(BUSY._replace(delay_signal="lag", delay_share=coarse_share(delay, 60), delay_limit=stop), **more)
 
 
 def supply(replicas=3, summary=BUSY, lacks_pods=False, **fields):
@@ -27,8 +27,8 @@ def writes(delays):
     """(second, status, delay shown) for each change. It looks only when the summary changes, or when it asked to."""
     state, seen, due, changes, enough = None, None, 0, [], supply()
     for now, delay in enumerate(delays):
-        if news(delay) != seen or now >= due:
-            clock, seen, before = Clock(now), news(delay), state
+        if signals(delay) != seen or now >= due:
+            clock, seen, before = Clock(now), signals(delay), state
             state, due = judge_objective(SPEC, seen, enough, before, clock), clock.next
             if before is None or before[:2] != state[:2]:
                 changes.append((now, state.finding.status, state.delay.oldest))
@@ -52,10 +52,10 @@ def writes(delays):
     ],
 )
 def test_a_late_record_has_the_most_pressing_cause(limit, given, reason, words):
-    finding = judge_objective(SPEC, news(61, limit), given, None, Clock(0)).finding
+    finding = judge_objective(SPEC, signals(61, limit), given, None, Clock(0)).finding
     assert finding[:2] == ("False", reason)
     assert words in finding.message
-    assert finding == judge_objective(SPEC, news(444, limit), given, None, Clock(0)).finding
+    assert finding == judge_objective(SPEC, signals(444, limit), given, None, Clock(0)).finding
 
 
 def test_it_is_missed_at_once_and_met_again_only_after_a_while():
@@ -82,11 +82,11 @@ def test_a_peak_is_forgotten_and_a_growing_delay_is_written_at_most_twice_a_minu
 
 
 def test_an_unknown_delay_is_neither_met_nor_missed_but_a_short_silence_changes_nothing():
-    late = judge_objective(SPEC, news(100), supply(), None, Clock(0))
-    unknown = judge_objective(SPEC, News(FAILING), supply(), late, Clock(1))
+    late = judge_objective(SPEC, signals(100), supply(), None, Clock(0))
+    unknown = judge_objective(SPEC, SignalState(FAILING), supply(), late, Clock(1))
     assert (unknown.finding.status, unknown.delay.oldest, unknown.delay.max_delay) == ("Unknown", None, "1m")
-    assert judge_objective(SPEC, News(FAILING, fresh=False), supply(), late, Clock(1)) == late
-    assert judge_objective(autoscaler_spec(), News(BUSY), supply(), late, Clock(1)) is None
+    assert judge_objective(SPEC, SignalState(FAILING, fresh=False), supply(), late, Clock(1)) == late
+    assert judge_objective(autoscaler_spec(), SignalState(BUSY), supply(), late, Clock(1)) is None
 
 
 def test_the_coarse_delay_is_true_of_the_exact_one():

@@ -1,6 +1,6 @@
 import pytest
 
-from controller.autoscalers.plan.conditions import signals_healthy
+from controller.runtime.signals import signals_healthy
 from tests.unit.controller.world import BUSY, DOWN, FAILING, PROMETHEUS, QUIET, WARMING, World, scale_down
 from weir_core.summary import Summary
 
@@ -60,7 +60,7 @@ def test_an_adapter_that_keeps_crashing_still_leads_to_the_fallback():
 def test_an_adapter_rollout_changes_nothing_even_with_the_shortest_fallback():
     world = World(2, BUSY, fallback={"replicas": 4, "after": "1s"})
     before, plans = world.plan, []
-    world.on_plan = lambda situation, plan: plans.append((plan, signals_healthy(situation.news).status))
+    world.on_plan = lambda situation, plan: plans.append((plan, signals_healthy(situation.signals).status))
     world.until(100).see(DOWN).until(103).see(None).until(105).see(WARMING).until(109).see(BUSY).until(5000)
     assert set(plans) == {(before, "True")}
 
@@ -113,7 +113,7 @@ def test_the_end_of_a_fallback_causes_no_sudden_drop():
     ],
 )
 def test_signals_healthy_names_the_cause(summary, expected):
-    assert signals_healthy(World(1, summary).until(60).news)[:2] == expected
+    assert signals_healthy(World(1, summary).until(60).signals)[:2] == expected
 
 
 @pytest.mark.parametrize("cause", [FAILING, DOWN, None], ids=["source", "adapter", "no reading"])
@@ -139,10 +139,10 @@ EMPTY_IS_ZERO = PROMETHEUS | {"prometheus": {"query": "sum(busy)", "onEmpty": "Z
 @pytest.mark.parametrize(("with_pods", "reason"), [(QUIET, "SignalVanished"), (EMPTY, "AllKnown")])
 def test_a_signal_that_goes_with_the_pods_is_named_and_one_that_was_empty_before_is_not(with_pods, reason):
     world = World(2, with_pods, minReplicas=0, signals=[EMPTY_IS_ZERO]).until(320).see(EMPTY).restart().until(900)
-    finding = signals_healthy(world.news, world.timers)
+    finding = signals_healthy(world.signals, world.timers)
     assert (world.replicas, finding.reason, "requests" in finding.message) == (0, reason, with_pods is QUIET)
     assert world.active[1] == ("SignalVanished" if with_pods is QUIET else "Idle")
-    assert signals_healthy(world.see(QUIET).news, world.timers).reason == "AllKnown"
+    assert signals_healthy(world.see(QUIET).signals, world.timers).reason == "AllKnown"
 
 
 def test_idling_can_ignore_behavior():

@@ -1,8 +1,8 @@
 import pytest
 
 from controller.autoscalers.plan import readiness
-from controller.autoscalers.plan.readiness import Census, Shortfall
-from controller.autoscalers.plan.timers import Clock
+from controller.autoscalers.plan.readiness import ReplicaCount, Shortfall
+from controller.runtime.clock import Clock
 from controller.targets.tasks import Seen
 from weir_core.connect import ConnectorStatus
 from weir_core.duration import format_time
@@ -22,10 +22,10 @@ def story(census_at, pods_at=lambda now: [], seconds=1000):
     """(second, reason) for each change of the condition. `Starting` and `AllReady` are both given as True."""
     shortfall, finding, changes = Shortfall(), None, []
     for now in range(seconds):
-        census = census_at(now)
-        shortfall = readiness.next_shortfall(shortfall, census, now)
+        count = census_at(now)
+        shortfall = readiness.next_shortfall(shortfall, count, now)
         fault = readiness.fault_of_pods(pods_at(now), now - 120)
-        finding = readiness.replicas_ready(census, fault, shortfall, finding, 120, Clock(now))
+        finding = readiness.replicas_ready(count, fault, shortfall, finding, 120, Clock(now))
         shown = finding.reason if finding.status == "False" else finding.status
         if not changes or changes[-1][1] != shown:
             changes.append((now, shown))
@@ -47,7 +47,7 @@ def story(census_at, pods_at=lambda now: [], seconds=1000):
     ],
 )
 def test_a_pod_gets_the_time_of_a_start_and_then_its_fault_is_named(stuck, reason):
-    assert story(lambda now: Census(3, 2, 3), lambda now: [stuck]) == [(0, "True"), (120, reason)]
+    assert story(lambda now: ReplicaCount(3, 2, 3), lambda now: [stuck]) == [(0, "True"), (120, reason)]
 
 
 def test_running_out_of_memory_is_told_from_other_crashes():
@@ -56,13 +56,16 @@ def test_running_out_of_memory_is_told_from_other_crashes():
 
 
 def test_pods_that_are_never_made_are_missing_until_all_run():
-    changes = story(lambda now: Census(3, 1, 1) if now < 500 else Census(3, 3, 3))
+    changes = story(lambda now: ReplicaCount(3, 1, 1) if now < 500 else ReplicaCount(3, 3, 3))
     assert changes == [(0, "True"), (120, "PodsMissing"), (500, "True")]
 
 
 @pytest.mark.parametrize(
     "census_at",
-    [lambda now: Census(now // 30 + 2, now // 30, now // 30 + 2), lambda now: Census(8, 6 + now // 20 % 2, 9)],
+    [
+        lambda now: ReplicaCount(now // 30 + 2, now // 30, now // 30 + 2),
+        lambda now: ReplicaCount(8, 6 + now // 20 % 2, 9),
+    ],
     ids=["a long climb", "a long rollout"],
 )
 def test_a_shortfall_in_which_each_pod_starts_in_time_is_no_fault(census_at):
@@ -70,12 +73,14 @@ def test_a_shortfall_in_which_each_pod_starts_in_time_is_no_fault(census_at):
 
 
 def test_pods_that_crash_in_turns_are_a_fault_though_some_keep_becoming_ready():
-    changes = story(lambda now: Census(8, 3 + now % 2, 8), lambda now: [pod(now, CRASH)])
+    changes = story(lambda now: ReplicaCount(8, 3 + now % 2, 8), lambda now: [pod(now, CRASH)])
     assert changes == [(0, "True"), (120, "Crashing")]
 
 
 def test_a_pod_that_is_ready_between_its_crashes_does_not_make_it_flap():
-    changes = story(lambda now: Census(1, int(now % 200 > 190 or now >= 800), 1), lambda now: [pod(container=CRASH)])
+    changes = story(
+        lambda now: ReplicaCount(1, int(now % 200 > 190 or now >= 800), 1), lambda now: [pod(container=CRASH)]
+    )
     assert changes == [(0, "True"), (120, "Crashing"), (851, "True")]
 
 
@@ -88,7 +93,7 @@ def test_a_replica_failure_counts_at_once_but_only_while_pods_lack(message, reas
 
     def census_at(now):
         status = {"readyReplicas": 2, "conditions": [failure]}
-        return readiness.census_of_workload({"spec": {"replicas": 12 if now < 5 else 2}, "status": status})
+        return readiness.count_workload({"spec": {"replicas": 12 if now < 5 else 2}, "status": status})
 
     assert story(census_at) == [(0, reason), (5, "True")]
 
@@ -98,13 +103,13 @@ def test_a_learned_start_takes_the_place_of_the_default():
 
 
 @pytest.mark.parametrize(
-    ("tasks", "census"),
+    ("tasks", "count"),
     [
         (("RUNNING", "UNASSIGNED", "RUNNING"), (3, 2, None)),
         (("RUNNING", "FAILED", "RUNNING"), (3, 2, "TaskFailed")),
         (("RUNNING",), (1, 1, None)),
     ],
 )
-def test_a_connector_counts_its_running_tasks_and_may_choose_to_start_fewer(tasks, census):
-    found = readiness.census_of_tasks(Seen(3, ConnectorStatus(state="RUNNING", worker="w", tasks=tasks), steady=True))
-    assert (found.asked, found.ready, found.failure and found.failure.reason) == census
+def test_a_connector_counts_its_running_tasks_and_may_choose_to_start_fewer(tasks, count):
+    found = readiness.count_tasks(Seen(3, ConnectorStatus(state="RUNNING", worker="w", tasks=tasks), steady=True))
+    assert (found.asked, found.ready, found.failure and found.failure.reason) == count

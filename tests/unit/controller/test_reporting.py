@@ -1,7 +1,7 @@
 import pytest
 
-from controller.autoscalers.plan.conditions import Finding, merged
-from controller.targets.conflicts import Rival, other_writer
+from controller.runtime.conditions import Finding, merged
+from controller.targets.conflicts import WriterConflict, other_writer
 from weir_core.duration import parse_time
 from weir_core.kube.client import FIELD_MANAGER
 
@@ -13,7 +13,7 @@ def test_a_transition_time_moves_only_with_the_status():
 
 
 def rival_after(*resets):
-    rival = Rival()
+    rival = WriterConflict()
     for now, count in resets:
         rival.saw_reset(count, now)
     return rival

@@ -7,9 +7,10 @@ from dataclasses import replace
 import pytest
 
 from controller.autoscalers.plan.bounds import decide
-from controller.autoscalers.plan.signals import News
-from controller.autoscalers.plan.situation import Count, Pause, Situation
-from controller.targets.staging.pod_order import Lineup, arrange, line_up
+from controller.runtime.pause import Pause
+from controller.runtime.signals import SignalState
+from controller.targets.decision import Count, Situation
+from controller.targets.staging.pod_order import PodOrder, arrange, order_pods
 from controller.targets.staging.pods import Pod
 from controller.targets.staging.ramp import next_stage, proxy_count
 from metrics_adapter.readings.verdicts import Judge
@@ -56,13 +57,15 @@ class Staged:
         del self.pods[replicas:]
 
     def look(self):
-        lineup = Lineup(len(self.pods))
+        order = PodOrder(len(self.pods))
         if self.spec.staging.cutoff:
-            lineup = line_up(workload(len(self.pods), self.kind, podManagementPolicy=self.policy), self.pods)
-        news = News(self.summary._replace(guards=[["errors", self.guard]]))
-        situation = Situation(self.spec, news, Count(self.wish, in_service=self.serving), self.timers, pause=self.pause)
+            order = order_pods(workload(len(self.pods), self.kind, podManagementPolicy=self.policy), self.pods)
+        signals = SignalState(self.summary._replace(guards=[["errors", self.guard]]))
+        situation = Situation(
+            self.spec, signals, Count(self.wish, in_service=self.serving), self.timers, pause=self.pause
+        )
         plan, before = decide(situation, self.now), (self.serving, len(self.pods))
-        self.stage = next_stage(situation, plan, self.wish, lineup, self.progress, self.now)
+        self.stage = next_stage(situation, plan, self.wish, order, self.progress, self.now)
         self.timers, moves = plan.timers, self.stage.moves
         self.due = min(self.stage.recheck_at, plan.recheck_at)
         self.progress = StagingStatus.parse_status(json.loads(json.dumps(self.stage.progress.to_json())))
@@ -191,7 +194,7 @@ def test_a_breach_wakes_nothing():
 
 
 def test_a_workload_that_is_woken_on_its_way_to_zero_keeps_its_pods():
-    situation = Situation(autoscaler_spec(minReplicas=0, staging={"cutoff": {}}), News(BUSY), Count(0), Timers())
+    situation = Situation(autoscaler_spec(minReplicas=0, staging={"cutoff": {}}), SignalState(BUSY), Count(0), Timers())
 
     assert proxy_count(situation, decide(situation, MONDAY_NOON), 6) == 6
 
@@ -205,15 +208,15 @@ def test_a_pause_brings_pods_back():
 
 def test_a_pod_that_is_still_ready_is_not_removed_and_an_unready_one_is_cut_off_first():
     slow, broken = Pod("a", "a", "Closed", ready=True, cut_at=1), Pod("b", "b", "Open", ready=False)
-    lineup = line_up(workload(3), [Pod("c", "c", "Open", created=9), broken, slow])
+    order = order_pods(workload(3), [Pod("c", "c", "Open", created=9), broken, slow])
 
-    moves = arrange(lineup, 1, 5, 100, held=False)
+    moves = arrange(order, 1, 5, 100, held=False)
 
     assert (moves.replicas, moves.cut_off) == (3, (broken,))
 
 
 def test_pods_that_a_quota_keeps_from_existing_do_not_hold_a_fall():
-    moves = arrange(line_up(workload(9), [Pod("a", "a", "Open"), Pod("b", "b", "Open")]), 1, 5, 100, held=False)
+    moves = arrange(order_pods(workload(9), [Pod("a", "a", "Open"), Pod("b", "b", "Open")]), 1, 5, 100, held=False)
 
     assert (moves.replicas, moves.cut_off) == (2, ())
 

@@ -2,10 +2,12 @@
 
 import pytest
 
-from controller.autoscalers.plan.release import Release, Wake, wake_on_release
-from controller.autoscalers.plan.situation import Pause
-from controller.autoscalers.reconciler import Reconciler
+from controller.autoscalers.plan.hpa import wake_on_release
+from controller.autoscalers.reconciler import AutoscalerReconciler
 from controller.runtime.caches import Caches
+from controller.runtime.pause import Pause
+from controller.runtime.release import Release, Wake
+from controller.runtime.summaries import SummaryCache
 from controller.settings import ControllerSettings
 from tests.unit.controller.world import QUIET, World
 from weir_core.kube.kinds import Key
@@ -28,16 +30,16 @@ class Asleep:
         spec = {"scaleTargetRef": TARGET, "maxReplicas": 9, "schedules": [DAY]} | spec
         self.autoscaler = document("app", "u", spec, annotations=annotations)
         settings = ControllerSettings.load({"weir_namespace": "weir"})
-        caches = Caches(self, settings, lambda key: None, lambda *_: None)
+        caches = Caches(self, settings)
         caches.autoscalers.remember(self.autoscaler)
         ours = {"scaleTargetRef": TARGET, "minReplicas": 3, "maxReplicas": 9}
         caches.hpas.remember(document("app", "ours", ours, ownerReferences=[OWNER]))
         if others:
             caches.hpas.remember(document("other", "theirs", {"scaleTargetRef": TARGET | {"name": others}}))
-        self.reconciler = Reconciler(self, caches, settings)
+        self.reconciler = AutoscalerReconciler(self, caches, SummaryCache(self, ()), settings)
 
     async def after_a_pass(self):
-        await self.reconciler._attempt(Key("shop", "app"))
+        await self.reconciler.attempt(Key("shop", "app"))
         return self.autoscaler["status"]["conditions"][0]["reason"], self.replicas
 
     async def find(self, path):

@@ -43,18 +43,3 @@ async def test_an_earlier_pass_cancels_the_delay():
     queue.add("a")
     queue.done(await queue.get())
     assert await take(queue, 0.05) is None
-
-
-async def test_an_exception_of_any_type_stays_with_its_key():
-    queue, reached = WorkQueue(), asyncio.Event()
-
-    async def attempt(key):
-        if key == "broken":
-            raise ZeroDivisionError
-        reached.set()
-
-    queue.add("broken")
-    queue.add("sound")
-    worker = asyncio.create_task(queue.work(attempt))
-    await asyncio.wait_for(reached.wait(), 5)
-    worker.cancel()

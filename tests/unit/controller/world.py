@@ -6,8 +6,8 @@ from datetime import datetime
 
 from controller.autoscalers.plan import conditions
 from controller.autoscalers.plan.bounds import decide
-from controller.autoscalers.plan.signals import next_news
-from controller.autoscalers.plan.situation import Count, Situation
+from controller.runtime.signals import next_signal_state
+from controller.targets.decision import Count, Situation
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.status import Timers
 from weir_core.summary import Summary
@@ -52,7 +52,7 @@ class World:
         self.start = self.now = start
         self.created = start - age
         self.restarts = restarts
-        self.timers, self.news = Timers(), None
+        self.timers, self.signals = Timers(), None
         self.last_change = 0.0
         self.moves = []
         """(time, count) for each change that the bounds or the controller forced."""
@@ -89,7 +89,7 @@ class World:
         return self.look(handover=resumed)
 
     def restart(self):
-        self.news = None
+        self.signals = None
         return self.look()
 
     def until(self, seconds):
@@ -105,9 +105,9 @@ class World:
     def look(self, *, handover=False):
         for _ in range(10):
             down = self.summary is DOWN
-            self.news = next_news(self.news, None if down else self.summary, 1, down=down, now=self.now)
+            self.signals = next_signal_state(self.signals, None if down else self.summary, 1, down=down, now=self.now)
             self.situation = Situation(
-                self.spec, self.news, self.count, self.timers, self.created, self.pause, handover, self.last_change
+                self.spec, self.signals, self.count, self.timers, self.created, self.pause, handover, self.last_change
             )
             self.plan = plan = decide(self.situation, self.now)
             assert plan.recheck_at > self.now

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from controller.fleets.link import Link
+from controller.fleets.member import MemberWorker
 from controller.fleets.objects import FORGET, MARK
 from tests.unit.fleet.world import World
 from weir_core.errors import TransientError
@@ -30,12 +30,12 @@ class Refusing:
 async def visit(world, name, reason, *, exists):
     found = {"metadata": {"uid": "1", "generation": 1, "annotations": {MARK: "mark"}}} if exists else None
     seen = asyncio.Event()
-    link = Link(Key("shop", "orders"), "mark", bytes, lambda _: Refusing(reason, found), seen.set, 0.01)
+    link = MemberWorker(Key("shop", "orders"), "mark", bytes, lambda _: Refusing(reason, found), seen.set, 0.01)
     link.order(world.orders[name])
     task = asyncio.create_task(link.run())
     await asyncio.wait_for(seen.wait(), 5)
     task.cancel()
-    world.sightings[name] = link.sighting
+    world.views[name] = link.view
     world.decide().visit("a")
 
 

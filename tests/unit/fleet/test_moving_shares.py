@@ -3,10 +3,10 @@ from fractions import Fraction
 
 import pytest
 
-from controller.autoscalers.plan.situation import Cause
 from controller.fleets.karmada import members_of
-from controller.fleets.objects import FORGET, Chore, Sighting
+from controller.fleets.objects import FORGET, Action, MemberView
 from controller.fleets.placement import in_force
+from controller.runtime.conditions import Cause
 from tests.unit.fleet.world import World, fleet, reported, window
 from weir_core.errors import WaitingError
 from weir_core.resources.staging import StagingStatus
@@ -80,7 +80,7 @@ def test_a_raising_waits_until_the_lowering_has_taken_effect_even_over_a_restart
 )
 def test_a_share_is_in_force_once_the_hpa_and_the_count_are_within_it(world, status, expected):
     order = world.orders["b"]
-    assert in_force(Sighting(True, status=status, current=True, done=order), order.allotment) == expected
+    assert in_force(MemberView(True, status=status, current=True, done=order), order.allotment) == expected
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_staged_member_counts_as_far_as_it_can_still_go(status, staging, expec
     order = World({"a": 2, "b": 1}, schedules=[window(maxReplicas=6)]).settle().orders["b"]
     status = status.model_copy(update={"staging": StagingStatus(**staging)})
 
-    assert in_force(Sighting(True, status=status, current=True, done=order), order.allotment) == expected
+    assert in_force(MemberView(True, status=status, current=True, done=order), order.allotment) == expected
 
 
 def test_each_member_gets_the_whole_staging_and_its_guards_no_share():
@@ -159,7 +159,7 @@ def test_an_old_note_to_forget_a_member_does_not_leave_one_behind_that_answers(w
 def test_a_former_member_is_remembered_until_it_is_cleaned_up_or_forgotten(world):
     world.away = {"b"}
     world.want({"a": 1}).restart().settle()
-    assert (world.maxima["a"], world.orders["b"]) == (8, Chore.DRAIN)
+    assert (world.maxima["a"], world.orders["b"]) == (8, Action.DRAIN)
 
     world.want({"a": 1}, 12, {FORGET: "a, b"}).settle()
     assert (world.maxima["a"], world.states) == (12, {"a": "Placed"})
@@ -176,8 +176,8 @@ def test_a_former_member_keeps_running_until_a_current_one_answers(world):
 
 def test_a_member_that_was_never_written_to_leaves_at_once():
     world = World({"a": 1, "b": 1})
-    world.sightings["b"] = Sighting(True, Cause("NotOurs", "it is another's"), foreign=True)
-    assert world.decide().orders["b"] is Chore.LOOK
+    world.views["b"] = MemberView(True, Cause("NotOurs", "it is another's"), foreign=True)
+    assert world.decide().orders["b"] is Action.LOOK
     assert world.status.replicas is None
 
     assert list(world.want({"a": 1}).states) == ["a"]

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from controller.autoscalers.plan.situation import Cause
 from controller.fleets.conditions import status_of
-from controller.fleets.objects import Chore, Fleet, Placement, Sighting
+from controller.fleets.objects import Action, Fleet, MemberView, Placement
 from controller.fleets.plan import decide
+from controller.runtime.conditions import Cause
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.fleet import FleetAutoscalerStatus
 from weir_core.resources.status import AutoscalerStatus, Bounds, Condition
 
 LAG = {"name": "lag", "connectionRef": {"name": "main"}, "kafka": {"consumerGroup": "g"}, "target": {"averageValue": 1}}
-AWAY = Sighting(reached=False, fault=Cause("Unreachable", "no answer"))
+AWAY = MemberView(reached=False, fault=Cause("Unreachable", "no answer"))
 
 
 def window(name="night", **counts):
@@ -50,7 +50,7 @@ class World:
 
     def __init__(self, *arguments, **more):
         self.status, self.now = FleetAutoscalerStatus(), 1000
-        self.orders, self.sightings, self.written, self.running, self.away = {}, {}, {}, {}, set()
+        self.orders, self.views, self.written, self.running, self.away = {}, {}, {}, {}, set()
         self.want(*arguments, **more)
 
     def want(self, *arguments, **more):
@@ -60,37 +60,37 @@ class World:
     def decide(self):
         spec = self.fleet.stored.parsed
         refusal = Cause("InvalidSpec", spec) if isinstance(spec, str) else None
-        plan = decide(self.fleet, None if refusal else spec.members, self.status.members, self.sightings, self.now)
+        plan = decide(self.fleet, None if refusal else spec.members, self.status.members, self.views, self.now)
         self.status = FleetAutoscalerStatus.parse(status_of(self.fleet, plan, refusal, self.status, self.now).to_json())
         self.fleet = replace(self.fleet, status=self.status.to_json())
-        self.sightings = {
+        self.views = {
             name: seen if plan.orders[name] == self.orders[name] else seen._replace(done=None)
-            for name, seen in self.sightings.items()
+            for name, seen in self.views.items()
             if name in plan.orders
         }
         self.orders = plan.orders
         return self
 
     def restart(self):
-        self.orders, self.sightings = {}, {}
+        self.orders, self.views = {}, {}
         return self.decide()
 
     def visit(self, name):
         if (order := self.orders.get(name)) is None:
             return
         if name in self.away:
-            self.sightings[name] = AWAY
+            self.views[name] = AWAY
             return
         if isinstance(order, Placement):
             AutoscalerSpec.parse(order.spec)
             self.written[name] = order
-        elif order in (Chore.REMOVE, Chore.DRAIN):
+        elif order in (Action.REMOVE, Action.DRAIN):
             self.written.pop(name, None)
             self.running.pop(name, None)
         running = self.running.get(name)
         status = running and reported(running.spec["maxReplicas"], running.spec["maxReplicas"])
         current = running is not None and running == self.written[name]
-        self.sightings[name] = Sighting(reached=True, status=status, current=current, done=order)
+        self.views[name] = MemberView(reached=True, status=status, current=current, done=order)
 
     def take_up(self, name):
         if name in self.written:

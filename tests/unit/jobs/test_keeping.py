@@ -1,17 +1,19 @@
-"""The real Keeper against a model of the API server, for the faults that the real one cannot be made to show."""
+"""The real JobRunner against a model of the API server, for the faults that the real one cannot be made to show."""
 
 import copy
 import random
 
 import pytest
 
-from controller.autoscalers.plan.signals import News
+from controller.jobs.conditions import event_for
 from controller.jobs.objects import Job, JobScaler
-from controller.jobs.reconciler import Keeper
-from controller.jobs.reporter import Reporter
+from controller.jobs.runner import JobRunner
+from controller.runtime.signals import SignalState
+from controller.runtime.status import StatusWriter
 from weir_core.duration import format_time
 from weir_core.errors import TransientError
-from weir_core.kube.client import ApiError
+from weir_core.kube import kinds
+from weir_core.kube.client import ApiError, Kube
 from weir_core.summary import Summary
 
 POD = {"restartPolicy": "Never", "containers": [{"name": "main", "image": "worker"}]}
@@ -34,7 +36,7 @@ class World:
         self.fault = lambda verb: None
         """Gives None, "refuse", "lost", "crash", or the seconds after which a write that timed out lands."""
         self.hidden = spec.get("workInFlight") == "Hidden"
-        self.keeper = self.leader()
+        self.runner = self.leader()
         self.wait(1)
 
     def time(self):
@@ -46,19 +48,20 @@ class World:
         self.events.append(reason)
 
     def leader(self):
-        return Keeper(self, Reporter(self, self, JobScaler.read), Job.read, self.now, self)
+        status = StatusWriter(self, kinds.JOB_SCALER, JobScaler.read, self, event_for)
+        return JobRunner(self, status, Job.read, self.now, self)
 
     def view(self):
         return JobScaler.read(self.scaler), {name: Job.read(job) for name, job in self.jobs.items()}
 
-    def look(self, wish, *, sampled=None, keeper=None, view=None, reason="", fresh=True, hidden_wish=0):
+    def look(self, wish, *, sampled=None, runner=None, view=None, reason="", fresh=True, hidden_wish=0):
         """One pass. Returns how many Jobs landed in it."""
         scaler, jobs = view or self.view()
         summary = Summary(self.scaler["metadata"]["generation"], wish=wish, reason=reason, sampled=sampled or self.now)
         summary = summary._replace(hidden_wish=wish if self.hidden else hidden_wish)
         before = self.made
         with pytest.raises((StopIteration, TransientError, CrashError)):
-            (keeper or self.keeper).run(scaler, News(summary, fresh), jobs).send(None)
+            (runner or self.runner).run(scaler, SignalState(summary, fresh), jobs).send(None)
         return self.made - before
 
     def wait(self, seconds):
@@ -87,7 +90,9 @@ class World:
     def reason(self, kind):
         return next(each["reason"] for each in self.scaler["status"]["conditions"] if each["type"] == kind)
 
-    async def get(self, path, params):
+    pages, list = Kube.pages, Kube.list
+
+    async def get(self, path, params, timeout):
         assert "resourceVersion" not in params
         page = {"items": [job.copy() for job in self.jobs.values()], "metadata": {}}
         self.fault("list")
@@ -140,7 +145,7 @@ def test_no_mix_of_faults_overshoots_the_maximum(seed):
 
     def look():
         stale = (dice.choice([views[-1], world.view()])[0], dice.choice(views)[1])
-        world.look(dice.choice([3, 50]), keeper=dice.choice(leaders), view=dice.choice([None, stale]))
+        world.look(dice.choice([3, 50]), runner=dice.choice(leaders), view=dice.choice([None, stale]))
 
     def fault(verb):
         if dice.random() < 0.15 and not nested:  # a rival gets in between two calls
@@ -169,7 +174,7 @@ def test_a_stale_cache_of_jobs_starts_none_too_many():
     successor = world.leader()
     world.wait(2)
 
-    assert world.look(50, keeper=successor, view=(world.view()[0], none)) == 0
+    assert world.look(50, runner=successor, view=(world.view()[0], none)) == 0
 
 
 @pytest.mark.parametrize("change", [{"paused": "true"}, {"maxReplicas": 1}])
@@ -177,10 +182,10 @@ def test_nothing_is_started_from_a_stale_view_of_the_job_scaler(change):
     world = World()
     scaler, jobs = world.view()
     world.edit(**change)
-    news = News(Summary(1, wish=50, sampled=world.now))
+    signals = SignalState(Summary(1, wish=50, sampled=world.now))
 
     with pytest.raises(ApiError, match="modified"):
-        world.keeper.run(scaler, news, jobs).send(None)
+        world.runner.run(scaler, signals, jobs).send(None)
     assert not world.jobs
 
 
@@ -190,7 +195,7 @@ def test_of_two_leaders_that_listed_the_same_jobs_only_one_starts_any():
 
     def get_in_first(verb):
         world.fault = lambda _: None
-        assert world.look(50, keeper=rival) == 5
+        assert world.look(50, runner=rival) == 5
 
     world.fault = get_in_first
     assert world.look(50) == 5
@@ -202,14 +207,14 @@ def test_a_create_that_times_out_keeps_its_place_until_it_lands(restart):
     world.fault = on_create(50)
     world.look(50)
     world.fault = lambda _: None
-    keeper = world.leader() if restart else world.keeper
+    runner = world.leader() if restart else world.runner
     world.wait(3)
-    assert world.look(50, keeper=keeper) == 4
+    assert world.look(50, runner=runner) == 4
     world.wait(3)
-    assert (world.look(50, keeper=keeper), world.reason("ScalingLimited")) == (0, "Unconfirmed")
+    assert (world.look(50, runner=runner), world.reason("ScalingLimited")) == (0, "Unconfirmed")
 
     world.wait(50)
-    assert (world.look(50, keeper=keeper), len(world.jobs), world.reason("ScalingLimited")) == (0, 5, "MaxReplicas")
+    assert (world.look(50, runner=runner), len(world.jobs), world.reason("ScalingLimited")) == (0, 5, "MaxReplicas")
     assert "unconfirmed" not in world.scaler["status"]
 
 
@@ -219,9 +224,9 @@ def test_the_places_of_a_leader_that_died_in_a_burst_are_freed_in_the_end():
     world.look(50)
     world.fault, successor = lambda _: None, world.leader()
 
-    assert world.look(50, keeper=successor) == 0
+    assert world.look(50, runner=successor) == 0
     world.wait(91)
-    assert (len(world.jobs), world.look(50, keeper=successor)) == (1, 4)
+    assert (len(world.jobs), world.look(50, runner=successor)) == (1, 4)
 
 
 @pytest.mark.parametrize(("in_flight", "more"), [("Counted", 0), ("Hidden", 2)])
@@ -255,20 +260,20 @@ def test_a_sample_is_not_met_twice(in_flight, fate):
     world.wait(2)
     world.end()
     if fate != "finished":
-        world.keeper.ledger.lost(world.jobs, world.now)
+        world.runner.history.lost(world.jobs, world.now)
         world.jobs.clear()
-    keeper = world.leader() if "leader" in fate else world.keeper
+    runner = world.leader() if "leader" in fate else world.runner
 
     for pause in (0, 10, 1000):
         world.wait(pause)
-        assert world.look(3, sampled=sampled, keeper=keeper) == 0
-    assert world.look(3, keeper=keeper) == 3
+        assert world.look(3, sampled=sampled, runner=runner) == 0
+    assert world.look(3, runner=runner) == 3
 
 
-@pytest.mark.parametrize("news", [{"reason": "Warming"}, {"reason": "Stale"}, {"fresh": False}])
-def test_not_even_the_minimum_is_started_on_an_unknown_signal(news):
+@pytest.mark.parametrize("signals", [{"reason": "Warming"}, {"reason": "Stale"}, {"fresh": False}])
+def test_not_even_the_minimum_is_started_on_an_unknown_signal(signals):
     world = World(minReplicas=2)
-    assert world.look(4, **news) == 0
+    assert world.look(4, **signals) == 0
     assert world.look(0) == 2
 
 

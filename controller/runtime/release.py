@@ -7,8 +7,6 @@ undone it, and no finalizer is needed, which would hold up a namespace's deletio
 import json
 from typing import Any
 
-from controller.autoscalers.plan.bounds import Plan
-from controller.autoscalers.plan.situation import Situation
 from weir_core.errors import InvalidError
 from weir_core.kube.kinds import Document
 from weir_core.resources.autoscaler import ScaleTargetRef
@@ -58,26 +56,3 @@ class Release(Model):
             return cls.parse(json.loads(text)) if text else None
         except (ValueError, InvalidError):
             return None
-
-
-def with_release(hpa: Document, release: Release) -> Document:
-    """With nothing to undo, the HPA keeps its owner, and garbage collection is enough."""
-    metadata = dict(hpa["metadata"])
-    metadata["annotations"] = {key: text for key, text in metadata["annotations"].items() if key != RELEASE}
-    if release.wake or release.original:
-        metadata["annotations"][RELEASE] = json.dumps(release.to_json(), sort_keys=True, separators=(",", ":"))
-        del metadata["ownerReferences"]
-    return hpa | {"metadata": metadata}
-
-
-def wake_on_release(situation: Situation, plan: Plan, real: int, before: Release | None) -> Wake | None:
-    """From before Weir takes a workload under its usual floor until it is back. `paused-replicas` is the user's own."""
-    spec = situation.spec
-    if spec.scale_target_ref is None or spec.mode == "Preview":
-        return None
-    if pause := situation.pause:
-        kept = before.wake if before and pause.replicas is None else None
-        return kept if kept and real < kept.replicas else None
-    floor = max(1, spec.min_replicas)
-    asleep = plan.ceiling.replicas < floor or not real or (real < floor and before and before.wake)
-    return Wake(target=spec.scale_target_ref, replicas=floor) if asleep else None

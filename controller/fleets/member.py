@@ -1,19 +1,20 @@
 """Keeps one member's Autoscaler as ordered. Each has its own task and connection, so that none waits for another."""
 
 import asyncio
-import contextlib
 import logging
 import random
 from collections.abc import Callable
 
-from controller.autoscalers.plan.situation import PAUSED, PAUSED_REPLICAS, Cause
-from controller.fleets.objects import MARK, Chore, Order, Placement, Sighting, removes
+from controller.fleets.objects import MARK, Action, MemberView, Order, Placement, removes
 from controller.fleets.placement import drained, in_force
 from controller.fleets.remote import CONFLICT, Remote
+from controller.runtime.conditions import Cause
+from controller.runtime.pause import PAUSED, PAUSED_REPLICAS
 from weir_core.backoff import backoff_delay
 from weir_core.errors import WeirError
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document, Key
+from weir_core.pacing import wait_for_event
 from weir_core.resources.status import AutoscalerStatus
 
 _SOON = 0.25
@@ -28,8 +29,8 @@ _BROKEN = Cause("InternalError", "the hub's controller failed to handle its answ
 log = logging.getLogger(__name__)
 
 
-class Link:
-    """`kubeconfig()` and `connect(kubeconfig)` may raise WeirError. `changed()` is told of each new sighting."""
+class MemberWorker:
+    """`kubeconfig()` and `connect(kubeconfig)` may raise WeirError. `changed()` is told of each new view."""
 
     def __init__(
         self,
@@ -40,10 +41,10 @@ class Link:
         changed: Callable[[], None],
         interval: float,
     ) -> None:
-        self.sighting: Sighting | None = None
+        self.view: MemberView | None = None
         self._key, self._mark, self._interval = key, mark, interval
         self._kubeconfig, self._connect, self._changed = kubeconfig, connect, changed
-        self._order: Order = Chore.LOOK
+        self._order: Order = Action.LOOK
         self._orders = 0
         """How many have been given. A visit speaks only for the one that it began under."""
         self._hurried = 0
@@ -54,7 +55,7 @@ class Link:
     def order(self, order: Order) -> None:
         if order != self._order:
             self._order, self._orders, self._hurried = order, self._orders + 1, 0
-            self.sighting = self.sighting and self.sighting._replace(done=None)
+            self.view = self.view and self.view._replace(done=None)
             self._wake.set()
 
     async def run(self) -> None:
@@ -63,56 +64,54 @@ class Link:
             while True:
                 self._wake.clear()
                 order, serial = self._order, self._orders
-                sighting = (await self._visit(order))._replace(removing=order is Chore.REMOVE)
-                sighting = sighting if serial == self._orders else sighting._replace(done=None)
-                failures = failures + 1 if sighting.fault else 0
-                passing = sighting.fault and sighting.fault.reason in _PASSING and failures < _PASSING_FAILURES
-                if not passing and sighting != self.sighting:
-                    self.sighting = sighting
+                view = (await self._visit(order))._replace(removing=order is Action.REMOVE)
+                view = view if serial == self._orders else view._replace(done=None)
+                failures = failures + 1 if view.fault else 0
+                passing = view.fault and view.fault.reason in _PASSING and failures < _PASSING_FAILURES
+                if not passing and view != self.view:
+                    self.view = view
                     self._changed()
-                with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(self._pause(order, sighting)):
-                        await self._wake.wait()
+                await wait_for_event(self._wake, self._pause(order, view))
         finally:
             await self._disconnect()
 
-    def _pause(self, order: Order, sighting: Sighting) -> float:
-        if isinstance(order, Placement) and in_force(sighting, order.allotment):
+    def _pause(self, order: Order, view: MemberView) -> float:
+        if isinstance(order, Placement) and in_force(view, order.allotment):
             self._hurried = 0
             return self._interval * random.uniform(0.75, 1)
         self._hurried += 1
         return backoff_delay(self._hurried, first=_SOON, longest=self._interval)
 
-    async def _visit(self, order: Order) -> Sighting:
-        sighting = Sighting(reached=False)
+    async def _visit(self, order: Order) -> MemberView:
+        view = MemberView(reached=False)
         try:
             remote = await self._connected()
             found = await remote.read()
             if found and (found["metadata"].get("annotations") or {}).get(MARK) != self._mark:
                 if removes(order):
-                    return Sighting(reached=True, done=order)
-                return Sighting(reached=True, fault=self._foreign(), foreign=True)
-            sighting = _sighting(found)
+                    return MemberView(reached=True, done=order)
+                return MemberView(reached=True, fault=self._foreign(), foreign=True)
+            view = _view_of(found)
             if found and "deletionTimestamp" in found["metadata"]:
-                return sighting._replace(current=False)
+                return view._replace(current=False)
             if isinstance(order, Placement):
-                return _sighting(await self._place(remote, found, order.spec, order.pause))._replace(done=order)
-            if order is Chore.DRAIN and found:
+                return _view_of(await self._place(remote, found, order.spec, order.pause))._replace(done=order)
+            if order is Action.DRAIN and found:
                 # A pause's count outlasts the Autoscaler, unless that restores the one that it found.
                 paused = await self._place(remote, found, found["spec"] | {"restoreOnDelete": False}, _AT_ZERO)
-                if paused is not found or not drained(sighting):
-                    return sighting
+                if paused is not found or not drained(view):
+                    return view
             if removes(order) and found:
                 await remote.delete(found["metadata"]["uid"])
-                return sighting
-            return sighting._replace(done=order)
+                return view
+            return view._replace(done=order)
         except WeirError as error:
             # With no Autoscaler at all, it is within any allotment.
-            absent = sighting.reached and sighting.status is None and error.reason in _REFUSALS
-            return sighting._replace(fault=Cause(error.reason, error.message), done=order if absent else None)
+            absent = view.reached and view.status is None and error.reason in _REFUSALS
+            return view._replace(fault=Cause(error.reason, error.message), done=order if absent else None)
         except Exception as error:  # one member must not stop the others; the text may quote its answer
             log.error("FleetAutoscaler %s: visiting a member failed with %s", self._key, type(error).__name__)
-            return sighting._replace(fault=_BROKEN)
+            return view._replace(fault=_BROKEN)
 
     async def _place(self, remote: Remote, found: Document | None, spec: Document, pause: dict[str, str]) -> Document:
         if found is None:
@@ -144,8 +143,10 @@ class Link:
             await old[1].close()
 
 
-def _sighting(found: Document | None) -> Sighting:
+def _view_of(found: Document | None) -> MemberView:
     if found is None:
-        return Sighting(reached=True)
+        return MemberView(reached=True)
     status = AutoscalerStatus.parse_status(found.get("status"))
-    return Sighting(reached=True, status=status, current=status.observed_generation == found["metadata"]["generation"])
+    return MemberView(
+        reached=True, status=status, current=status.observed_generation == found["metadata"]["generation"]
+    )

@@ -4,21 +4,22 @@ Deployments and StatefulSets are watched, and only their counts are kept, so the
 are Ready. Weir may not read every kind that it can scale, so the pods of any other kind are listed at a bounded rate.
 """
 
-import asyncio
 import logging
 import math
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
 from controller.autoscalers.plan import readiness
-from controller.autoscalers.plan.conditions import Finding
-from controller.autoscalers.plan.readiness import Census, Shortfall
-from controller.autoscalers.plan.situation import Cause
-from controller.autoscalers.plan.timers import Clock
-from controller.autoscalers.state import Memory
-from controller.targets.workloads import Workloads
+from controller.autoscalers.plan.objective import Supply
+from controller.autoscalers.plan.readiness import REPLICAS_READY, ReplicaCount, Shortfall
+from controller.runtime.clock import Clock
+from controller.runtime.conditions import Cause, Finding, findings_of
+from controller.runtime.index import Index
+from controller.targets.base import Context, TargetState
+from controller.targets.scales import Workloads
 from weir_core.errors import WeirError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
@@ -27,6 +28,7 @@ from weir_core.kube.optional import OptionalInformer
 from weir_core.resources.autoscaler import AutoscalerSpec, ScaleTargetRef
 from weir_core.resources.status import AutoscalerStatus
 from weir_core.resources.stored import Stored
+from weir_core.serving import run_together
 
 _LISTS_A_SECOND = 5
 _SOONEST_LIST, _LIST_AT_REST, _LATEST_LIST = 5.0, 30.0, 300.0
@@ -46,12 +48,12 @@ class _Tracked:
     shortfall: Shortfall = Shortfall()  # noqa: RUF009
     selector: str | None = None
     listed_at: float = -math.inf
-    listed: Census | None = None
+    listed: ReplicaCount | None = None
     fault: Cause | None = None
     written_at: float = -math.inf
 
 
-class CensusTaker:
+class ReplicaCounter:
     def __init__(
         self, kube: Kube, workloads: Workloads, namespaces: Sequence[str], touch: Callable[[Key], None]
     ) -> None:
@@ -59,67 +61,74 @@ class CensusTaker:
         self._touch = touch
         self._informers = {
             (kind.api_version, kind.name): OptionalInformer(
-                kube, kind, readiness.census_of_workload, partial(self._changed, kind.name), namespaces=namespaces
+                kube, kind, readiness.count_workload, partial(self._changed, kind.name), namespaces=namespaces
             )
             for kind in (kinds.DEPLOYMENT, kinds.STATEFUL_SET)
         }
         self._tracked: dict[Key, _Tracked] = {}
-        self._askers: dict[tuple[str, str, str], tuple[Key, ...]] = {}
+        self._askers: Index[Key] = Index()
         """The Autoscalers of each workload, by its namespace, kind and name."""
         self._short: set[Key] = set()
         self._at_rest: set[Key] = set()
         """Those whose pods are listed. Each set has a rate of its own, so that a start is seen to its end."""
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as group:
-            for informer in self._informers.values():
-                group.create_task(informer.run())
+        await run_together(*(informer.run() for informer in self._informers.values()))
 
     def forget(self, key: Key) -> None:
         self._short.discard(key)
         self._at_rest.discard(key)
         if (tracked := self._tracked.pop(key, None)) and tracked.ref:
-            workload = (key.namespace, tracked.ref.kind, tracked.ref.name)
-            if others := tuple(other for other in self._askers.pop(workload) if other != key):
-                self._askers[workload] = others
+            self._askers.move(key, [(key.namespace, tracked.ref.kind, tracked.ref.name)], [])
 
-    async def review(
+    async def review(self, context: Context) -> Supply:
+        """Report `ReplicasReady` and `status.readyReplicas`, once the pass has scaled."""
+        report, clock = context.report, Clock(time.time())
+        status = context.status.model_copy(update=report.status)
+        same_target = context.status.target == status.target
+        before = findings_of(status.conditions).get(REPLICAS_READY) if same_target else None
+        finding, ready = await self._count(context.stored, status, before, context.state, clock)
+        report.findings[REPLICAS_READY], report.status["ready_replicas"] = finding, ready
+        report.recheck(clock.next)
+        replicas = status.replicas or 0
+        return Supply(context.state.plan, replicas, lacks_pods=finding.status == "False" or ready == 0 < replicas)
+
+    async def _count(
         self,
         stored: Stored[AutoscalerSpec],
         status: AutoscalerStatus,
         before: Finding | None,
-        memory: Memory,
+        state: TargetState,
         clock: Clock,
     ) -> tuple[Finding, int | None]:
-        """`ReplicasReady` and `status.readyReplicas`. `status` has what this pass has done."""
         tracked, allowance = self._track(stored), readiness.start_allowance(status.learned or ())
-        if memory.scale:
-            tracked.selector = memory.scale.selector
-        if seen := memory.follower and memory.follower.seen:
-            census, tracked.fault = readiness.census_of_tasks(seen), readiness.fault_of_tasks(seen)
-            tracked.shortfall = readiness.next_shortfall(tracked.shortfall, census, clock.now)
+        if state.scale:
+            tracked.selector = state.scale.selector
+        if seen := state.driver and state.driver.seen:
+            count, tracked.fault = readiness.count_tasks(seen), readiness.fault_of_tasks(seen)
+            tracked.shortfall = readiness.next_shortfall(tracked.shortfall, count, clock.now)
         elif counted := await self._count_pods(stored.key, tracked, status, before, allowance, clock):
-            census = counted
+            count = counted
         elif tracked.selector == "":
             return _NO_SELECTOR, None
         else:
             clock.reached(clock.now + _LIST_AT_REST)
             return before or _NOT_COUNTED, status.ready_replicas
         finding = readiness.replicas_ready(
-            census, tracked.fault, tracked.shortfall, before, allowance, clock, connector=tracked.ref is None
+            count, tracked.fault, tracked.shortfall, before, allowance, clock, connector=tracked.ref is None
         )
-        if census.ready != status.ready_replicas:
+        if count.ready != status.ready_replicas:
             if (
                 finding == before
-                and census.ready < census.asked
+                and count.ready < count.asked
                 and not clock.reached(tracked.written_at + _BETWEEN_WRITES)
             ):
                 return finding, status.ready_replicas
             tracked.written_at = clock.now
-        return finding, census.ready
+        return finding, count.ready
 
-    def _changed(self, kind: str, key: Key, *_: Census | None) -> None:
-        for asker in self._askers.get((key.namespace, kind, key.name), ()):
+    def _changed(self, kind: str, key: Key, *_: ReplicaCount | None) -> None:
+        for asker in self._askers.get((key.namespace, kind, key.name)):
             self._touch(asker)
 
     def _track(self, stored: Stored[AutoscalerSpec]) -> _Tracked:
@@ -128,8 +137,7 @@ class CensusTaker:
             self.forget(key)
             self._tracked[key] = _Tracked(ref)
             if ref:
-                workload = (key.namespace, ref.kind, ref.name)
-                self._askers[workload] = (*self._askers.get(workload, ()), key)
+                self._askers.move(key, [], [(key.namespace, ref.kind, ref.name)])
         return self._tracked[key]
 
     async def _count_pods(
@@ -140,7 +148,7 @@ class CensusTaker:
         before: Finding | None,
         allowance: float,
         clock: Clock,
-    ) -> Census | None:
+    ) -> ReplicaCount | None:
         if (ref := tracked.ref) is None:
             return None
         # Pods that are cut off are not Ready on purpose.
@@ -148,24 +156,24 @@ class CensusTaker:
         informer = self._informers.get((ref.api_version, ref.kind))
         watched = informer is not None and not informer.refused(key.namespace)
         if informer and watched:
-            census = informer.items.get(Key(key.namespace, ref.name))
-            census = census and census._replace(asked=census.asked - cut_off)
+            count = informer.items.get(Key(key.namespace, ref.name))
+            count = count and count._replace(asked=count.asked - cut_off)
         else:
             asked = (status.replicas or 0) - cut_off
             await self._list_if_due(key, tracked, asked, allowance, clock, watched=False)
             # A list from before the count was raised says nothing of the new pods.
-            census = tracked.listed and tracked.listed._replace(asked=min(asked, tracked.listed.asked))
-        if census is None:
+            count = tracked.listed and tracked.listed._replace(asked=min(asked, tracked.listed.asked))
+        if count is None:
             return None
-        tracked.shortfall = readiness.next_shortfall(tracked.shortfall, census, clock.now)
+        tracked.shortfall = readiness.next_shortfall(tracked.shortfall, count, clock.now)
         if watched:
-            if census.made and not census.failure and readiness.is_overdue(tracked.shortfall, before, allowance, clock):
-                await self._list_if_due(key, tracked, census.asked, allowance, clock, watched=True)
+            if count.made and not count.failure and readiness.is_overdue(tracked.shortfall, before, allowance, clock):
+                await self._list_if_due(key, tracked, count.asked, allowance, clock, watched=True)
             else:
                 tracked.fault = None
                 self._short.discard(key)
                 self._at_rest.discard(key)
-        return census
+        return count
 
     async def _list_if_due(
         self, key: Key, tracked: _Tracked, asked: int, allowance: float, clock: Clock, *, watched: bool
@@ -180,11 +188,11 @@ class CensusTaker:
             if tracked.selector:
                 pods = await self._workloads.cached_pods(key.namespace, tracked.selector)
                 tracked.fault = readiness.fault_of_pods(pods, clock.now - allowance)
-                tracked.listed = census = readiness.census_of_pods(asked, pods)
-                if not watched and census.made < asked:
+                tracked.listed = count = readiness.count_pods(asked, pods)
+                if not watched and count.made < asked:
                     with suppress(WeirError):  # the finding stands without its cause
                         workload = await self._workloads.whole(key.namespace, tracked.ref)
-                        tracked.listed = census._replace(failure=readiness.replica_failure(workload))
+                        tracked.listed = count._replace(failure=readiness.replica_failure(workload))
         except WeirError as error:  # scaling does not depend on it
             log.warning("Autoscaler %s: listing its pods: %s", key, error)
             tracked.listed = None

@@ -28,7 +28,7 @@ class Record:
     gone: bool = False
 
 
-class Ledger:
+class JobHistory:
     def __init__(self, since: float) -> None:
         self.records: dict[str, Record] = {}
         self.since = since
@@ -40,7 +40,7 @@ class Ledger:
         self._trials = 0
 
     def saw(self, job: Job, now: float) -> None:
-        """Sightings may come out of order, which can only make a time later than it was."""
+        """Reports of a Job may come out of order, which can only make a time later than it was."""
         record = self.records.get(job.name)
         if record is None:
             record = self.records[job.name] = Record(now)
@@ -54,7 +54,7 @@ class Ledger:
         if job.finished is not None and not record.judged:
             record.judged = True
             if job.phase == "Complete":
-                self.forgive()
+                self.reset_failures()
             elif job.finished - job.created < QUICK:
                 self._failures, self._last_failure = self._failures + 1, now
                 if self._failures >= FAILURES_TO_BACK_OFF and self.retry_at is None:
@@ -72,14 +72,14 @@ class Ledger:
             self._trials = min(self._trials + 1, 10)
             self.retry_at = now + min(_LONGEST_WAIT, _FIRST_WAIT * 2**self._trials)
 
-    def forgive(self) -> None:
+    def reset_failures(self) -> None:
         self._failures, self._trials, self.retry_at = 0, 0, None
 
-    def tidy(self, now: float) -> None:
+    def prune(self, now: float) -> None:
         """Ends a run of failures that a later Job has outlived, and forgets Jobs that are long gone."""
         working = (each for each in self.records.values() if each.ended is None and each.began is not None)
         if self._failures and any(self._last_failure <= each.seen <= now - QUICK for each in working):
-            self.forgive()
+            self.reset_failures()
         gone = sorted((each.ended or 0.0, name) for name, each in self.records.items() if each.gone)
         for index, (ended, name) in enumerate(gone):
             if ended > now - _REMEMBER and len(gone) - index <= _MOST_GONE:
