@@ -4,7 +4,7 @@ import asyncio
 
 from controller.admission.holders import Holders
 from controller.admission.verdict import Verdict
-from weir_core.checks import faults_of, held_target
+from weir_core.checks import faults_of, held_target, shows_newer_crd
 from weir_core.kube import kinds
 from weir_core.kube.kinds import Document
 from weir_core.located import Fault
@@ -13,7 +13,6 @@ from weir_core.resources.stored import Stored
 
 _CATCH_UP = 0.25
 """How long the caches get to show a write just before this one, such as the holder's deletion."""
-_UNKNOWN = ("unknown field", "unknown kind")
 _NOT_SYNCED = "Weir is starting, and has not checked whether the target is free; see the Ready condition"
 
 
@@ -22,7 +21,7 @@ async def review_resource(request: Document, holders: Holders) -> Verdict:
     if new["metadata"].get("deletionTimestamp") or (old and old.get("spec") == new.get("spec")):
         return Verdict()
     if faults := faults_of(new):
-        return _of_faults(faults, faults_of(old) if old else [])
+        return _of_faults(new["kind"], faults, faults_of(old) if old else [])
     if new["kind"] != kinds.AUTOSCALER.name:
         return Verdict()
     autoscaler = Stored.read(AutoscalerSpec, new)
@@ -42,10 +41,10 @@ async def review_resource(request: Document, holders: Holders) -> Verdict:
     return Verdict(refusals=(text,)) if conflict.lasting and not lenient else Verdict(warnings=(text,))
 
 
-def _of_faults(faults: list[Fault], before: list[Fault]) -> Verdict:
+def _of_faults(kind: str, faults: list[Fault], before: list[Fault]) -> Verdict:
     texts = {fault: f"{fault.field}: {fault.message}" for fault in faults}
     # The API server has pruned what its CRD lacks. So the CRD is newer than this replica, as during an upgrade.
-    if any(fault.message.startswith(_UNKNOWN) for fault in faults):
+    if any(shows_newer_crd(kind, fault) for fault in faults):
         return Verdict(warnings=tuple(texts.values()))
     return Verdict(
         refusals=tuple(text for fault, text in texts.items() if fault not in before),

@@ -77,7 +77,12 @@ class Scaler:
         if await self._hpas.release_all(stored, keep=key) and key:
             claim_hpa(self._caches, stored)  # raises, since the one that was given back holds the target
         basis = (stored.generation, hpa and hpa.progress, now // (_PREVIEW_POLL if spec.proxied else 60))
-        if basis != state.scale_basis or spec.staged:
+        # Until the HPA has seen the zero, its status cannot show that somebody undid it.
+        reported = hpa.progress.current if hpa and hpa.progress else 0
+        unseen_zero = context.status.replicas == 0 and reported > 0 and not spec.proxied
+        if unseen_zero:
+            report.recheck(now + self._sync_period)
+        if basis != state.scale_basis or spec.staged or unseen_zero:
             state.scale, state.scale_basis = None, basis
         cached = state.scale is not None
         decision = await self._decide(context, target, hpa)

@@ -4,6 +4,7 @@ An APIService with no server behind it stops every namespace from being deleted,
 that API from another adapter. Neither can be ruled out where manifests are rendered with no cluster at hand.
 """
 
+import asyncio
 import hashlib
 import json
 import logging
@@ -14,12 +15,9 @@ from typing import NamedTuple
 
 from controller.runtime.reconciler import Outcome, Reconciler
 from weir_core.duration import parse_time
-from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Key, Kind
-from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
-from weir_core.net.resolving import dial
 
 WITHDRAW_AFTER = 300.0
 """How long an API may be unavailable before it is taken back."""
@@ -125,9 +123,10 @@ class ApiServiceReconciler(Reconciler):
     async def _is_ready(self, manifest: Document) -> bool:
         adapter = service_of(manifest)
         if host := (await self._kube.get(kinds.SERVICE.path(*adapter)))["spec"].get("externalName"):
-            with suppress(TransientError):
-                anywhere = AddressPolicy.parse(allow=DENIED_BY_DEFAULT)  # the administrator gave the name
-                (await dial(host, manifest["spec"]["service"]["port"], anywhere, 5)).close()
+            with suppress(OSError):  # the administrator gave the name, so no address policy applies
+                async with asyncio.timeout(5):
+                    _, writer = await asyncio.open_connection(host, manifest["spec"]["service"]["port"])
+                writer.close()
                 return True
             return False
         return bool((await self._kube.get(kinds.DEPLOYMENT.path(*adapter))).get("status", {}).get("readyReplicas"))

@@ -9,7 +9,7 @@ from controller.forecasts.objects import ForecastObjects, Place
 from controller.forecasts.plan import KINDS, JobObjects, first_run, job_objects, signals_with_job
 from controller.runtime.caches import Caches
 from controller.runtime.conditions import Cause, Finding
-from controller.runtime.reconciler import Outcome, Reconciler, is_refusal
+from controller.runtime.reconciler import INTERNAL_ERROR, Outcome, Reconciler, is_refusal
 from controller.settings import ControllerSettings
 from weir_core.errors import WaitingError, WeirError
 from weir_core.kube import kinds
@@ -160,4 +160,6 @@ def _cause(fault: WeirError) -> Cause:
     if is_refusal(fault):
         cure = "see the namespace's quotas and admission policies, and the controller's rights with `weir doctor`"
         return Cause("ForecastJobRefused", f"{fault.message}; {cure}")
+    if fault.reason == INTERNAL_ERROR:
+        return Cause("ForecastJobFailing", "the controller failed to keep the forecast's job; see its log")
     return Cause("ForecastJobFailing", f"{fault.message}; the controller keeps trying")

@@ -4,7 +4,7 @@ from controller.jobs.history import FAILURES_TO_BACK_OFF, QUICK
 from controller.jobs.plan import DOUBT, Plan, Situation
 from controller.runtime.conditions import Finding
 from controller.runtime.pause import PAUSED, PAUSED_REPLICAS
-from controller.runtime.signals import signals_healthy
+from controller.runtime.signals import ACTIVE_AWAKE, ACTIVE_UNKNOWN, signals_healthy
 from controller.runtime.status import EventType
 
 
@@ -37,9 +37,9 @@ def _ready(situation: Situation, refusal: Finding | None) -> Finding:
 
 def _active(situation: Situation) -> Finding:
     if situation.signals.summary.awake:
-        return Finding("True", "SignalAwake", "a signal is awake")
+        return ACTIVE_AWAKE
     if situation.signals.summary.reason:
-        return Finding("Unknown", "SignalUnknown", "no signal is awake, but one is unknown; see SignalsHealthy")
+        return ACTIVE_UNKNOWN
     return Finding("False", "Quiet", "no signal is awake")
 
 

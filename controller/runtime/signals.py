@@ -1,4 +1,4 @@
-"""What to believe about an Autoscaler's signals when the adapter has no current word on them."""
+"""What to believe about an object's signals, also when the adapter has no current word on them."""
 
 import math
 from typing import NamedTuple
@@ -7,11 +7,13 @@ from controller.runtime.conditions import Finding
 from weir_core.resources.status import Timers
 from weir_core.summary import WARMING, Summary
 
-SIGNAL_CONDITIONS = ("SignalsHealthy", "Active")
-VANISHED = "SignalVanished"
 GRACE = 10.0
 """How long a silence is waited out, so that an adapter's rollout changes nothing."""
 
+SIGNAL_CONDITIONS = ("SignalsHealthy", "Active")
+VANISHED = "SignalVanished"
+ACTIVE_AWAKE = Finding("True", "SignalAwake", "a signal is awake")
+ACTIVE_UNKNOWN = Finding("Unknown", "SignalUnknown", "no signal is awake, but one is unknown; see SignalsHealthy")
 _ADAPTER_DOWN = "the controller cannot list Readings; check the adapter's pods and the metrics.weir.dev APIService"
 _NO_READING = "the adapter has no Reading of this generation; check that its --namespaces cover this one"
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from controller.runtime.conditions import Cause
 from controller.targets.conflicts import WriterConflict
-from controller.targets.tasks import STEADY_AFTER, UNASSIGNED_FOR, Seen, may_write
+from controller.targets.tasks import STEADY_AFTER, UNASSIGNED_FOR, ConnectorState, may_write
 from weir_core.backoff import backoff_delay
 from weir_core.connectors import Connector
 from weir_core.errors import TransientError, WeirError
@@ -49,7 +49,7 @@ class ConnectorDriver:
     def __init__(self, identity: object, connector: Connector, conflict: WriterConflict, hooks: Hooks) -> None:
         self.identity = identity
         self.connector = connector
-        self.seen: Seen | None = None
+        self.seen: ConnectorState | None = None
         self.error: WeirError | None = None
         """Why the connector cannot be read."""
         self.trouble: Cause | None = None
@@ -113,7 +113,7 @@ class ConnectorDriver:
         elif not passing or lasted >= _REPORT_AFTER:
             self.trouble = Cause(error.reason, f"Kafka Connect: {error.message}")
 
-    async def _read(self) -> Seen:
+    async def _read(self) -> ConnectorState:
         config, status = await self.connector.read()
         now, old = time.monotonic(), self.seen
         if old is None or (old.tasks_max, old.status) != (config.tasks_max, status):
@@ -125,7 +125,7 @@ class ConnectorDriver:
         unassigned = "UNASSIGNED" in (status.state, *status.tasks)
         self._unassigned_since = min(self._unassigned_since, now) if unassigned else math.inf
         self._strimzi_cluster = config.strimzi_cluster
-        self.seen = Seen(
+        self.seen = ConnectorState(
             config.tasks_max,
             status,
             steady=now - self._changed >= STEADY_AFTER,
@@ -134,7 +134,7 @@ class ConnectorDriver:
         )
         return self.seen
 
-    async def _carry_out(self, seen: Seen) -> Cause | None:
+    async def _carry_out(self, seen: ConnectorState) -> Cause | None:
         order, now = self._order, time.monotonic()
         if order is None or order.tasks == seen.configured or seen.held:
             self._pending_since = math.inf

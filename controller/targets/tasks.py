@@ -22,7 +22,7 @@ _PLACEHOLDER = Cause("TasksMaxPlaceholder", "tasks.max is a placeholder, which W
 
 
 @dataclass(frozen=True)
-class Seen:
+class ConnectorState:
     tasks_max: int | None
     status: ConnectorStatus
     steady: bool
@@ -65,7 +65,7 @@ class Seen:
         return (self.short and len(self.status.tasks)) or self.configured
 
 
-def may_write(seen: Seen, wanted: int) -> bool:
+def may_write(seen: ConnectorState, wanted: int) -> bool:
     if wanted < 1 or wanted == seen.configured or seen.held or not seen.settled:
         return False
     return wanted < seen.configured or not seen.short

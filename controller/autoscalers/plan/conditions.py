@@ -2,7 +2,7 @@
 
 from controller.runtime.conditions import Cause, Finding
 from controller.runtime.pause import PAUSED, PAUSED_REPLICAS
-from controller.runtime.signals import VANISHED, vanished_signal
+from controller.runtime.signals import ACTIVE_AWAKE, ACTIVE_UNKNOWN, VANISHED, vanished_signal
 from controller.targets.decision import Plan, Situation
 from weir_core.duration import format_duration
 from weir_core.resources.autoscaler import AutoscalerSpec
@@ -20,13 +20,13 @@ def ready(situation: Situation, hpa_name: str, lacks_tolerance: bool = False) ->
 def active(situation: Situation, plan: Plan) -> Finding:
     spec = situation.spec
     if plan.awake:
-        return Finding("True", "SignalAwake", "a signal is awake")
+        return ACTIVE_AWAKE
     if plan.windows[0]:
         return Finding("True", "Schedule", f"schedule {plan.windows[0]} is open")
     if plan.timers.fallback:
         return Finding("True", "Fallback", "a signal is unknown, and the fallback is in force")
     if situation.signals.summary.reason:
-        return Finding("Unknown", "SignalUnknown", "no signal is awake, but one is unknown; see SignalsHealthy")
+        return ACTIVE_UNKNOWN
     if vanished := vanished_signal(situation.signals, plan.timers):
         return Finding("Unknown", VANISHED, f"signal {vanished} went with the pods; see SignalsHealthy")
     if plan.timers.idle:

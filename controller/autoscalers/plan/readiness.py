@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from controller.runtime.clock import Clock
 from controller.runtime.conditions import Cause, Finding
-from controller.targets.tasks import Seen
+from controller.targets.tasks import ConnectorState
 from weir_core.duration import parse_time
 from weir_core.gates import CUT_OFF_BY
 from weir_core.kube.kinds import Document
@@ -80,7 +80,7 @@ def count_pods(asked: int, pods: Sequence[Document]) -> ReplicaCount:
     return ReplicaCount(asked, sum(map(is_ready, pods)), sum(map(_counts, pods)))
 
 
-def count_tasks(seen: Seen) -> ReplicaCount:
+def count_tasks(seen: ConnectorState) -> ReplicaCount:
     failed = "FAILED" in (seen.status.state, *seen.status.tasks)
     return ReplicaCount(seen.real, seen.counts.running, seen.counts.created, seen.held if failed else None)
 
@@ -101,7 +101,7 @@ def fault_of_pods(pods: Sequence[Document], overdue_before: float) -> Cause | No
     return next((cause for cause in _BY_PRIORITY if cause in faults), None)
 
 
-def fault_of_tasks(seen: Seen) -> Cause | None:
+def fault_of_tasks(seen: ConnectorState) -> Cause | None:
     return seen.held if seen.status.state in ("PAUSED", "STOPPED") else None
 
 

@@ -66,22 +66,18 @@ class StagedTarget(Target):
         return await self._workload.trouble(context, now)
 
     async def _view(self, context: Context) -> StagedView:
-        spec, namespace, scale, workloads = (
-            context.spec,
-            context.stored.key.namespace,
-            context.state.scale,
-            self._workloads,
-        )
+        spec, namespace, scale = context.spec, context.stored.key.namespace, context.state.scale
         assert scale is not None
         assert spec.staging is not None
         lacking = _OFF if not self._gates.enabled else _FORBIDDEN if self._gates.refused(namespace) else None
         cutting, relative = spec.staging.cutoff and not lacking, not all(each.per_replica for each in context.inputs)
-        listed = await workloads.pods(namespace, scale.selector) if scale.selector and (cutting or relative) else []
+        needs_pods = scale.selector and (cutting or relative)
+        listed = await self._workloads.pods(namespace, scale.selector) if needs_pods else []
         pods = [pod for pod in map(Pod.read, listed) if pod]
         ready = sum(pod.ready and not pod.cut for pod in pods) if relative and scale.selector else None
         if not cutting:
             return StagedView(scale, PodOrder(scale.replicas), (), ready, lacking if spec.staging.cutoff else None)
-        workload = await workloads.whole(namespace, context.ref)
+        workload = await self._workloads.whole(namespace, context.ref)
         pods = [pod for pod in pods if pod.workload == describe(spec)]
         order = order_pods(workload, pods)
         scale = scale._replace(replicas=order.replicas, version=workload["metadata"]["resourceVersion"])

@@ -3,7 +3,7 @@ import pytest
 from controller.autoscalers.plan import readiness
 from controller.autoscalers.plan.readiness import ReplicaCount, Shortfall
 from controller.runtime.clock import Clock
-from controller.targets.tasks import Seen
+from controller.targets.tasks import ConnectorState
 from weir_core.connect import ConnectorStatus
 from weir_core.duration import format_time
 from weir_core.gates import CUT_OFF_BY
@@ -111,5 +111,7 @@ def test_a_learned_start_takes_the_place_of_the_default():
     ],
 )
 def test_a_connector_counts_its_running_tasks_and_may_choose_to_start_fewer(tasks, count):
-    found = readiness.count_tasks(Seen(3, ConnectorStatus(state="RUNNING", worker="w", tasks=tasks), steady=True))
+    found = readiness.count_tasks(
+        ConnectorState(3, ConnectorStatus(state="RUNNING", worker="w", tasks=tasks), steady=True)
+    )
     assert (found.asked, found.ready, found.failure and found.failure.reason) == count

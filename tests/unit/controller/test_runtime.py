@@ -51,6 +51,7 @@ class Scripted(Reconciler):
 
     async def waits(self):
         await asyncio.sleep(3600)
+        self.task.cancel()
         return [later - earlier for earlier, later in pairwise(self.times)]
 
 

@@ -13,7 +13,8 @@ from controller.targets.decision import Count, Situation
 from controller.targets.staging.pod_order import PodOrder, arrange, order_pods
 from controller.targets.staging.pods import Pod
 from controller.targets.staging.ramp import next_stage, proxy_count
-from metrics_adapter.readings.verdicts import Judge
+from metrics_adapter.catalog.scalers import Plan
+from metrics_adapter.readings.verdicts import judge
 from metrics_adapter.sources.base import Sample
 from tests.unit.controller.world import BUSY, CPU, FAILING, MONDAY_NOON, autoscaler_spec
 from weir_core.errors import InvalidError
@@ -225,9 +226,9 @@ def test_pods_that_a_quota_keeps_from_existing_do_not_hold_a_fall():
     ("value", "ready", "wish"), [(140, 10, 20), (140, 5, 10), (210, 5, 15), (80, 5, 10), (35, 5, 5)]
 )
 def test_pods_that_are_starting_do_not_multiply_a_wish(value, ready, wish):
-    judge = Judge(autoscaler_spec(signals=[], metrics=[CPU], staging={"scaleUp": QUARTERS}))
+    plan = Plan.of_autoscaler(autoscaler_spec(signals=[], metrics=[CPU], staging={"scaleUp": QUARTERS}))
 
-    assert judge.verdicts({"metrics_0": Sample(value, 0)}, 10, ready=ready)["metrics_0"].wish == wish
+    assert judge(plan, {"metrics_0": Sample(value, 0)}, 10, ready=ready)["metrics_0"].wish == wish
 
 
 @pytest.mark.parametrize(

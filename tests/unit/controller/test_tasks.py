@@ -1,13 +1,13 @@
 import pytest
 
-from controller.targets.tasks import Seen, may_write
+from controller.targets.tasks import ConnectorState, may_write
 from weir_core.connect import ConnectorStatus
 
 R = "RUNNING"
 
 
 def seen(tasks_max, *tasks, state=R, steady=True):
-    return Seen(tasks_max, ConnectorStatus(state, "worker:8083", tasks), steady)
+    return ConnectorState(tasks_max, ConnectorStatus(state, "worker:8083", tasks), steady)
 
 
 @pytest.mark.parametrize(

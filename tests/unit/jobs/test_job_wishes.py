@@ -6,12 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from metrics_adapter.catalog.binding import Binder
-from metrics_adapter.catalog.catalog import Listed
-from metrics_adapter.readings.jobs import combined_wish, for_jobs, hidden_wish
-from metrics_adapter.readings.verdicts import Judge
+from metrics_adapter.catalog.scalers import Scaler
+from metrics_adapter.readings.jobs import combined_wish, hidden_wish
+from metrics_adapter.readings.verdicts import judge
 from metrics_adapter.sources.base import Failure, Sample
 from weir_core.checks import faults_of
-from weir_core.kube.kinds import Key
+from weir_core.kube.kinds import JOB_SCALER, Key
 
 POD = {"restartPolicy": "Never", "containers": [{"name": "main", "image": "worker"}]}
 LAG = {"name": "a", "connectionRef": {"name": "k"}, "kafka": {"consumerGroup": "g"}, "target": {"averageValue": 10}}
@@ -25,10 +25,10 @@ def manifest(name="app", pod=POD, **spec):
 
 def wish(combine, *results, of=combined_wish, **settings):
     signals = [LAG | {"name": f"s{index}", "activation": 2} for index in range(len(results))]
-    spec = Listed.read_job_scaler(manifest(signals=signals, **settings)).stored.spec
+    plan = Scaler.read(JOB_SCALER, manifest(signals=signals, combine=combine, **settings)).plan
     samples = [Sample(each, time.monotonic()) if isinstance(each, int) else each for each in results]
-    verdicts = Judge(spec).verdicts({f"s{index}": each for index, each in enumerate(samples)}, None)
-    return of(spec, combine, for_jobs(spec, verdicts))
+    verdicts = judge(plan, {f"s{index}": each for index, each in enumerate(samples)}, None)
+    return of(plan, verdicts)
 
 
 @pytest.mark.parametrize(("combine", "expected"), [("Max", 6), ("Min", 2), ("Sum", 7), ("Average", 4)])
