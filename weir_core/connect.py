@@ -8,10 +8,10 @@ from urllib.parse import quote
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import InvalidError, TransientError, WaitingError
-from weir_core.net.addresses import AddressPolicy
+from weir_core.logins.http_system import HttpSystemClient
 from weir_core.net.http import Reply
-from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.large_replies import decode
+from weir_core.sources.kafka_connect import ConnectSystem
 
 _READ_TIMEOUT = 5.0
 _WRITE_TIMEOUT = 20.0
@@ -47,10 +47,10 @@ def configured_tasks(config: Config) -> int | None:
 
 
 class ConnectClient:
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        assert endpoint.spec.kafka_connect is not None
-        self._http = HttpSystemClient(endpoint, endpoint.spec.kafka_connect, policy)
-        self._may_replace = endpoint.spec.kafka_connect.allow_config_replace
+    def __init__(self, endpoint: Endpoint) -> None:
+        system = endpoint.system(ConnectSystem)
+        self._http = HttpSystemClient(endpoint, system)
+        self._may_replace = system.allow_config_replace
 
     async def config(self, name: str) -> Config:
         config = await _json(_checked(name, await self._request("GET", _path(name, "config"), _READ_TIMEOUT)))

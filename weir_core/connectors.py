@@ -10,8 +10,9 @@ from weir_core.errors import WaitingError
 from weir_core.kube.client import Kube
 from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Document, Key
+from weir_core.logins.http_system import base_url
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.http_system import base_url
+from weir_core.sources.kafka_connect import ConnectSystem
 
 STRIMZI_CLUSTER_LABEL = "strimzi.io/cluster"
 
@@ -41,8 +42,7 @@ def _consuming(config: Config, status: ConnectorStatus) -> dict[str, str]:
 
 def cluster_id(endpoint: Endpoint) -> str:
     """Equal for Connections with one URL. It is a hash, since the URL may come from a Secret."""
-    assert endpoint.spec.kafka_connect is not None
-    return hashlib.sha256(base_url(endpoint, endpoint.spec.kafka_connect).lower().encode()).hexdigest()[:16]
+    return hashlib.sha256(base_url(endpoint, endpoint.system(ConnectSystem)).lower().encode()).hexdigest()[:16]
 
 
 def connector_id(cluster: str, name: str) -> str:
@@ -71,7 +71,7 @@ class Connector(ABC):
 
 class RestConnector(Connector):
     def __init__(self, endpoint: Endpoint, name: str, policy: AddressPolicy) -> None:
-        self._client = ConnectClient(endpoint, policy)
+        self._client = ConnectClient(endpoint.under(policy))
         self._name = name
 
     async def read(self) -> tuple[ConnectorConfig, ConnectorStatus]:

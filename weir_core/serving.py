@@ -12,10 +12,10 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import uvicorn
-import uvloop
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from weir_core.errors import InvalidError
+from weir_core.net.guard import GuardedLoop
 from weir_core.settings import Address
 
 Scope = MutableMapping[str, Any]
@@ -176,4 +176,5 @@ def run_process(main: Callable[[], Coroutine[Any, Any, None]]) -> None:
     gc.freeze()
     gc.set_threshold(5000, 10, 100)
     _return_large_blocks()
-    uvloop.run(supervised())
+    with asyncio.Runner(loop_factory=GuardedLoop) as runner:
+        runner.run(supervised())

@@ -95,14 +95,12 @@ class Source(ABC, Generic[QueryT]):
 
 
 class Driver(ABC, Generic[QueryT]):
-    unit = ""
     trial_query: QueryT
     """A cheap query that shows whether a Connection works."""
     harmless_in_trial: tuple[str, ...] = ()
     """The reasons for which it fails although the address and the login are right."""
 
-    def __init__(self, policy: AddressPolicy) -> None:
-        self.policy = policy
+    policy: AddressPolicy
 
     @abstractmethod
     def open(self, endpoint: Endpoint) -> Source[QueryT]:

@@ -8,10 +8,9 @@ from urllib.parse import urlencode
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.http_system import HttpSystemClient
+from weir_core.logins.http_system import HttpSystemClient
 from weir_core.net.large_replies import decode
-from weir_core.sources.graphite import GraphiteQuery
+from weir_core.sources.graphite import GraphiteQuery, GraphiteSystem
 
 DEFAULT_WINDOW = 300
 
@@ -54,10 +53,9 @@ def interpret(document: Any, query: GraphiteQuery, started: float, now: float) -
 
 
 class GraphiteSource(PolledSource[GraphiteQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        assert endpoint.spec.graphite is not None
-        self._http = HttpSystemClient(endpoint, endpoint.spec.graphite, policy)
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        self._http = self.own(HttpSystemClient(endpoint, endpoint.system(GraphiteSystem)))
 
     async def read(self, query: GraphiteQuery, timeout: float) -> Result:
         started, window = time.monotonic(), math.ceil(query.window or DEFAULT_WINDOW)
@@ -68,13 +66,9 @@ class GraphiteSource(PolledSource[GraphiteQuery]):
         reply.raise_for_status()
         return await decode(len(reply.body), lambda: interpret(reply.json(), query, started, time.time()))
 
-    async def close(self) -> None:
-        await super().close()
-        await self._http.close()
-
 
 class GraphiteDriver(Driver[GraphiteQuery]):
     trial_query = GraphiteQuery(query="weir.doctor", on_empty="Zero")
 
     def open(self, endpoint: Endpoint) -> GraphiteSource:
-        return GraphiteSource(endpoint, self.policy)
+        return GraphiteSource(endpoint)

@@ -10,12 +10,11 @@ from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
 from weir_core.locations import locate, parse_path, parse_series
-from weir_core.net.addresses import AddressPolicy
+from weir_core.logins.http_system import HttpSystemClient
 from weir_core.net.http import Reply
-from weir_core.net.http_system import HttpSystemClient
 from weir_core.net.large_replies import decode
 from weir_core.quantity import parse_quantity
-from weir_core.sources.http import HttpQuery, climbs
+from weir_core.sources.http import HttpEndpoint, HttpQuery, climbs
 from weir_core.telemetry import read_series
 
 MAX_YAML_BYTES = 256 << 10
@@ -97,12 +96,11 @@ def is_under(base: str, url: str) -> bool:
 
 
 class HttpSource(PolledSource[HttpQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        system = endpoint.spec.http
-        assert system is not None
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        system = endpoint.system(HttpEndpoint)
         self._parameters = [(each.name, endpoint.text(each).strip()) for each in system.query_parameters]
-        self._http = HttpSystemClient(endpoint, system, policy)
+        self._http = self.own(HttpSystemClient(endpoint, system))
         # The URL bounds what a signal may read with the Connection's login, and a redirect must not widen that.
         logins = (system.basic_auth, system.bearer_token, system.oauth, system.tls, system.headers, self._parameters)
         self._may_follow = partial(is_under, self._http.url) if any(logins) else None
@@ -116,14 +114,10 @@ class HttpSource(PolledSource[HttpQuery]):
         reply.raise_for_status()
         return await decode(len(reply.body) * _COST[query.format], partial(interpret, reply, query, started))
 
-    async def close(self) -> None:
-        await super().close()
-        await self._http.close()
-
 
 class HttpDriver(Driver[HttpQuery]):
     trial_query = HttpQuery(value_location="weir-doctor")
     harmless_in_trial = ("EmptyResult", "NotANumber", "NotFound", "ResponseTooLarge", "WrongFormat")
 
     def open(self, endpoint: Endpoint) -> HttpSource:
-        return HttpSource(endpoint, self.policy)
+        return HttpSource(endpoint)

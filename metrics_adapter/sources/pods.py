@@ -8,7 +8,6 @@ from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.sources.pods import PodCount as PodCount
 
-INTERVAL = 5.0
 MAX_PODS = 20_000
 
 _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
@@ -16,7 +15,7 @@ _UNFINISHED = "status.phase!=Succeeded,status.phase!=Failed"
 
 class PodsSource(PolledSource[PodCount]):
     def __init__(self, kube: Kube) -> None:
-        super().__init__()
+        super().__init__(None)
         self._kube = kube
 
     async def read(self, query: PodCount, timeout: float) -> Result:

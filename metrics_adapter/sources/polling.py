@@ -6,9 +6,14 @@ import math
 import time
 from abc import abstractmethod
 from collections.abc import Callable
+from contextlib import AsyncExitStack, nullcontext
+from functools import partial
+from typing import Protocol, TypeVar
 
 from metrics_adapter.sources.base import Failure, QueryT, Result, Source
+from weir_core.endpoint import Endpoint
 from weir_core.errors import WeirError
+from weir_core.net.guard import guarded
 from weir_core.net.large_replies import keeping_slot
 from weir_core.tasks import Tasks
 
@@ -20,15 +25,30 @@ _LONGEST_QUEUE = 3
 log = logging.getLogger(__name__)
 
 
+class Client(Protocol):
+    async def close(self) -> None: ...
+
+
+ClientT = TypeVar("ClientT", bound=Client)
+
+
 def read_timeout(interval: float) -> float:
     return min(max(interval, 5.0), 30.0)
 
 
 class PolledSource(Source[QueryT]):
-    def __init__(self) -> None:
+    def __init__(self, endpoint: Endpoint | None = None) -> None:
+        """Reads connect only where the endpoint may. There is none for a source that reads only the cluster."""
+        self._guarded = partial(guarded, endpoint.policy) if endpoint else nullcontext
         self._tasks = Tasks()
         self._slots = asyncio.Semaphore(MAX_READS_IN_FLIGHT)
         self._answered = -math.inf
+        self._clients = AsyncExitStack()
+
+    def own(self, client: ClientT) -> ClientT:
+        """Have `client` closed with this source, after its last read."""
+        self._clients.push_async_callback(client.close)
+        return client
 
     @abstractmethod
     async def read(self, query: QueryT, timeout: float) -> Result:
@@ -82,7 +102,8 @@ class PolledSource(Source[QueryT]):
         try:
             # The source's own deadline gives the better message. A large reply counts until it has been decoded.
             async with asyncio.timeout(timeout + 1), keeping_slot():
-                return await self.read(query, timeout)
+                with self._guarded():
+                    return await self.read(query, timeout)
         except WeirError as error:
             return Failure(error.reason, error.message)
         except TimeoutError:
@@ -93,3 +114,5 @@ class PolledSource(Source[QueryT]):
 
     async def close(self) -> None:
         await self._tasks.close()
+        with self._guarded():  # a client may connect to take its leave
+            await self._clients.aclose()

@@ -8,12 +8,12 @@ from typing import Any
 
 from metrics_adapter.sources.base import Driver, Source
 from weir_core.kube.client import Kube
-from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.registry import KEDA_TYPES
+from weir_core.net.addresses import NOWHERE, AddressPolicy
 
 
-def load_driver(source: str, policy: AddressPolicy) -> Driver[Any]:
-    driver: Driver[Any] = _defined_for(source, Driver)(policy)
+def load_driver(source: str, policy: AddressPolicy = NOWHERE) -> Driver[Any]:
+    driver: Driver[Any] = _defined_for(source, Driver)()
+    driver.policy = policy
     return driver
 
 
@@ -25,13 +25,9 @@ def open_unconnected(source: str, kube: Kube) -> Source[Any]:
 
 def _defined_for(source: str, base: type) -> Any:
     """The one subclass of `base` that the source's module defines."""
-    module = import_module(f"{__package__}.{'connect' if source == 'kafka_connect' else source}")
+    module = import_module(f"{__package__}.{source}")
     if hasattr(module, "__path__"):
         module = import_module(f"{module.__name__}.driver")
     own = (each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__)
     (found,) = (each for each in own if issubclass(each, base))
     return found
-
-
-def load_keda_mapping(trigger_type: str) -> object:
-    return KEDA_TYPES[trigger_type].map_trigger

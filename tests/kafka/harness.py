@@ -25,7 +25,7 @@ from tests.support.waiting import eventually
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.connection import ConnectionSpec, values_in
-from weir_core.resources.queries import KafkaQuery
+from weir_core.sources.kafka import KafkaQuery
 
 USERS = {"reader": "reader-secret", "least": "least-secret", "partial": "partial-secret", "slow": "slow-secret"}
 LOOPBACK = AddressPolicy.parse(["127.0.0.0/8"])
@@ -134,12 +134,12 @@ class Watched:
 class Weir:
     def __init__(self, loop, default, policy=LOOPBACK):
         self._loop, self._default, self._sources = loop, default, {}
-        self.driver = KafkaDriver(policy)
+        self._policy, self.driver = policy, KafkaDriver()
 
     def watch(self, group, at=None, interval=0.25, model=KafkaQuery, **query):
         at = at or self._default
         if at.identity not in self._sources:
-            self._sources[at.identity] = self._loop.call(self.driver.open, at)
+            self._sources[at.identity] = self._loop.call(self.driver.open, at.under(self._policy))
         asked = model.model_validate({"consumerGroup": group, **query})
         return Watched(self._loop, self._sources[at.identity], asked, interval)
 

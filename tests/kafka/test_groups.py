@@ -12,7 +12,7 @@ from tests.kafka.test_cases import begin, join, transactional
 from tests.kafka.test_cost import DESCRIBE_CONFIGS, DESCRIBE_GROUPS
 from tests.support.kafka import unique
 from tests.support.waiting import eventually
-from weir_core.resources.queries import MeteredQuery
+from weir_core.sources.kafka import MeteredQuery
 
 
 def test_a_misspelt_group_fails_once_pods_run_and_records_arrive_and_a_new_one_can_start(kafka, weir, cleanup):

@@ -43,7 +43,7 @@ async def test_only_the_namespaces_own_services_and_their_pods_are_permitted(clu
     running = asyncio.create_task(connections.run())
     try:
         await until(connections.synced.is_set)
-        policy = connections.resolve(home, ConnectionRef(name="web"), "http").narrow(AddressPolicy())
+        policy = connections.resolve(home, ConnectionRef(name="web"), "http").under(AddressPolicy()).policy
 
         assert [policy.permits(each) for each in (own, theirs, leads_anywhere)] == [True, False, False]
         await until(lambda: policy.permits("192.0.2.77"))

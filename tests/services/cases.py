@@ -97,7 +97,7 @@ def endpoint(source, system, secrets=None, *, shared=False):
 
 
 class Reader(harness.Reader):
-    """Reads through Probes. A query is JSON as under the source's key in a signal, or a model."""
+    """Reads through Queries. A query is JSON as under the source's key in a signal, or a model."""
 
     def watch(self, where, query):
         if isinstance(query, dict):

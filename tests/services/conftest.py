@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.services.cases import CANARY, Reader
-from tests.sources.harness import LOOPBACK
+from tests.sources.harness import LOOPBACK, pytest_asyncio_loop_factories  # noqa: F401
 
 _OWN = ("metrics_adapter", "weir_core")
 

@@ -8,6 +8,7 @@ from metrics_adapter.sources.registry import load_driver
 from tests.services.cases import CANARY, PASSWORD, Case, endpoint, secret
 from tests.sources.harness import LOOPBACK
 from weir_core.errors import WeirError
+from weir_core.net.guard import guarded
 
 
 class DatabaseCase(Case):
@@ -33,11 +34,12 @@ def trusting(server, client=None):
 @asynccontextmanager
 async def opened(where):
     """One source, as a function from a query to its value or `Reason: message`. A test may shorten the deadline."""
-    source = load_driver(where.spec.system, LOOPBACK).open(where)
+    source = load_driver(where.spec.system).open(where.under(LOOPBACK))
 
     async def read(query, timeout=15):
         try:
-            result = await source.read(query, timeout)
+            with guarded(LOOPBACK):
+                result = await source.read(query, timeout)
         except WeirError as error:
             result = error
         except TimeoutError:

@@ -7,7 +7,7 @@ from uuid import uuid4
 from tests.services.cases import PASSWORD, Case, secret
 from tests.services.servers import Service, from_conda, listening
 from tests.support.waiting import eventually
-from weir_core.net.oauth import basic_authorization
+from weir_core.logins.oauth import basic_authorization
 
 ODD_VHOST, ODD_PASSWORD = "shop/eu %2F", f"{PASSWORD}@/:%#"
 _CONFIG = """

@@ -35,7 +35,7 @@ from tests.services.cases import CANARY, all_cases, group
 from tests.services.relay import Relay
 from tests.sources.harness import latest, outcome, until
 from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.signal import SOURCES, Question
+from weir_core.resources.registry import SOURCES
 
 CASES = all_cases()
 COVERED_ELSEWHERE = {
@@ -112,7 +112,7 @@ def advertised(cases):
 
 
 def test_every_source_has_a_case():
-    sources = {Question.model_fields[name].alias for name in SOURCES}
+    sources = {source.key for source in SOURCES.values()}
     assert sources - set(COVERED_ELSEWHERE) == {case.source for case in CASES}
 
 

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from metrics_adapter.catalog.probes import is_awake
+from metrics_adapter.catalog.queries import is_awake
 from metrics_adapter.sources.grpc import link, push
 from tests.services.cases import PASSWORD, endpoint, group, secret
 from tests.services.grpc_case import GrpcPlugin, Polled
@@ -74,7 +74,7 @@ async def test_is_active_decides(server, jobs, reader, count, active):
 
 async def test_the_plugin_learns_who_asks_and_the_connections_entries_win(server, jobs, reader):
     query = GrpcQuery.parse({"metadata": [*jobs.query["metadata"], {"name": "password", "value": "mine"}]})
-    for key in (Key("shop", "orders"), Key("bank", "job:orders")):
+    for key in (Key("shop", "orders"), Key("bank", "orders")):
         assert await reader.outcome(Polled(server).endpoint(), query.asked_by(key)) == 10
     assert {(ref.namespace, ref.name) for ref in jobs.asked} == {("shop", "orders"), ("bank", "orders")}
 

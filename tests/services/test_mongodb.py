@@ -9,7 +9,6 @@ import dns.asyncresolver
 import dns.message
 import dns.rrset
 import pytest
-import uvloop
 from bson import ObjectId
 from pymongo import MongoClient
 
@@ -81,8 +80,7 @@ async def test_the_server_stops_a_slow_count(server, case):
     await until(lambda: not server.client.admin.command("currentOp", ns=f"shop.{name}")["inprog"])
 
 
-def test_tls_is_verified_even_where_the_string_says_not_to(server, case):
-    """On uvloop, as in the adapter."""
+async def test_tls_is_verified_even_where_the_string_says_not_to(server, case):
     query = MongodbQuery.parse(case.filled(2))
     server.client["$external"].command("createUser", "CN=certified", roles=[{"role": "read", "db": "shop"}])
 
@@ -92,17 +90,14 @@ def test_tls_is_verified_even_where_the_string_says_not_to(server, case):
         ) as read:
             return await read(query)
 
-    async def check():
-        here = f"localhost:{case.port}"
-        assert await outcome(here, "", "authMechanism=MONGODB-X509", **trusting(server, "certified")) == 2
-        async with Relay(case.port, "127.0.0.2") as relay:
-            untrusted, misnamed = await asyncio.gather(
-                outcome(here), outcome(f"{relay.host}:{relay.port}", **trusting(server))
-            )
-        assert "certificate was not accepted" in untrusted
-        assert "mismatch" in misnamed
-
-    uvloop.run(check())
+    here = f"localhost:{case.port}"
+    assert await outcome(here, "", "authMechanism=MONGODB-X509", **trusting(server, "certified")) == 2
+    async with Relay(case.port, "127.0.0.2") as relay:
+        untrusted, misnamed = await asyncio.gather(
+            outcome(here), outcome(f"{relay.host}:{relay.port}", **trusting(server))
+        )
+    assert "certificate was not accepted" in untrusted
+    assert "mismatch" in misnamed
 
 
 async def test_a_member_that_is_advertised_passes_the_policy(server, reader, make_reader):

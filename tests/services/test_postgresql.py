@@ -41,9 +41,11 @@ async def test_only_prefer_and_no_tls_go_on_with_a_server_that_has_no_tls(server
 
 async def without_tls(port, reader, writer):
     """Declines TLS, and relays the rest to the real server."""
-    await reader.readexactly(8)
-    writer.write(b"N")
+    if (first := await reader.readexactly(8)) == struct.pack("!ii", 8, 80877103):
+        writer.write(b"N")
+        first = await reader.readexactly(8)
     upstream, to_upstream = await asyncio.open_connection("127.0.0.1", port)
+    to_upstream.write(first)
 
     async def pump(source, sink):
         try:

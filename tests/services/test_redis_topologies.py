@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from metrics_adapter.sources.base import Sample
-from metrics_adapter.sources.redis.topology import slot_of
+from metrics_adapter.sources.redis.node import slot_of
 from tests.services import redis_case as cases
 from tests.services.cases import endpoint, group
 from tests.services.redis_case import LOGIN, SECRETS, SENTINEL, RedisCluster, RedisSentinels, new_key

@@ -3,7 +3,6 @@
 import asyncio
 
 import pytest
-import uvloop
 
 from metrics_adapter.sources.databases.sql import POOL_SIZE
 from tests.services.cases import CANARY, PASSWORD, endpoint, group
@@ -133,22 +132,17 @@ async def test_a_connection_with_no_tls_uses_it_where_it_is_offered(db, read):
     assert await read(db.uses_tls) == 1
 
 
-def test_tls_is_verified_even_where_the_string_says_not_to(db):
-    """On uvloop, as in the adapter."""
-
+async def test_tls_is_verified_even_where_the_string_says_not_to(db):
     async def outcome(host, port, **settings):
         async with opened(by_string(db.source, db.string(host, port, tls=True), **settings)) as read:
             return await read(SqlQuery(query="SELECT 1"))
 
-    async def check():
-        assert await outcome("localhost", db.port, **trusting(db.server)) == 1
-        assert "certificate was not accepted" in await outcome("localhost", db.port)
-        async with Relay(db.port, "127.0.0.2") as elsewhere:
-            assert "mismatch" in await outcome(elsewhere.host, elsewhere.port, **trusting(db.server))
-        async with opened(by_string(db.source, db.string("127.0.0.1", db.port, tls=False) + "\r\n")) as read:
-            assert await read(SqlQuery(query="SELECT 1")) == 1
-
-    uvloop.run(check())
+    assert await outcome("localhost", db.port, **trusting(db.server)) == 1
+    assert "certificate was not accepted" in await outcome("localhost", db.port)
+    async with Relay(db.port, "127.0.0.2") as elsewhere:
+        assert "mismatch" in await outcome(elsewhere.host, elsewhere.port, **trusting(db.server))
+    async with opened(by_string(db.source, db.string("127.0.0.1", db.port, tls=False) + "\r\n")) as read:
+        assert await read(SqlQuery(query="SELECT 1")) == 1
 
 
 async def test_an_imported_trigger_reads_the_value(db, reader):

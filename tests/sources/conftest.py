@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 from yarl import URL
 
-from tests.sources.harness import CANARY, Reader, Server
+from tests.sources.harness import CANARY, Reader, Server, pytest_asyncio_loop_factories  # noqa: F401
 from weir_cli.sandbox.prometheus import Prometheus
 
 

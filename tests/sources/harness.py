@@ -1,20 +1,26 @@
-"""Endpoints, loopback servers and a reader that goes through Probes, as the adapter does."""
+"""Endpoints, loopback servers and a reader that goes through Queries, as the adapter does."""
 
 import asyncio
 import time
 
 from aiohttp import web
 
-from metrics_adapter.catalog.probes import WARMING, Probes
+from metrics_adapter.catalog.queries import WARMING, Queries
 from metrics_adapter.sources.base import Failure, Sample
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
+from weir_core.net.guard import GuardedLoop
 from weir_core.resources.connection import ConnectionSpec, values_in
-from weir_core.resources.queries import PrometheusQuery
+from weir_core.sources.prometheus import PrometheusQuery
 
 LOOPBACK = AddressPolicy.parse(["127.0.0.0/8", "::1/128"])
 CANARY = "canary"
 """In every secret and every made-up reply. No message or log may hold it."""
+
+
+def pytest_asyncio_loop_factories():
+    """A conftest imports this, so that its tests run on the servers' event loop, which every source needs."""
+    return {"guarded": GuardedLoop}
 
 
 def secret(key):
@@ -55,7 +61,7 @@ def outcome(probe):
 
 class Reader:
     def __init__(self, policy=LOOPBACK):
-        self.probes = Probes(policy)
+        self.probes = Queries(policy)
 
     def watch(self, where, query="1", **options):
         return self.probes.acquire(where, PrometheusQuery.parse({"query": query, **options}))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from metrics_adapter.catalog.probes import WARMING, Probes
+from metrics_adapter.catalog.queries import WARMING, Queries
 from tests.sources.harness import answer, latest, until
 from weir_core.endpoint import Endpoint
 from weir_core.net import addresses
@@ -10,7 +10,7 @@ from weir_core.resources.connection import ConnectionSpec
 
 
 async def trial(endpoint):
-    probes = Probes(addresses.AddressPolicy())
+    probes = Queries(addresses.AddressPolicy())
     try:
         probe = probes.acquire(endpoint, probes.driver(endpoint.spec.system).trial_query)
         await until(lambda: latest(probe) is not WARMING)

@@ -7,13 +7,14 @@ import socket
 import pytest
 
 from metrics_adapter.sources.base import Series
-from metrics_adapter.sources.prometheus import MAX_SERIES, open_client
+from metrics_adapter.sources.prometheus import MAX_SERIES
 from tests.sources.harness import LOOPBACK, answer, endpoint, latest, outcome, secret, until
 from weir_cli.sandbox.pki import Authority
 from weir_cli.sandbox.prometheus import Prometheus
 from weir_core.errors import InvalidError
+from weir_core.prometheus import PrometheusClient
 from weir_core.ranges import Span, query_range, total
-from weir_core.resources.queries import MAX_QUERY_LENGTH
+from weir_core.resources.declaration import MAX_QUERY_LENGTH
 
 PASSWORD = "canary-horse"
 PASSWORD_HASH = "$2b$04$Gn10xaChKK82uFfuTlAqm.Tazf6qnjrgjcoaxWsd8uYpFOhVJD1ru"
@@ -81,7 +82,7 @@ async def test_parameters_are_in_the_url_of_every_query(serve, forward, reader):
     parameters = [{"name": "namespace", "value": odd}, {"name": "namespace", **secret("n")}]
     where = endpoint(proxy.url, {"n": "canary\n"}, queryParameters=[*parameters, {"name": "step", "value": "5m"}])
     assert [await reader.outcome(where, query) for query in ("7", "7 # ".ljust(3000, "x"))] == [7, 7]
-    client = open_client(where, LOOPBACK)
+    client = PrometheusClient(where.under(LOOPBACK))
     try:
         assert total(await query_range(client, "vector(7)", Span(0, 60, 60), timeout=10)) == [(0, 7), (60, 7)]
     finally:

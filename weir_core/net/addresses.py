@@ -63,3 +63,4 @@ def _networks(ranges: Iterable[str]) -> tuple[Network, ...]:
 
 
 _DEFAULTS = _networks(DENIED_BY_DEFAULT)
+NOWHERE = AddressPolicy.parse(deny=["0.0.0.0/0", "::/0"])

@@ -19,6 +19,7 @@ from weir_core.cache import TTLCache
 from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
 from weir_core.net.large_replies import LARGE, keeping_slot, take_slot
+from weir_core.net.resolving import RefusedError
 from weir_core.net.threads import in_thread
 
 MAX_RESPONSE_BYTES = 4 << 20
@@ -87,10 +88,6 @@ def retry_after(header: str, now: float) -> float:
     return min(max(seconds, 0.0), MAX_RETRY_AFTER)
 
 
-class _DeniedError(OSError):
-    pass
-
-
 class _Resolver(AbstractResolver):
     """The event loop's own look-ups share a few threads, which one silent name server can fill.
 
@@ -133,7 +130,7 @@ class HttpClient:
         """Every connection starts here, after name resolution, so redirects and DNS tricks cannot get around it."""
         family, kind, protocol, _, address = info
         if refusal := self._policy.refusal(address[0]):
-            raise _DeniedError(refusal)
+            raise RefusedError("AddressDenied", refusal)
         return socket.socket(family, kind, protocol)
 
     async def request(
@@ -242,7 +239,7 @@ def explain_failure(error: BaseException) -> TransientError:
 
 def _explain_connect_failure(error: OSError) -> TransientError:
     # With several addresses to try, the causes come joined in the text of one plain OSError.
-    if isinstance(error, _DeniedError) or (error.errno is None and "--allow-cidr" in str(error)):
+    if isinstance(error, RefusedError) or (error.errno is None and "--allow-cidr" in str(error)):
         return TransientError("AddressDenied", str(error))
     cause = os.strerror(error.errno).lower() if error.errno else "no address answered"
     return TransientError("Unreachable", f"the server cannot be reached: {cause}")

@@ -1,14 +1,14 @@
 """The room that large replies share in a process, fairly among namespaces, and the thread that decodes them."""
 
 import asyncio
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from weir_core.errors import TransientError
+from weir_core.pacing import FairSlots
 
 T = TypeVar("T")
 
@@ -28,24 +28,13 @@ class _Room:
     def __init__(self) -> None:
         self.holders: dict[asyncio.Task[Any] | None, AsyncExitStack | None] = {}
         """By task, what will give its slot back. None once it has one."""
-        self._slots = asyncio.Semaphore(SLOTS)
-        self._shares: dict[Hashable, asyncio.Semaphore] = {}
-        self._askers: Counter[Hashable] = Counter()
+        self._slots = FairSlots(SLOTS, SLOTS_A_NAMESPACE)
 
-    @asynccontextmanager
-    async def slot(self, owner: Hashable) -> AsyncIterator[None]:
-        if self._askers[owner] >= QUEUE_A_NAMESPACE:
+    def slot(self, owner: Hashable) -> AbstractAsyncContextManager[None]:
+        if self._slots.admitted[owner] >= QUEUE_A_NAMESPACE:
             message = f"{QUEUE_A_NAMESPACE} answers over {LARGE >> 10} KiB are under way in this namespace, the limit"
             raise TransientError("TooManyReads", f"{message}; ask for less, as by wrapping queries in sum()")
-        share = self._shares.setdefault(owner, asyncio.Semaphore(SLOTS_A_NAMESPACE))
-        self._askers[owner] += 1
-        try:
-            async with share, self._slots:
-                yield
-        finally:
-            self._askers[owner] -= 1
-            if not self._askers[owner]:
-                del self._askers[owner], self._shares[owner]
+        return self._slots.take(owner)
 
 
 _ROOMS: WeakKeyDictionary[asyncio.AbstractEventLoop, _Room] = WeakKeyDictionary()

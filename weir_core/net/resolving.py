@@ -1,15 +1,13 @@
-"""Name resolution under the address policy, for clients that are not HTTP (`http.HttpClient` guards its own).
-
-Give the client library the address or the socket that comes from here, and keep the name for TLS alone. If the library
-resolves the name again, it may get another answer than the one that was judged.
-"""
+"""Names, addresses and sockets, and why one failed."""
 
 import asyncio
 import os
 import socket
 import ssl
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from aiohappyeyeballs import start_connection
 
 from weir_core.errors import TransientError, WeirError
 from weir_core.net.addresses import AddressPolicy
@@ -19,6 +17,14 @@ ErrorT = TypeVar("ErrorT", bound=WeirError)
 
 SILENT = ("Timeout", "Unreachable")
 """The reasons for which a server gave no answer at all."""
+
+
+class RefusedError(OSError):
+    """Weir's own refusal of an address or a reply, as an error that client libraries expect of a socket."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason, self.message = reason, message
 
 
 def split_address(address: str) -> tuple[str, int]:
@@ -37,12 +43,15 @@ def most_telling(failures: Iterable[ErrorT]) -> ErrorT:
     return min(failures, key=lambda failure: failure.reason in SILENT)
 
 
-def resolve_blocking(host: str, port: int, policy: AddressPolicy) -> list[str]:
-    """`resolve`, for a client that runs in a thread."""
+async def resolve(host: str, port: int, policy: AddressPolicy) -> list[str]:
+    """The IP addresses of `host` that may be used, at least one, for a client that the guarded loop does not see.
+
+    Give the client these, and keep the name for TLS alone. Raises TransientError. The caller sets a deadline.
+    """
     if not 0 < port < 65536:
         raise TransientError("Unreachable", "the server's port is not between 1 and 65535")
     try:
-        found = [str(entry[4][0]) for entry in socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM)]
+        found = [str(entry[4][0]) for entry in await in_thread(socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)]
     except (OSError, ValueError):
         raise TransientError("Unreachable", "the server's host name does not resolve") from None
     if allowed := [address for address in dict.fromkeys(found) if policy.permits(address)]:
@@ -50,53 +59,40 @@ def resolve_blocking(host: str, port: int, policy: AddressPolicy) -> list[str]:
     raise TransientError("AddressDenied", policy.refusal(found[0]) or "")
 
 
-async def resolve(host: str, port: int, policy: AddressPolicy) -> list[str]:
-    """The IP addresses of `host` that may be used, at least one. Raises TransientError. The caller sets a deadline."""
-    return await in_thread(resolve_blocking, host, port, policy)
-
-
 async def dial(host: str, port: int, policy: AddressPolicy, timeout: float) -> socket.socket:
-    """A connected, non-blocking socket to the first permitted address that answers. Raises TransientError."""
+    """A connected socket to a permitted address. Raises TransientError."""
     try:
         async with asyncio.timeout(timeout):
-            addresses = await resolve(host, port, policy)
-            return await connect_to_any(addresses, port, timeout / len(addresses))
-    except OSError as error:
-        raise explain_os_error(error) from None
+            found = await in_thread(socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
+            return await connect_to_any([entry for entry in found if policy.permits(str(entry[4][0]))])
+    except (OSError, ValueError):
+        raise TransientError("Unreachable", "the server cannot be reached") from None
 
 
-async def connect_to_any(addresses: Sequence[str], port: int, timeout_of_each: float) -> socket.socket:
-    """The addresses have been judged. Raises the last one's OSError."""
-    failure = OSError()
-    for address in addresses:
-        try:
-            async with asyncio.timeout(timeout_of_each):
-                return await _connect(address, port)
-        except OSError as error:
-            failure = error
-    raise failure
+async def connect_to_any(found: Sequence[Any]) -> socket.socket:
+    """A socket to the first to answer of `getaddrinfo`'s entries. Raises OSError. The caller sets a deadline."""
+    return await start_connection(found, happy_eyeballs_delay=0.25)
 
 
-async def _connect(address: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in address else socket.AF_INET
-    connection = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)  # or asyncio leaves Nagle's delay on
-    try:
-        connection.setblocking(False)
-        await asyncio.get_running_loop().sock_connect(connection, (address, port))
-    except BaseException:
-        connection.close()
-        raise
-    return connection
+def os_cause(error: BaseException | None) -> OSError | None:
+    """The deepest OSError behind a client library's own error."""
+    found = None
+    while error and not isinstance(found, RefusedError | ssl.SSLError | TimeoutError):
+        found = error if isinstance(error, OSError) else found
+        error = error.__cause__ or error.__context__
+    return found
 
 
 def explain_os_error(error: OSError) -> TransientError:
     """Say why a socket or its TLS failed, without the error's own text."""
+    if isinstance(error, RefusedError):
+        return TransientError(error.reason, error.message)
     if isinstance(error, ssl.SSLCertVerificationError):
         cause = getattr(error, "verify_message", "unknown cause")
         return TransientError("TLSFailed", f"the server's certificate was not accepted ({cause}); check tls.ca")
     if isinstance(error, ssl.SSLError):
         return TransientError("TLSFailed", "the TLS handshake failed; check the port, tls.cert and tls.key")
-    if isinstance(error, TimeoutError):
+    if isinstance(error, TimeoutError | ConnectionAbortedError):  # the second ends a TLS handshake that takes too long
         return TransientError("Timeout", "the server gave no answer in time")
     if isinstance(error, socket.gaierror):
         return TransientError("Unreachable", "the server's host name does not resolve")

@@ -1,4 +1,4 @@
-"""TLS contexts from PEM text. Verification is always on."""
+"""TLS contexts. One that is made from a Connection's settings always verifies."""
 
 import os
 import ssl
@@ -55,3 +55,14 @@ def _private_file(content: bytes) -> Iterator[str]:
         with tempfile.NamedTemporaryFile(buffering=0) as file:
             file.write(content)
             yield file.name
+
+
+@cache
+def unverified_context() -> ssl.SSLContext:
+    """Only in place of clear text, for a Connection that says nothing of TLS to a server that offers it.
+
+    Such a Connection names no CA, and most servers sign for themselves.
+    """
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context

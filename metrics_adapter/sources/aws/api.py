@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.aws import Signer
-from weir_core.net.aws_login import FAILURES, AwsKeys, raise_for_error, request_url
+from weir_core.logins.aws import Signer
+from weir_core.logins.aws_login import FAILURES, AwsKeys, raise_for_error, request_url
 from weir_core.net.http import HttpClient
 from weir_core.net.large_replies import decode
 from weir_core.resources.access import URL_PATTERN
+from weir_core.sources.aws import AwsSystem
 
 
 class Service(NamedTuple):
@@ -35,10 +35,9 @@ SERVICE_FAILURES = {
 
 
 class AwsApi:
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         """Does no I/O. Raises WaitingError."""
-        assert endpoint.spec.aws is not None
-        self.system = system = endpoint.spec.aws
+        self.system = system = endpoint.system(AwsSystem)
         url = system.endpoint_url or endpoint.optional_text(system.endpoint_url_from)
         if url is not None and not re.fullmatch(URL_PATTERN, url := url.strip()):
             message = "endpointUrlFrom must hold an http or https URL with no credentials or query"
@@ -48,8 +47,8 @@ class AwsApi:
             raise WaitingError("InvalidConnection", "tls is set, but endpointUrl is not https; mend one of them")
         tls = endpoint.tls_context(system.tls)
         self._signer = Signer(system.region)
-        self._keys = AwsKeys(endpoint, system, policy, system.sts_url, tls)
-        self._http = HttpClient(endpoint.narrow(policy), tls)
+        self._keys = AwsKeys(endpoint, system, system.sts_url, tls)
+        self._http = HttpClient(endpoint.policy, tls)
 
     async def call(self, service: Service, action: str, request: Mapping[str, Any], timeout: float) -> Any:
         """The decoded reply, with floats for numbers. Raises TransientError."""

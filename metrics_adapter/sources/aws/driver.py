@@ -8,9 +8,9 @@ from metrics_adapter.sources.aws import cloudwatch
 from metrics_adapter.sources.aws.api import CLOUDWATCH, KINESIS, SQS, AwsApi
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
 from metrics_adapter.sources.polling import PolledSource
+from weir_core.cache import LRUCache
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
-from weir_core.net.addresses import AddressPolicy
 from weir_core.sources.aws import AwsQuery, CloudWatchQuery, SqsQuery
 
 _MAX_QUEUE_URLS = 4096
@@ -22,10 +22,10 @@ _EMPTY = Failure(
 
 
 class AwsSource(PolledSource[AwsQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        self._api = AwsApi(endpoint, policy)
-        self._queue_urls: dict[str, str] = {}
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        self._api = self.own(AwsApi(endpoint))
+        self._queue_urls: LRUCache[str, str] = LRUCache(_MAX_QUEUE_URLS)
         self._points: dict[CloudWatchQuery, cloudwatch.Point] = {}
 
     def watch(self, query: AwsQuery, interval: float, deliver: Callable[[Result], None]) -> Callable[[], None]:
@@ -83,14 +83,8 @@ class AwsSource(PolledSource[AwsQuery]):
         assert query.queue_name is not None
         if query.queue_name not in self._queue_urls:
             reply = await self._api.call(SQS, "GetQueueUrl", {"QueueName": query.queue_name}, timeout)
-            if len(self._queue_urls) >= _MAX_QUEUE_URLS:
-                self._queue_urls.clear()
             self._queue_urls[query.queue_name] = reply["QueueUrl"][:2048]
         return self._queue_urls[query.queue_name]
-
-    async def close(self) -> None:
-        await super().close()
-        await self._api.close()
 
 
 class AwsDriver(Driver[AwsQuery]):
@@ -98,4 +92,4 @@ class AwsDriver(Driver[AwsQuery]):
     harmless_in_trial = ("QueueNotFound", "AccessDenied")  # AWS checks the signature before the rights
 
     def open(self, endpoint: Endpoint) -> AwsSource:
-        return AwsSource(endpoint, self.policy)
+        return AwsSource(endpoint)

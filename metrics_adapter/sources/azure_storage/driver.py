@@ -4,20 +4,20 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
-from metrics_adapter.rules.patterns import Pattern
 from metrics_adapter.sources.azure_storage.trial import HARMLESS, Trial, is_for_one_resource, trial_queries
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError, WeirError
-from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient
 from weir_core.pacing import paced
+from weir_core.patterns import Pattern
 from weir_core.sources.azure_storage import (
     AzureBlobsQuery,
     AzureQueueQuery,
     AzureStorageQuery,
+    AzureStorageSystem,
     glob_to_regex,
 )
 
@@ -60,15 +60,14 @@ async def _blobs(account: "Account", query: AzureBlobsQuery, started: float) -> 
 
 
 class AzureStorageSource(PolledSource[AzureStorageQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        system = endpoint.spec.azure_storage
-        assert system is not None
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        system = endpoint.system(AzureStorageSystem)
         if system.workload_identity and not endpoint.shared:
             message = "only a ClusterConnection may use the pod's own Azure identity; give a key or a SAS"
             raise WaitingError("InvalidConnection", message)
-        self._endpoint, self._policy = endpoint, policy
-        self._http = HttpClient(endpoint.narrow(policy), endpoint.tls_context(system.tls))
+        self._endpoint = endpoint
+        self._http = self.own(HttpClient(endpoint.policy, endpoint.tls_context(system.tls)))
         self._library = Library("azure_storage.sdk", "Azure's SDK", "azure-storage")
         self._account: Account | None = None
 
@@ -77,7 +76,7 @@ class AzureStorageSource(PolledSource[AzureStorageQuery]):
         if isinstance(query, Trial):
             return await self._try()
         started = time.monotonic()
-        account = self._account = self._account or sdk.Account(self._endpoint, self._policy, self._http)
+        account = self._account = self._account or self.own(sdk.Account(self._endpoint, self._http))
         try:
             if query.queue:
                 return await _messages(account, query.queue, started)
@@ -97,16 +96,9 @@ class AzureStorageSource(PolledSource[AzureStorageQuery]):
         failures = [each for each in results if isinstance(each, Failure) and each.reason not in harmless]
         return failures[0] if len(failures) == len(results) else Sample(0, started)
 
-    async def close(self) -> None:
-        await super().close()
-        if self._account:
-            await self._account.close()
-        await self._http.close()
-
 
 class AzureStorageDriver(Driver[AzureStorageQuery]):
-    unit = "items"
     trial_query = Trial(queue=AzureQueueQuery(name="weir-doctor"))
 
     def open(self, endpoint: Endpoint) -> AzureStorageSource:
-        return AzureStorageSource(endpoint, self.policy)
+        return AzureStorageSource(endpoint)

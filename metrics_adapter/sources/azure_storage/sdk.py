@@ -1,4 +1,7 @@
-"""The only module that imports Azure's SDK. Importing it is slow. All that the SDK sends goes through `exchange`."""
+"""The only module that imports Azure's SDK. Importing it is slow. All that the SDK sends goes through `exchange`.
+
+Its transport is a public interface, but the class of its replies is private, and so is the XML of a page of blobs.
+"""
 
 import asyncio
 import logging
@@ -21,7 +24,7 @@ from weir_core.net.http import HttpClient
 from weir_core.net.renewal import Renewed
 from weir_core.net.threads import in_thread
 from weir_core.net.tls import client_context
-from weir_core.sources.azure_storage import AzureBlobsQuery, WorkloadIdentity
+from weir_core.sources.azure_storage import AzureBlobsQuery, AzureStorageSystem, WorkloadIdentity
 
 _API_VERSION = "2021-02-12"
 """The SDK's default is its newest, which some regions and emulators do not have yet."""
@@ -101,12 +104,11 @@ class _PodIdentity:
 class Account:
     """Its methods raise WeirError, or whatever the SDK makes of an answer that is not Azure's."""
 
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy, http: HttpClient) -> None:
-        assert endpoint.spec.azure_storage is not None
-        self._system = system = endpoint.spec.azure_storage
+    def __init__(self, endpoint: Endpoint, http: HttpClient) -> None:
+        self._system = system = endpoint.system(AzureStorageSystem)
         self._endpoint = endpoint
         self._transport = _Transport(http)
-        self._identity = _PodIdentity(system.workload_identity, policy) if system.workload_identity else None
+        self._identity = _PodIdentity(system.workload_identity, endpoint.policy) if system.workload_identity else None
         self._services: dict[str, Any] = {}
 
     def _service(self, kind: str) -> Any:

@@ -3,7 +3,7 @@
 import re
 
 from weir_core.endpoint import Endpoint
-from weir_core.sources.azure_storage import AzureBlobsQuery, AzureQueueQuery, AzureStorageQuery
+from weir_core.sources.azure_storage import AzureBlobsQuery, AzureQueueQuery, AzureStorageQuery, AzureStorageSystem
 
 HARMLESS = ("QueueNotFound", "ContainerNotFound", "AccessDenied")
 
@@ -19,8 +19,7 @@ class Trial(AzureStorageQuery):
 
 def trial_queries(endpoint: Endpoint) -> list[AzureStorageQuery]:
     """For the services whose addresses the Connection names, or else for both."""
-    system = endpoint.spec.azure_storage
-    assert system is not None
+    system = endpoint.system(AzureStorageSystem)
     text = (endpoint.optional_text(system.connection_string) or "").lower()
     urls = {"queue": system.queue_url, "blob": system.blob_url}
     named = [kind for kind, url in urls.items() if url or f"{kind}endpoint=" in text]
@@ -29,8 +28,7 @@ def trial_queries(endpoint: Endpoint) -> list[AzureStorageQuery]:
 
 def is_for_one_resource(endpoint: Endpoint) -> bool:
     """Whether the login is the SAS of one queue or container. On any other, Azure refuses it as it does a wrong one."""
-    system = endpoint.spec.azure_storage
-    assert system is not None
+    system = endpoint.system(AzureStorageSystem)
     text = endpoint.optional_text(system.sas_token or system.connection_string) or ""
     fields = set(re.findall(r"(?:^|[?&=])(sig|ss)=", text.strip()))
     return fields == {"sig"}  # only an account's SAS lists services

@@ -2,15 +2,12 @@
 
 import re
 
-from weir_core.errors import TransientError
+from weir_core.net.resolving import RefusedError
 
 MAX_REPLY_BYTES = 256 << 10
+NO_TLS = ("TLSFailed", "the server does not offer TLS; turn it on there, or off in the Connection")
 
 _MILLION_ROUNDS = re.compile(rb"i=\s*\+?(?:[0-9]_?){7}")
-
-
-def too_large() -> TransientError:
-    return TransientError("ResponseTooLarge", f"the answer is over the limit of {MAX_REPLY_BYTES >> 10} KiB")
 
 
 def vet_scram(challenge: bytes) -> None:
@@ -19,8 +16,4 @@ def vet_scram(challenge: bytes) -> None:
         message = (
             "authentication failed: the server asks for a million SCRAM iterations or more, which is over the limit"
         )
-        raise TransientError("AuthenticationFailed", message)
-
-
-def no_tls() -> TransientError:
-    return TransientError("TLSFailed", "the server does not offer TLS; turn it on there, or off in the Connection")
+        raise RefusedError("AuthenticationFailed", message)

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
-from weir_core.net.oauth import without_newline
+from weir_core.logins.oauth import without_newline
 from weir_core.sources.databases import HOST_PATTERN, DatabaseSystem
 
 MAX_HOSTS = 16

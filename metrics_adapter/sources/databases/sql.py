@@ -12,11 +12,9 @@ from metrics_adapter.sources.databases.login import Login, refuse
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from metrics_adapter.sources.redial import Attempts
-from metrics_adapter.sources.unverified import unverified_context
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.tls import client_context
+from weir_core.net.tls import client_context, unverified_context
 from weir_core.sources.databases import SqlQuery, SqlSystem
 
 POOL_SIZE = 4
@@ -29,7 +27,7 @@ Rows = Sequence[Sequence[object]]
 
 
 class Session(Protocol):
-    """One connection. A `client` module makes it with `await connect(login, tls_context, policy, timeout)`."""
+    """One connection. A `client` module makes it with `await connect(login, tls_context, timeout)`."""
 
     @property
     def usable(self) -> bool:
@@ -74,13 +72,11 @@ def interpret(rows: Rows, query: SqlQuery, started: float) -> Result:
 
 
 class SqlSource(PolledSource[SqlQuery]):
-    def __init__(
-        self, endpoint: Endpoint, system: SqlSystem, login: Login, library: Library, policy: AddressPolicy
-    ) -> None:
-        super().__init__()
+    def __init__(self, endpoint: Endpoint, system: SqlSystem, login: Login, library: Library) -> None:
+        super().__init__(endpoint)
         if not login.username:  # the libraries would take the name of the adapter's own account
             refuse("names no user", "connectionString" if system.connection_string else "username")
-        self._login, self._library, self._policy = login, library, policy
+        self._login, self._library = login, library
         self._tls = None if login.tls == "off" else endpoint.tls_context(system.tls) or client_context()
         if login.tls == "unsaid":
             self._tls = unverified_context()
@@ -125,7 +121,7 @@ class SqlSource(PolledSource[SqlQuery]):
     async def _connect(self, deadline: float) -> Session:
         client = await self._library.load()
         with self._attempts.one():
-            session: Session = await client.connect(self._login, self._tls, self._policy, deadline - time.monotonic())
+            session: Session = await client.connect(self._login, self._tls, deadline - time.monotonic())
         return session
 
     async def close(self) -> None:

@@ -12,8 +12,7 @@ from metrics_adapter.sources.grpc.push import PushedQuery
 from metrics_adapter.sources.polling import PolledSource, read_timeout
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.sources.grpc import AskedQuery, GrpcQuery
+from weir_core.sources.grpc import AskedQuery, GrpcQuery, GrpcSystem
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.grpc.wire import Plugin, Subject
@@ -47,11 +46,10 @@ def total(values: list[float]) -> float:
 
 
 class GrpcSource(PolledSource[GrpcQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        system = endpoint.spec.grpc
-        assert system is not None
-        self._link = Link(endpoint, policy)
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        system = endpoint.system(GrpcSystem)
+        self._link = self.own(Link(endpoint))
         self._metadata = {entry.name: endpoint.text(entry) for entry in system.metadata}
         # A key such as `url` could have the plug-in send an administrator's Secret to a tenant's server.
         guarded = endpoint.shared and any(entry.secret_key_ref for entry in system.metadata)
@@ -111,10 +109,6 @@ class GrpcSource(PolledSource[GrpcQuery]):
 
         return stop
 
-    async def close(self) -> None:
-        await super().close()
-        await self._link.close()
-
 
 class GrpcDriver(Driver[GrpcQuery]):
     trial_query = AskedQuery(name="weir-doctor", namespace="")
@@ -122,4 +116,4 @@ class GrpcDriver(Driver[GrpcQuery]):
     harmless_in_trial = ("PluginFailed", "AccessDenied", "MetricNotFound", "TooManyMetrics", "EmptyResult")
 
     def open(self, endpoint: Endpoint) -> GrpcSource:
-        return GrpcSource(endpoint, self.policy)
+        return GrpcSource(endpoint)

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from metrics_adapter.sources.library import Library
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
-from weir_core.net.addresses import AddressPolicy
 from weir_core.net.resolving import resolve, split_address
 from weir_core.net.threads import in_thread
 from weir_core.resources.access import HOST_PORT_PATTERN
+from weir_core.sources.grpc import GrpcSystem
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.grpc.wire import Plugin
@@ -24,17 +24,16 @@ _LOOKUP_GAP = 1.0
 
 
 class Link:
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         """Does no I/O. Raises WaitingError."""
-        system = endpoint.spec.grpc
-        assert system is not None
+        system = endpoint.system(GrpcSystem)
         self._address = system.address or (endpoint.optional_text(system.address_from) or "").strip()
         if not re.fullmatch(HOST_PORT_PATTERN, self._address):
             raise WaitingError("InvalidConnection", "addressFrom must hold HOST:PORT")
         endpoint.tls_context(system.tls)  # gRPC would not say what is wrong with a PEM text
         tls = system.tls
         self._pems = tls and [endpoint.optional_text(part) for part in (tls.ca, tls.cert, tls.key)]
-        self._policy = endpoint.narrow(policy)
+        self._policy = endpoint.policy
         self._opening = asyncio.Lock()
         self._library = Library("grpc.wire", "grpcio", "grpc")
         self._tls: Any = None

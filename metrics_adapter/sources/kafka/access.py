@@ -7,11 +7,11 @@ from importlib.util import find_spec
 from metrics_adapter.sources.kafka.model import Access, Address, Query
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
+from weir_core.logins.aws_login import AwsKeys, own_sts_url
+from weir_core.logins.oauth import OAuthTokens
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.aws_login import AwsKeys, own_sts_url
-from weir_core.net.oauth import OAuthTokens
 from weir_core.resources.access import HOST_PORT_PATTERN
-from weir_core.resources.queries import KafkaQuery, MeteredQuery
+from weir_core.sources.kafka import KafkaQuery, KafkaSystem, MeteredQuery
 
 _MAX_SERVERS = 64
 
@@ -50,8 +50,8 @@ class Login:
     """An endpoint's `access`, and its short-lived credentials. Does no I/O when made; raises WeirError."""
 
     def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        system = endpoint.spec.kafka
-        assert system
+        endpoint, self.policy = endpoint.under(policy), policy
+        system = endpoint.system(KafkaSystem)
         listed = ",".join(system.bootstrap_servers or ()) or endpoint.optional_text(system.bootstrap_servers_from)
         servers, text = parse_servers(listed or ""), endpoint.optional_text
         tls = (text(system.tls.ca), text(system.tls.cert), text(system.tls.key)) if system.tls else None
@@ -66,12 +66,12 @@ class Login:
             login = {"username": user, "password": password}
         elif sasl and sasl.oauth:
             extensions = sasl.oauth.extensions or {}
-            self._tokens = OAuthTokens(endpoint, sasl.oauth, policy)
+            self._tokens = OAuthTokens(endpoint, sasl.oauth)
         elif sasl and sasl.aws:
             if not tls:
                 raise WaitingError("InvalidConnection", "AWS_MSK_IAM needs TLS; add `tls: {}`")
             login = {"region": sasl.aws.region}
-            self._keys = AwsKeys(endpoint, sasl.aws, policy, own_sts_url())
+            self._keys = AwsKeys(endpoint, sasl.aws, own_sts_url())
         elif sasl and sasl.kerberos:
             if not endpoint.shared:
                 raise WaitingError("InvalidConnection", "GSSAPI uses the pod's own keytab; use a ClusterConnection")

@@ -13,8 +13,7 @@ from metrics_adapter.sources.kafka.model import Outcome, Unknown
 from metrics_adapter.sources.kafka.supervisor import Supervisor
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WeirError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.resources.queries import KafkaQuery
+from weir_core.sources.kafka import KafkaQuery
 from weir_core.tasks import Tasks
 
 _READER_DOWN = Failure(
@@ -75,12 +74,10 @@ class _Watch:
 
 
 class KafkaDriver(Driver[KafkaQuery]):
-    unit = "records"
     trial_query = KafkaQuery(consumer_group="weir-doctor")
     harmless_in_trial = ("NoTopics", "AccessDenied")  # the group does not exist, and no ACL names it
 
-    def __init__(self, policy: AddressPolicy) -> None:
-        super().__init__(policy)
+    def __init__(self) -> None:
         self._keys = itertools.count()
         self._logins: dict[int, Login] = {}
         self._watches: dict[int, _Watch] = {}
@@ -93,9 +90,9 @@ class KafkaDriver(Driver[KafkaQuery]):
         return self._child.pid if self._child else None
 
     def open(self, endpoint: Endpoint) -> Source[KafkaQuery]:
-        login, source = Login(endpoint, self.policy), next(self._keys)
+        login, source = Login(endpoint, endpoint.policy), next(self._keys)
         self._logins[source] = login
-        self._send(("open", source, login.access, self.policy))
+        self._send(("open", source, login.access, login.policy))
         return _KafkaSource(self, source)
 
     async def close(self) -> None:
@@ -126,7 +123,7 @@ class KafkaDriver(Driver[KafkaQuery]):
 
     def _state(self) -> Iterator[pipe.Message]:
         for source, login in self._logins.items():
-            yield ("open", source, login.access, self.policy)
+            yield ("open", source, login.access, login.policy)
         for key, watch in self._watches.items():
             yield watch.message(key)
 

@@ -144,10 +144,10 @@ class Link:
             raise faults.bad_response()
         found = await in_thread(socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
         policy = self._dialing.policy
-        allowed = [str(entry[4][0]) for entry in found if policy is None or policy.permits(str(entry[4][0]))]
+        allowed = [entry for entry in found if policy is None or policy.permits(str(entry[4][0]))]
         if not allowed:
             raise TransientError("AddressDenied", f"{self._name}: {denial_message(str(found[0][4][0]))}")
-        return await connect_to_any(allowed, port, max(1.0, DEADLINE / len(allowed)))
+        return await connect_to_any(allowed)
 
     async def _log_in(self, name: str, credentials: Mapping[str, str]) -> None:
         def refused(cure: str) -> TransientError:

@@ -10,8 +10,8 @@ from statistics import median_high
 
 from metrics_adapter.sources.flow import Consumer, Flow, Spread
 from metrics_adapter.sources.kafka.lag import Row
-from metrics_adapter.sources.kafka.paces import Pace, stretch_of
 from metrics_adapter.sources.kafka.spread import arrival_shares, lag_shares
+from metrics_adapter.sources.kafka.throughput import Pace, stretch_of
 
 Assignment = Mapping[tuple[str, int], str]
 """The member that reads each partition."""

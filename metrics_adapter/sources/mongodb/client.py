@@ -4,92 +4,59 @@ import asyncio
 import json
 import logging
 import ssl
+import struct
+import time
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
 import bson
 from bson import json_util
-from pymongo import AsyncMongoClient, common, errors, monitoring
-from pymongo.asynchronous import pool
-from pymongo.network_layer import AsyncNetworkingInterface, PyMongoProtocol
+from dns import asyncresolver
+from dns.exception import DNSException
+from pymongo import AsyncMongoClient, common, errors
 
 from metrics_adapter.sources.databases.guards import MAX_REPLY_BYTES, vet_scram
-from metrics_adapter.sources.databases.login import Address, Login, refuse
+from metrics_adapter.sources.databases.login import Login, refuse
 from metrics_adapter.sources.mongodb.errors import UNAUTHORIZED, explain
 from metrics_adapter.sources.mongodb.uri import SRV
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import bracketed, dial, explain_os_error, most_telling
+from weir_core.net.guard import limited
+from weir_core.net.resolving import RefusedError, bracketed, explain_os_error, most_telling, os_cause
 
 POOL_SIZE = 4
 _PATIENCE = 3.0
 """For finding a server. Less than any read's deadline, so that the cause can be named."""
 _SERVER_SHARE = 0.8
 _MAX_REMEMBERED = 64
+_HEADER = struct.Struct("<i8xi")
+_COMPRESSED = 2012
+"""An operation that the client never agrees to."""
 _NOT_MONGODB = ("BadResponse", "the answer is not MongoDB's, or is too large; check the host and the port")
 
 logging.getLogger("pymongo").setLevel(logging.CRITICAL + 1)  # it quotes commands and replies
 
 
-class _Protocol(PyMongoProtocol):  # type: ignore[misc]
-    def __init__(self, timeout: float | None) -> None:
-        super().__init__(timeout)
-        self._max_message_size = MAX_REPLY_BYTES
+class _ReplyVet:
+    """pymongo sets aside as much memory as a reply claims to need, and hashes as often as a server asks."""
 
-    async def read(self, request_id: int | None, max_message_size: int) -> Any:
-        data, operation = await super().read(request_id, MAX_REPLY_BYTES)
-        if b"payload\0" in (reply := bytes(data)):
-            vet_scram(reply)
-        return data, operation
+    def __init__(self) -> None:
+        self._unread = bytearray()
 
-
-class _Gate(monitoring.ServerListener):  # type: ignore[misc]
-    """Makes all of one client's connections. It poses as a listener, because those reach every pool's options."""
-
-    def __init__(self, tls: ssl.SSLContext | None, policy: AddressPolicy) -> None:
-        self._tls, self._policy = tls, policy
-        self.failures: dict[Address, TransientError] = {}
-
-    async def connect(self, address: Address, timeout: float | None) -> Any:
-        host, port = address
-        try:
-            connection = await dial(host, port, self._policy, _PATIENCE)
-            pair = await asyncio.get_running_loop().create_connection(
-                lambda: _Protocol(timeout),
-                sock=connection,
-                ssl=self._tls,
-                server_hostname=host if self._tls else None,
-                ssl_handshake_timeout=2 * _PATIENCE if self._tls else None,
-            )
-        except (TransientError, OSError) as error:
-            if len(self.failures) >= _MAX_REMEMBERED:
-                self.failures.clear()
-            failure = explain_os_error(error) if isinstance(error, OSError) else error
-            if isinstance(error, ConnectionAbortedError):  # how asyncio ends a handshake that takes too long
-                failure = explain_os_error(TimeoutError())
-            self.failures[address] = TransientError(failure.reason, failure.message)
-            raise (TimeoutError if failure.reason == "Timeout" else ConnectionError) from None
-        self.failures.pop(address, None)
-        return AsyncNetworkingInterface(pair)
-
-    def _ignore(self, event: object) -> None:
-        pass
-
-    opened = description_changed = closed = _ignore
-
-
-async def _through_the_gate(address: Address, options: Any, *_: object) -> Any:
-    (gate,) = (listener for listener in options._event_listeners.event_listeners() if isinstance(listener, _Gate))
-    return await gate.connect(address, options.socket_timeout)
-
-
-# pymongo has no hook for sockets or for a TLS context. Every pool and monitor connects through this one function.
-if not hasattr(pool, "_configured_protocol_interface"):
-    raise ImportError("this version of pymongo would connect without Weir's address checks")
-pool._configured_protocol_interface = _through_the_gate
+    def __call__(self, data: bytes) -> None:
+        self._unread += data
+        while len(self._unread) >= _HEADER.size:
+            size, operation = _HEADER.unpack_from(self._unread)
+            if not _HEADER.size < size <= MAX_REPLY_BYTES or operation == _COMPRESSED:
+                raise RefusedError(*_NOT_MONGODB)
+            if len(self._unread) < size:
+                return
+            if b"payload\0" in (reply := bytes(self._unread[:size])):
+                vet_scram(reply)
+            del self._unread[:size]
 
 
 def _typed(document: dict[str, Any]) -> Any:
@@ -117,18 +84,28 @@ def _uri(login: Login) -> str:
     return f"{start}/{quote(login.database, safe='')}?{urlencode(options)}".removesuffix("?")
 
 
+def _name_servers() -> list[tuple[str, int]]:
+    """SRV records that do not fit a datagram are fetched over TCP, often from a link-local address."""
+    with suppress(DNSException):  # with none configured, the look-up fails too, and says so
+        resolver = asyncresolver.get_default_resolver()
+        return [(str(address), resolver.port) for address in resolver.nameservers]
+    return []
+
+
 class Client:
-    def __init__(self, login: Login, tls: ssl.SSLContext | None, policy: AddressPolicy) -> None:
-        """Does no I/O. Raises WaitingError."""
-        self._gate = _Gate(tls, policy)
+    def __init__(self, login: Login, tls: ssl.SSLContext | None) -> None:
+        """Loads the system's certificates, which blocks, and connects to nothing. Raises WaitingError."""
+        self._tls = tls
+        self._name_servers = _name_servers() if SRV in login.options else []
+        self._failures: deque[tuple[float, TransientError]] = deque(maxlen=_MAX_REMEMBERED)
+        """When and why connections failed, which pymongo's monitors do not keep."""
         self._anonymous = not login.username and "authMechanism" not in login.options
         credentials = {"username": login.username, "password": login.password}
         try:
             self._client = AsyncMongoClient(
                 _uri(login),
                 **{name: text for name, text in credentials.items() if text},
-                tls=False,  # the gate adds it
-                event_listeners=[self._gate],
+                tls=tls is not None,  # it takes a CA or a key only from files, so the guard replaces its context
                 appname="weir",
                 maxPoolSize=POOL_SIZE,
                 connectTimeoutMS=2000 * _PATIENCE,
@@ -160,17 +137,29 @@ class Client:
             )
             return bool(reply["cursor"]["firstBatch"])
 
+    def _limited(self) -> AbstractContextManager[None]:
+        """Any call may connect, or start the tasks that go on connecting."""
+        return limited(
+            MAX_REPLY_BYTES,
+            tls=self._tls,
+            make_vet=_ReplyVet,
+            on_failure=lambda error: self._failures.append((time.monotonic(), explain_os_error(error))),
+            name_servers=self._name_servers,
+        )
+
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        began = time.monotonic()
         try:
-            yield
+            with self._limited():
+                yield
         except errors.OperationFailure as error:
             if error.code == UNAUTHORIZED and self._anonymous:
                 raise TransientError("AuthenticationFailed", "MongoDB error 13: the server needs a login") from None
             raise explain(error.code) from None
         except errors.ServerSelectionTimeoutError:
-            raise self._why_no_server() from None
-        except errors.ConnectionFailure as error:
+            raise self._why_no_server(began) from None
+        except (errors.ConnectionFailure, OSError) as error:
             raise self._why_broken(error) from None
         except errors.InvalidName:
             raise TransientError("QueryFailed", "the name of the database or the collection is not valid") from None
@@ -181,6 +170,8 @@ class Client:
 
     @staticmethod
     def _why_broken(error: BaseException) -> TransientError:
+        if isinstance(cause := os_cause(error), RefusedError | ssl.SSLCertVerificationError):
+            return explain_os_error(cause)
         if isinstance(error, errors.NetworkTimeout):
             return explain_os_error(TimeoutError())
         if isinstance(error, errors.ProtocolError):
@@ -195,12 +186,10 @@ class Client:
             return TransientError("Unsupported", message)
         return TransientError("Unreachable", "the host's SRV records cannot be read")
 
-    def _why_no_server(self) -> TransientError:
-        causes = []
-        for address, server in self._client.topology_description.server_descriptions().items():
-            if failure := self._gate.failures.get(address):
-                causes.append(TransientError(failure.reason, failure.message))
-            elif server.error:
+    def _why_no_server(self, since: float) -> TransientError:
+        causes = [TransientError(cause.reason, cause.message) for when, cause in self._failures if when >= since]
+        for server in self._client.topology_description.server_descriptions().values():
+            if server.error:
                 causes.append(self._why_broken(server.error))
             elif not server.is_server_type_known:
                 causes.append(explain_os_error(TimeoutError()))
@@ -211,7 +200,7 @@ class Client:
         # It first ends its sessions on the server, which may be silent. They are forgotten by then, so the second
         # call goes straight on to the sockets.
         for _ in range(2):
-            with suppress(TimeoutError):
+            with suppress(TimeoutError), self._limited():
                 async with asyncio.timeout(1):
                     await self._client.close()
                     break

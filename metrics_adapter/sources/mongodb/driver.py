@@ -11,19 +11,18 @@ from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.mongodb import uri
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
-from weir_core.net.addresses import AddressPolicy
+from weir_core.net.threads import in_thread
 from weir_core.net.tls import client_context
-from weir_core.sources.mongodb import MongodbQuery
+from weir_core.sources.mongodb import MongodbQuery, MongodbSystem
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.mongodb.client import Client
 
 
 class MongodbSource(PolledSource[MongodbQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        system = endpoint.spec.mongodb
-        assert system is not None
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        system = endpoint.system(MongodbSystem)
         login = read_login(endpoint, system, uri.PORT, uri.parse)
         if system.srv:
             login = replace(login, tls="on", options={uri.SRV: "true"})
@@ -32,7 +31,7 @@ class MongodbSource(PolledSource[MongodbQuery]):
             refuse("has authMechanism=PLAIN, which sends the password itself; turn TLS on")
         if mechanism == "MONGODB-X509" and not (system.tls and system.tls.cert):
             refuse("has authMechanism=MONGODB-X509, which needs tls.cert and tls.key")
-        self._login, self._policy = login, policy
+        self._login = login
         self._tls = endpoint.tls_context(system.tls) or client_context() if login.tls == "on" else None
         self._library = Library("mongodb.client", "pymongo", "mongodb")
         self._client: Client | None = None
@@ -42,7 +41,8 @@ class MongodbSource(PolledSource[MongodbQuery]):
         if not database:
             return Failure("InvalidConnection", "no database is named; set database in the signal or the Connection")
         module = await self._library.load()
-        client = self._client = self._client or module.Client(self._login, self._tls, self._policy)
+        made = self._client or await in_thread(module.Client, self._login, self._tls)
+        client = self._client = self._client or self.own(made)  # another read may have been quicker
         started = time.monotonic()
         async with asyncio.timeout(timeout):
             count = await client.count(database, query.collection, query.filter, timeout)
@@ -51,17 +51,10 @@ class MongodbSource(PolledSource[MongodbQuery]):
                 return Failure("NotFound", message)
         return Sample(count, started)
 
-    async def close(self) -> None:
-        await super().close()
-        if client := self._client:
-            self._client = None
-            await client.close()
-
 
 class MongodbDriver(Driver[MongodbQuery]):
-    unit = "documents"
     trial_query = MongodbQuery(database="weir-doctor", collection="weir-doctor")
     harmless_in_trial = ("NotFound", "AccessDenied")  # the collection does not exist, and no role names it
 
     def open(self, endpoint: Endpoint) -> MongodbSource:
-        return MongodbSource(endpoint, self.policy)
+        return MongodbSource(endpoint)

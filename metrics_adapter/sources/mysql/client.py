@@ -8,13 +8,13 @@ from typing import Any
 
 import aiomysql
 
-from metrics_adapter.sources.databases.guards import MAX_REPLY_BYTES, no_tls, too_large
+from metrics_adapter.sources.databases.guards import MAX_REPLY_BYTES, NO_TLS
 from metrics_adapter.sources.databases.login import Login
 from metrics_adapter.sources.databases.sql import Rows, explain_set_up, not_one_number
 from metrics_adapter.sources.mysql.errors import TIME_LIMIT, explain
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import SILENT, explain_os_error, resolve
+from weir_core.net.guard import limited
+from weir_core.net.resolving import explain_os_error, os_cause
 
 _CLIENT_SSL = 1 << 11
 _CLIENT_MULTI_STATEMENTS = 1 << 16
@@ -27,7 +27,7 @@ logging.getLogger("aiomysql").disabled = True  # it quotes the server
 def _explain(error: Exception) -> TransientError:
     if isinstance(error, TransientError):
         return error
-    if isinstance(cause := error.__cause__ or error, OSError):
+    if cause := os_cause(error):
         return explain_os_error(cause)
     if isinstance(error, aiomysql.MySQLError) and error.args and isinstance(error.args[0], int):
         return explain(error.args[0])
@@ -35,11 +35,14 @@ def _explain(error: Exception) -> TransientError:
 
 
 class Session(aiomysql.Connection):  # type: ignore[misc]
-    """aiomysql has no options for these guards, so they override its private methods."""
+    """aiomysql has no option to insist on TLS, to refuse a login plug-in or to reset a session.
 
-    def __init__(self, address: str, login: Login, tls: ssl.SSLContext | None) -> None:
+    So this overrides and calls its private methods.
+    """
+
+    def __init__(self, login: Login, tls: ssl.SSLContext | None, timeout: float) -> None:
         super().__init__(
-            host=address,
+            host=login.addresses[0][0],
             port=login.addresses[0][1],
             user=login.username,
             password=login.password.encode().decode("latin1"),  # it encodes a password as Latin-1
@@ -50,24 +53,16 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
             local_infile=False,
             ssl=tls,
             program_name="weir",
+            connect_timeout=timeout,
         )
         self.client_flag &= ~_CLIENT_MULTI_STATEMENTS
         self._login = login
-        self._left = MAX_REPLY_BYTES
         self.usable = True
 
-    async def _read_bytes(self, count: int) -> Any:
-        self._left -= count
-        if self._left < 0:
-            self.close()
-            raise too_large()
-        return await super()._read_bytes(count)
-
     async def _request_authentication(self) -> None:
-        self._host = self._login.addresses[0][0]  # the socket is connected: from here on it is only the name for TLS
         if not self.server_capabilities & _CLIENT_SSL:
             if self._login.tls == "on":  # aiomysql would go on in clear text
-                raise no_tls()
+                raise TransientError(*NO_TLS)
             self.client_flag &= ~_CLIENT_SSL
             self._ssl_context = None
         self._vet_plugin(self._server_auth_plugin)
@@ -83,7 +78,7 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
             raise TransientError("AuthenticationFailed", message)
 
     async def ask(self, query: str, limit: float) -> Rows:
-        self.usable, self._left = False, MAX_REPLY_BYTES
+        self.usable = False
         try:
             try:
                 await self._begin(limit)
@@ -133,26 +128,16 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
             await self._read_ok_packet()
             self.usable = True
 
-    def close(self) -> None:
-        if self._writer:
-            self._writer.transport.abort()  # to close TLS in good order, it would wait for a silent server
-        super().close()
 
-
-async def connect(login: Login, tls: ssl.SSLContext | None, policy: AddressPolicy, timeout: float) -> Session:
+async def connect(login: Login, tls: ssl.SSLContext | None, timeout: float) -> Session:
     """Raises TransientError."""
-    addresses = await resolve(*login.addresses[0], policy)
-    for address in addresses:
-        session = Session(address, login, tls)
-        session.connect_timeout = timeout / len(addresses)
-        try:
+    session = Session(login, tls, timeout)
+    try:
+        with limited(MAX_REPLY_BYTES):
             await session._connect()
-            return session
-        except BaseException as error:
-            session.close()
-            if not isinstance(error, Exception):
-                raise
-            failure = _explain(error)
-        if failure.reason not in SILENT:
-            break
-    raise failure
+    except BaseException as error:
+        session.close()
+        if isinstance(error, Exception):
+            raise _explain(error) from None
+        raise
+    return session

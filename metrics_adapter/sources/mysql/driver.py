@@ -7,14 +7,13 @@ from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.mysql import dsn
 from weir_core.endpoint import Endpoint
 from weir_core.sources.databases import SqlQuery
-from weir_core.sources.mysql import MysqlQuery
+from weir_core.sources.mysql import MysqlQuery, MysqlSystem
 
 
 class MysqlDriver(Driver[SqlQuery]):
     trial_query = MysqlQuery(query="SELECT 1")
 
     def open(self, endpoint: Endpoint) -> SqlSource:
-        system = endpoint.spec.mysql
-        assert system is not None
+        system = endpoint.system(MysqlSystem)
         login = read_login(endpoint, system, dsn.PORT, dsn.parse)
-        return SqlSource(endpoint, system, login, Library("mysql.client", "aiomysql", "mysql"), self.policy)
+        return SqlSource(endpoint, system, login, Library("mysql.client", "aiomysql", "mysql"))

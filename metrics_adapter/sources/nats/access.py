@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
-from weir_core.net.oauth import without_newline
+from weir_core.logins.oauth import without_newline
 from weir_core.net.resolving import split_address
 from weir_core.resources.access import HOST_PORT_PATTERN, Tls
 from weir_core.sources.nats import NatsSystem

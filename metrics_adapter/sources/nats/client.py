@@ -7,46 +7,34 @@ from typing import Any
 
 from nats import errors
 from nats.aio.client import Client, RawCredentials
-from nats.protocol.parser import Parser
 
 from metrics_adapter.sources.base import Failure
 from metrics_adapter.sources.nats.access import Access
 from metrics_adapter.sources.nats.consumers import NO_JETSTREAM
 from metrics_adapter.sources.redial import DIAL_TIMEOUT, broken
-from metrics_adapter.sources.unverified import unverified_context
 from weir_core.errors import TransientError, WaitingError, WeirError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import bracketed, explain_os_error, most_telling, resolve
+from weir_core.net.guard import limited
+from weir_core.net.meter import GOODBYE
+from weir_core.net.resolving import bracketed, explain_os_error, most_telling
+from weir_core.net.tls import unverified_context
 
 _LARGEST_MESSAGE = 1 << 20
-_GOODBYE = 0.5
 _NO_DEADLINE = 3600
 """Redial has the deadline."""
 
 logging.getLogger("nats").setLevel(logging.CRITICAL + 1)  # it quotes URLs and replies
 
 
-class _BoundedParser(Parser):
-    async def parse(self, data: bytes = b"") -> None:
-        if len(self.buf) > _LARGEST_MESSAGE:
-            raise errors.ProtocolError
-        await super().parse(data)
-
-
 class _Client(Client):
-    def __init__(self) -> None:
-        super().__init__()
-        self._ps = _BoundedParser(self)
-
     async def _process_info(self, info: dict[str, Any], initial_connection: bool = False) -> None:
-        """The addresses that a server advertises are neither kept nor used. TLS is used if it is offered."""
+        """Use TLS if it is offered, and keep no advertised address. nats-py has no option for either."""
         offered = info.get("tls_available") and not (info.get("tls_required") or info.get("tls_verify"))
         if initial_connection and offered and not self.options.get("tls"):
             self.options["tls"], info["tls_required"] = unverified_context(), True
 
 
 class NatsLine:
-    """nats-py gets an address that was judged, and never reconnects by itself."""
+    """nats-py gets one server, and never reconnects by itself."""
 
     def __init__(self) -> None:
         self._client = _Client()
@@ -54,20 +42,19 @@ class NatsLine:
         self._waiting: dict[asyncio.Future[Failure | None], str] = {}
         self._no_inbox: Failure | None = None
 
-    async def open(self, access: Access, host: str, address: str, port: int) -> None:
+    async def open(self, access: Access, host: str, port: int) -> None:
         login: dict[str, Any] = dict(access.login)
         if "user_credentials" in login:
             login["user_credentials"] = RawCredentials(login["user_credentials"])  # plain text would name a file
         try:
             await self._client.connect(
-                [f"nats://{bracketed(address)}:{port}"],
+                [f"nats://{bracketed(host)}:{port}"],
                 name="weir",
                 allow_reconnect=False,
                 connect_timeout=_NO_DEADLINE,
                 error_cb=self._on_error,
                 closed_cb=self._on_closed,
                 tls=access.tls,
-                tls_hostname=host,
                 inbox_prefix=access.inbox_prefix,
                 **login,
             )
@@ -121,12 +108,12 @@ class NatsLine:
 
     async def close(self) -> None:
         with suppress(Exception):
-            async with asyncio.timeout(_GOODBYE):
+            async with asyncio.timeout(GOODBYE):
                 await self._client.close()
         await self._on_closed()
 
 
-async def connect(access: Access, policy: AddressPolicy, first: int) -> NatsLine:
+async def connect(access: Access, first: int) -> NatsLine:
     """Try each server from the `first` on, so that silent ones cannot always use up the time. Raises WeirError."""
     count, failures = len(access.servers), []
     with suppress(TimeoutError):
@@ -134,24 +121,13 @@ async def connect(access: Access, policy: AddressPolicy, first: int) -> NatsLine
             for host, port in (access.servers[(first + index) % count] for index in range(count)):
                 try:
                     async with asyncio.timeout(DIAL_TIMEOUT / min(count, 2)):
-                        return await _connect_to(access, host, port, policy, first // count)
+                        with limited(_LARGEST_MESSAGE):
+                            await (line := NatsLine()).open(access, host, port)
+                    return line
                 except Exception as error:
                     failures.append(_explain(error))
     failures.append(_explain(TimeoutError()))
     raise most_telling(failures)
-
-
-async def _connect_to(access: Access, host: str, port: int, policy: AddressPolicy, first: int) -> NatsLine:
-    addresses, failure = await resolve(host, port, policy), OSError()
-    for index in range(len(addresses)):
-        try:
-            line = NatsLine()
-            await line.open(access, host, addresses[(first + index) % len(addresses)], port)
-        except OSError as error:
-            failure = error if not index or isinstance(failure, ConnectionRefusedError) else failure
-        else:
-            return line
-    raise failure
 
 
 def _explain(error: Exception) -> WeirError:

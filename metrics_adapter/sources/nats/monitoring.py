@@ -16,11 +16,11 @@ from urllib.parse import urlencode, urlsplit
 from metrics_adapter.sources.base import Failure, Result, Sample
 from metrics_adapter.sources.nats.consumers import NO_CONSUMER, NO_JETSTREAM, NO_STREAM, backlog
 from metrics_adapter.sources.polling import PolledSource
+from weir_core.cache import LRUCache
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
+from weir_core.logins.http_system import HttpSystemClient, base_url
 from weir_core.net.http import HttpClient, Reply
-from weir_core.net.http_system import HttpSystemClient, base_url
 from weir_core.net.large_replies import decode
 from weir_core.net.resolving import bracketed
 from weir_core.sources.nats import NatsMonitoring, NatsQuery
@@ -63,14 +63,14 @@ async def _document(get: Get, path: str) -> Any:
 
 
 class MonitoringSource(PolledSource[NatsQuery]):
-    def __init__(self, endpoint: Endpoint, system: NatsMonitoring, policy: AddressPolicy) -> None:
-        super().__init__()
+    def __init__(self, endpoint: Endpoint, system: NatsMonitoring) -> None:
+        super().__init__(endpoint)
         self._account = system.account
-        self._http = HttpSystemClient(endpoint, system, policy)
+        self._http = self.own(HttpSystemClient(endpoint, system))
         self._url = urlsplit(base_url(endpoint, system))
         # No login follows what a server advertises.
-        self._peers = HttpClient(endpoint.narrow(policy), endpoint.tls_context(system.tls))
-        self._leaders: dict[NatsQuery, str] = {}
+        self._peers = self.own(HttpClient(endpoint.policy, endpoint.tls_context(system.tls)))
+        self._leaders: LRUCache[NatsQuery, str] = LRUCache(_MAX_REMEMBERED)
 
     async def read(self, query: NatsQuery, timeout: float) -> Result:
         started, own = time.monotonic(), partial(self._http.request, "GET", timeout=timeout)
@@ -131,15 +131,8 @@ class MonitoringSource(PolledSource[NatsQuery]):
         return max(failures, key=_weight)
 
     def _found(self, host: str, query: NatsQuery, sample: Sample) -> Sample:
-        if len(self._leaders) >= _MAX_REMEMBERED:
-            self._leaders.clear()
         self._leaders[query] = host
         return sample
-
-    async def close(self) -> None:
-        await super().close()
-        await self._http.close()
-        await self._peers.close()
 
 
 def _weight(failure: Failure) -> int:

@@ -3,16 +3,9 @@
 import re
 
 from metrics_adapter.sources.databases.login import Address, Login, TlsMode, Url, address, refuse, vet_options
+from weir_core.sources.postgresql import TLS_MODES
 
 PORT = 5432
-TLS_MODES: dict[str, TlsMode] = {
-    "disable": "off",
-    "allow": "offered",
-    "prefer": "offered",
-    "require": "on",
-    "verify-ca": "on",
-    "verify-full": "on",
-}
 SETTINGS = ("search_path", "timezone")
 """Those that are set in each transaction."""
 

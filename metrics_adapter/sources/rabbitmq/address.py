@@ -6,8 +6,9 @@ from urllib.parse import unquote, urlsplit
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
-from weir_core.net.oauth import without_newline
+from weir_core.logins.oauth import without_newline
 from weir_core.net.resolving import bracketed
+from weir_core.sources.rabbitmq import RabbitSystem
 
 _PORTS = {"amqp": 5672, "amqps": 5671, "http": 80, "https": 443}
 
@@ -41,8 +42,7 @@ def _invalid(message: str) -> WaitingError:
 
 def read_address(endpoint: Endpoint) -> Address:
     """The URL's query is ignored: in other clients it names local files and turns verification off."""
-    system = endpoint.spec.rabbitmq
-    assert system is not None
+    system = endpoint.system(RabbitSystem)
     text = system.url or (endpoint.optional_text(system.url_from) or "").strip()
     try:
         url = urlsplit(text)

@@ -16,11 +16,13 @@ from metrics_adapter.sources.base import Failure
 from metrics_adapter.sources.rabbitmq.address import Address
 from metrics_adapter.sources.redial import DIAL_TIMEOUT, broken
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.resolving import dial, explain_os_error
+from weir_core.net.guard import limited
+from weir_core.net.meter import GOODBYE, Vet
+from weir_core.net.resolving import RefusedError, explain_os_error, os_cause
 
-_LARGEST_FRAME = 128 << 10
-_GOODBYE = 0.5
+_LARGEST_REPLY = 128 << 10
+_METHOD_FRAME = 1
+_NOT_AMQP = ("BadResponse", "the answer is not AMQP 0-9-1; check the URL's scheme and port")
 _NO_PERMISSION = Failure(
     "QueueAccessDenied",
     "the user has no permission on this queue, which AMQP needs from RabbitMQ 4.2.6 on; give it read "
@@ -30,20 +32,25 @@ _NO_PERMISSION = Failure(
 logging.getLogger("aiormq").setLevel(logging.CRITICAL + 1)  # it quotes URLs and replies
 
 
-class _Reader(asyncio.StreamReader):
-    async def readexactly(self, n: int) -> bytes:
-        """aiormq would wait for any length that a frame claims, up to 4 GiB."""
-        if n > _LARGEST_FRAME:
-            raise exceptions.InvalidFrameError("too long")
-        return await super().readexactly(n)
+def _greeting_vet() -> Vet:
+    """aiormq would take the first bytes of any other protocol for the length of a frame, and wait for the rest."""
+    greeted = False
+
+    def vet(data: bytes) -> None:
+        nonlocal greeted
+        if not greeted and data[0] != _METHOD_FRAME:
+            raise RefusedError(*_NOT_AMQP)
+        greeted = True
+
+    return vet
 
 
 class AmqpLine(TransportFactory):
-    """It gives aiormq its socket, so that the address which was judged is the one in use."""
+    """It opens aiormq's connection, so that it can also cut it."""
 
-    def __init__(self, address: Address, tls: ssl.SSLContext | None, by_certificate: bool, policy: AddressPolicy):
-        self._address, self._tls, self._policy = address, tls, policy
-        self._transport: asyncio.Transport | None = None
+    def __init__(self, address: Address, tls: ssl.SSLContext | None, by_certificate: bool) -> None:
+        self._address, self._tls = address, tls
+        self._transport: asyncio.WriteTransport | None = None
         self._idle: list[AbstractChannel] = []
         user, password = (quote(part, safe="") for part in address.login or ("guest", "guest"))
         url = f"amqp://{user}:{password}@unused/?name=weir&auth={'external' if by_certificate else 'plain'}"
@@ -51,16 +58,10 @@ class AmqpLine(TransportFactory):
         self._connection.vhost = address.vhost
 
     async def create(self, url: object, **_: Any) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        loop, reader, host = asyncio.get_running_loop(), _Reader(), self._address.host
-        socket = await dial(host, self._address.port, self._policy, DIAL_TIMEOUT)
-        self._transport, protocol = await loop.create_connection(
-            lambda: asyncio.StreamReaderProtocol(reader),
-            sock=socket,
-            ssl=self._tls,
-            server_hostname=host if self._tls else None,
-            ssl_shutdown_timeout=_GOODBYE if self._tls else None,
-        )
-        return reader, asyncio.StreamWriter(self._transport, protocol, reader, loop)
+        with limited(_LARGEST_REPLY, make_vet=_greeting_vet):
+            reader, writer = await asyncio.open_connection(self._address.host, self._address.port, ssl=self._tls)
+        self._transport = writer.transport
+        return reader, writer
 
     async def open(self) -> None:
         """Raises TransientError."""
@@ -100,10 +101,10 @@ class AmqpLine(TransportFactory):
         return Failure("BadResponse", "the answer holds no count") if count is None else count
 
     async def close(self) -> None:
-        cut = asyncio.get_running_loop().call_later(_GOODBYE, self._abort)
+        cut = asyncio.get_running_loop().call_later(GOODBYE, self._abort)
         try:
             with suppress(Exception):
-                await self._connection.close(timeout=2 * _GOODBYE)
+                await self._connection.close(timeout=2 * GOODBYE)
         finally:
             cut.cancel()
             self._abort()
@@ -125,11 +126,11 @@ def _explain_login(error: Exception, secure: bool) -> TransientError:
     # aiormq reports the server's refusal to open a vhost as a frame that it did not expect.
     if isinstance(error, exceptions.InvalidFrameError) and "Connection.OpenOk" in str(error.args):
         return TransientError("AccessDenied", "the vhost does not exist, is down or full, or is closed to this user")
-    if isinstance(error.__cause__, ssl.SSLError):
-        return explain_os_error(error.__cause__)
+    if isinstance(cause := os_cause(error), RefusedError | ssl.SSLError):
+        return explain_os_error(cause)
     if isinstance(error, exceptions.AMQPConnectionError):
         hint = "tls.cert and tls.key" if secure else "the URL's scheme and port"
         return TransientError("Unreachable", f"the server closed the connection; if it always does, check {hint}")
     if isinstance(error, OSError):
         return explain_os_error(error)
-    return TransientError("BadResponse", "the answer is not AMQP 0-9-1; check the URL's scheme and port")
+    return TransientError(*_NOT_AMQP)

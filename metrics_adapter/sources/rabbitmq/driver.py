@@ -10,28 +10,26 @@ from metrics_adapter.sources.rabbitmq.address import Address, read_address
 from metrics_adapter.sources.rabbitmq.management import ManagementSource
 from metrics_adapter.sources.redial import Redial
 from weir_core.endpoint import Endpoint
-from weir_core.net.addresses import AddressPolicy
 from weir_core.resources.access import Tls
-from weir_core.sources.rabbitmq import RabbitQuery
+from weir_core.sources.rabbitmq import RabbitQuery, RabbitSystem
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.rabbitmq.amqp import AmqpLine
 
 
 class AmqpSource(PolledSource[RabbitQuery]):
-    def __init__(self, endpoint: Endpoint, address: Address, policy: AddressPolicy) -> None:
-        super().__init__()
-        assert endpoint.spec.rabbitmq is not None
-        tls = endpoint.spec.rabbitmq.tls or Tls()
-        self._address, self._policy = address, policy
+    def __init__(self, endpoint: Endpoint, address: Address) -> None:
+        super().__init__(endpoint)
+        tls = endpoint.system(RabbitSystem).tls or Tls()
+        self._address = address
         self._tls = endpoint.tls_context(tls if address.secure else None)
         self._by_certificate = tls.cert is not None and not (address.login and address.login[1])
         self._library = Library("rabbitmq.amqp", "aiormq", "rabbitmq")
-        self._line = Redial(self._dial)
+        self._line = self.own(Redial(self._dial))
 
     async def _dial(self) -> "AmqpLine":
         amqp = await self._library.load()
-        line: AmqpLine = amqp.AmqpLine(self._address, self._tls, self._by_certificate, self._policy)
+        line: AmqpLine = amqp.AmqpLine(self._address, self._tls, self._by_certificate)
         await line.open()
         return line
 
@@ -45,16 +43,11 @@ class AmqpSource(PolledSource[RabbitQuery]):
         # `Ready` asks for no more than AMQP shows. `Length` does, so nothing may be concluded from its 0.
         return Sample(count, started, in_flight=0 if query.measure == "Ready" else None, hides_in_flight=True)
 
-    async def close(self) -> None:
-        await super().close()
-        await self._line.close()
-
 
 class RabbitDriver(Driver[RabbitQuery]):
-    unit = "messages"
     trial_query = RabbitQuery(queue="weir-doctor")
     harmless_in_trial = ("QueueNotFound", "QueueAccessDenied")  # no permission names this queue
 
     def open(self, endpoint: Endpoint) -> Source[RabbitQuery]:
         address = read_address(endpoint)
-        return (AmqpSource if address.amqp else ManagementSource)(endpoint, address, self.policy)
+        return (AmqpSource if address.amqp else ManagementSource)(endpoint, address)

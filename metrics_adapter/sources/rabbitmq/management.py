@@ -12,13 +12,12 @@ from metrics_adapter.sources.rabbitmq.address import Address
 from metrics_adapter.sources.rabbitmq.measures import COLUMNS, measure
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.http_system import HttpSystemClient
+from weir_core.logins.http_system import HttpSystemClient
+from weir_core.logins.oauth import basic_authorization
 from weir_core.net.large_replies import decode
-from weir_core.net.oauth import basic_authorization
 from weir_core.resources.access import Header, HttpSystem
 from weir_core.resources.values import KeyRef
-from weir_core.sources.rabbitmq import RabbitQuery
+from weir_core.sources.rabbitmq import RabbitQuery, RabbitSystem
 
 PAGE_SIZE = 500
 """The most that RabbitMQ allows."""
@@ -31,16 +30,15 @@ _LOGIN = Header(name="Authorization", secret_key_ref=KeyRef(name="url", key="log
 
 
 class ManagementSource(PolledSource[RabbitQuery]):
-    def __init__(self, endpoint: Endpoint, address: Address, policy: AddressPolicy) -> None:
-        super().__init__()
-        system = endpoint.spec.rabbitmq
-        assert system is not None
+    def __init__(self, endpoint: Endpoint, address: Address) -> None:
+        super().__init__(endpoint)
+        system = endpoint.system(RabbitSystem)
         headers: tuple[Header, ...] = ()
         if address.login:
             headers = (_LOGIN,)
             endpoint = replace(endpoint, texts={**endpoint.texts, _LOGIN: basic_authorization(*address.login)})
         http = HttpSystem.model_construct(url=address.base_url, tls=system.tls, oauth=system.oauth, headers=headers)
-        self._http = HttpSystemClient(endpoint, http, policy)
+        self._http = self.own(HttpSystemClient(endpoint, http))
         self._queues = f"/api/queues/{quote(address.vhost, safe='')}"
 
     async def read(self, query: RabbitQuery, timeout: float) -> Result:
@@ -90,7 +88,3 @@ class ManagementSource(PolledSource[RabbitQuery]):
             raise TransientError("QueryFailed", "RabbitMQ refuses the query (HTTP 400); check queuePattern")
         reply.raise_for_status()
         return await decode(len(reply.body), reply.json)
-
-    async def close(self) -> None:
-        await super().close()
-        await self._http.close()

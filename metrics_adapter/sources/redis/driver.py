@@ -3,21 +3,23 @@
 import asyncio
 import re
 import time
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
-from metrics_adapter.sources.redis.node import Access
-from metrics_adapter.sources.redis.replies import Address, expect, find_group
-from metrics_adapter.sources.redis.topology import Cluster, Sentinels, Standalone, Topology
+from metrics_adapter.sources.redis.replies import Access, Address, expect, find_group
 from metrics_adapter.sources.redis.unread import MAX_COUNTED, Call, count_unread
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.oauth import without_newline
+from weir_core.logins.oauth import without_newline
 from weir_core.net.resolving import split_address
 from weir_core.resources.access import HOST_PORT_PATTERN
 from weir_core.sources.redis import MAX_ADDRESSES, RedisQuery, RedisSentinel, RedisSystem
+
+if TYPE_CHECKING:
+    from metrics_adapter.sources.redis.topology import Topology
 
 _LENGTH_COMMANDS = {b"list": "LLEN", b"set": "SCARD", b"zset": "ZCARD", b"hash": "HLEN", b"stream": "XLEN"}
 _POPPED = (b"list", b"set", b"zset")
@@ -63,46 +65,41 @@ def _addresses(endpoint: Endpoint, system: RedisSystem) -> list[Address]:
     return [split_address(text) for text in texts]
 
 
-def _topology(endpoint: Endpoint, library: Library, policy: AddressPolicy) -> Topology:
-    system = endpoint.spec.redis
-    assert system is not None
-    addresses, tls = _addresses(endpoint, system), endpoint.tls_context(system.tls)
-
-    def access(login: RedisSystem | RedisSentinel, database: int) -> Access:
-        user, password = (without_newline(endpoint.optional_text(it) or "") for it in (login.username, login.password))
-        return Access(library, policy, tls, user or None, password if user or password else None, database)
-
-    data = access(system, system.database)
-    if system.sentinel:
-        return Sentinels(addresses, data, system.sentinel.master, access(system.sentinel, 0))
-    return Cluster(addresses, data) if system.cluster else Standalone(addresses, data)
+def _access(endpoint: Endpoint, system: RedisSystem, login: RedisSystem | RedisSentinel, database: int) -> Access:
+    user, password = (without_newline(endpoint.optional_text(it) or "") for it in (login.username, login.password))
+    return Access(endpoint.tls_context(system.tls), user or None, password if user or password else None, database)
 
 
 class RedisSource(PolledSource[RedisQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        self._library = Library("redis.link", "redis-py", "redis")
-        self._topology = _topology(endpoint, self._library, policy)
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        self._system = system = endpoint.system(RedisSystem)
+        self._addresses = _addresses(endpoint, system)
+        self._access = _access(endpoint, system, system, system.database)
+        self._sentinels_access = system.sentinel and _access(endpoint, system, system.sentinel, 0)
+        self._library = Library("redis.topology", "redis-py", "redis")
+        self._topology: Topology | None = None
+
+    def _choose(self, module: ModuleType) -> Any:
+        if sentinel := self._system.sentinel:
+            return module.Sentinels(self._addresses, self._access, sentinel.master, self._sentinels_access)
+        return (module.Cluster if self._system.cluster else module.Standalone)(self._addresses, self._access)
 
     async def read(self, query: RedisQuery, timeout: float) -> Result:
-        await self._library.load()
+        module = await self._library.load()
+        topology = self._topology = self._topology or self.own(self._choose(module))
         started = time.monotonic()
 
         async def call(*command: str) -> object:
-            return await self._topology.call(query.key, command, started + timeout)
+            return await topology.call(query.key, command, started + timeout)
 
         async with asyncio.timeout(timeout):
             return await measure(call, query, started)
 
-    async def close(self) -> None:
-        await super().close()
-        self._topology.close()
-
 
 class RedisDriver(Driver[RedisQuery]):
-    unit = "entries"
     trial_query = RedisQuery(key="weir-doctor")
     harmless_in_trial = ("AccessDenied", "WrongKeyType")  # no ACL names that key
 
     def open(self, endpoint: Endpoint) -> RedisSource:
-        return RedisSource(endpoint, self.policy)
+        return RedisSource(endpoint)

@@ -1,6 +1,8 @@
-"""What Redis' replies mean. They are as RESP2 gives them: integers, bytes, None and lists."""
+"""A login, and what Redis' replies mean. They are as RESP2 gives them: integers, bytes, None and lists."""
 
 import re
+import ssl
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from weir_core.errors import TransientError
@@ -13,6 +15,14 @@ _HOST = re.compile(r"[-A-Za-z0-9_.:]{1,253}")
 _ENTRY_ID = re.compile(rb"([0-9]{1,20})-([0-9]{1,20})")
 _FRAMING = 16
 """About how many bytes the protocol adds to each part of an entry."""
+
+
+@dataclass(frozen=True)
+class Access:
+    tls: ssl.SSLContext | None
+    username: str | None
+    password: str | None = field(repr=False)
+    database: int = 0
 
 
 class Redirect(NamedTuple):

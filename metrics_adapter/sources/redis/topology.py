@@ -1,14 +1,17 @@
-"""Which server a key's command goes to."""
+"""Which server a key's command goes to.
+
+redis-py's own cluster and sentinel clients need CLUSTER SLOTS, COMMAND and SENTINEL MASTERS, which the documented ACLs
+do not grant.
+"""
 
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from binascii import crc_hqx
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from metrics_adapter.sources.redis.node import Access, Node
-from metrics_adapter.sources.redis.replies import Address, Redirect, advertised, master_address
+from metrics_adapter.sources.redis.node import Node, slot_of
+from metrics_adapter.sources.redis.replies import Access, Address, Redirect, advertised, master_address
 from weir_core.errors import TransientError
 from weir_core.net.resolving import SILENT, most_telling
 
@@ -21,12 +24,6 @@ _ABOUT_THE_KEY = ("AccessDenied", "ResponseTooLarge", "WrongKeyType")
 """No other server would answer differently."""
 
 
-def slot_of(key: str) -> int:
-    """A key's place in a cluster. Keys with the same `{tag}` share one."""
-    tag, closed, _ = key.partition("{")[2].partition("}")
-    return crc_hqx((tag if tag and closed else key).encode(), 0) % 16384
-
-
 class _Nodes:
     """The most recently used, since a server may advertise any number."""
 
@@ -34,16 +31,16 @@ class _Nodes:
         self._access = access
         self._nodes: dict[Address, Node] = {}
 
-    def at(self, address: Address) -> Node:
+    async def call(self, address: Address, *command: str, asking: bool = False) -> object:
         node = self._nodes.pop(address) if address in self._nodes else Node(address, self._access)
         self._nodes[address] = node
         if len(self._nodes) > MAX_NODES:
-            self._nodes.pop(next(iter(self._nodes))).close()
-        return node
+            await self._nodes.pop(next(iter(self._nodes))).close()
+        return await node.call(*command, asking=asking)
 
-    def close(self) -> None:
+    async def close(self) -> None:
         while self._nodes:
-            self._nodes.popitem()[1].close()
+            await self._nodes.popitem()[1].close()
 
 
 async def _first_answer(addresses: list[Address], ask: Callable[[Address], Awaitable[T]], deadline: float) -> T:
@@ -75,13 +72,13 @@ class Topology(ABC):
         """Raises TransientError. The caller enforces `deadline`, which is by `time.monotonic()`."""
 
     async def _call_alone(self, address: Address, command: tuple[str, ...]) -> object:
-        reply = await self._nodes.at(address).call(*command)
+        reply = await self._nodes.call(address, *command)
         if isinstance(reply, Redirect):
             raise TransientError("InvalidConnection", "the server is a node of a cluster; set cluster: true")
         return reply
 
-    def close(self) -> None:
-        self._nodes.close()
+    async def close(self) -> None:
+        await self._nodes.close()
 
 
 class Standalone(Topology):
@@ -101,22 +98,22 @@ class Sentinels(Topology):
     async def call(self, key: str, command: tuple[str, ...], deadline: float) -> object:
         address = await _first_answer(self._given, self._ask_sentinel, deadline)
         if address != self._current:
-            self._nodes.close()
+            await self._nodes.close()
             self._current = address
         return await self._call_alone(address, command)
 
     async def _ask_sentinel(self, address: Address) -> Address:
         try:
-            reply = await self._sentinels.at(address).call("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._master)
+            reply = await self._sentinels.call(address, "SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._master)
         except TransientError as error:
             # AccessDenied stands for a key's rights, which a trial of the Connection overlooks.
             reason = "AuthenticationFailed" if error.reason == "AccessDenied" else error.reason
             raise TransientError(reason, f"at the sentinels: {error.message}") from None
         return master_address(reply)
 
-    def close(self) -> None:
-        super().close()
-        self._sentinels.close()
+    async def close(self) -> None:
+        await super().close()
+        await self._sentinels.close()
 
 
 class Cluster(Topology):
@@ -132,7 +129,7 @@ class Cluster(Topology):
         slot = slot_of(key)
 
         async def ask(address: Address) -> tuple[Address, object]:
-            return address, await self._nodes.at(address).call(*command)
+            return address, await self._nodes.call(address, *command)
 
         try:
             answer = await self._ask_owner(slot, ask)
@@ -144,7 +141,7 @@ class Cluster(Topology):
                         self._learn(slot, address)
                     return reply
                 address, once = advertised(reply.host or address[0], reply.port), reply.once
-                reply = await self._nodes.at(address).call(*command, asking=once)
+                reply = await self._nodes.call(address, *command, asking=once)
             raise TransientError("UpstreamError", "the cluster's nodes do not agree on which of them has the key")
         except asyncio.CancelledError:
             self._owners.pop(slot, None)

@@ -3,8 +3,7 @@ import pytest
 from weir_core.connect import ConnectClient
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
-from weir_core.net.http_system import HttpSystemClient
+from weir_core.logins.http_system import HttpSystemClient
 from weir_core.resources.connection import ConnectionSpec
 
 
@@ -15,7 +14,7 @@ async def test_silence_from_strimzis_service_comes_with_the_network_policy(monke
 
     monkeypatch.setattr(HttpSystemClient, "request", dropped)
     spec = ConnectionSpec.parse({"kafkaConnect": {"url": f"http://{host}:8083"}})
-    client = ConnectClient(Endpoint(spec, {}, True), AddressPolicy.parse([]))
+    client = ConnectClient(Endpoint(spec, {}, True))
 
     with pytest.raises(TransientError) as caught:
         await client.connectors(5)

@@ -61,9 +61,9 @@ def test_a_plain_connection_gets_its_own_services_public_addresses_and_what_is_a
     policy = AddressPolicy.parse(["10.200.0.0/16"])
     own, other = (Endpoint(spec, namespace=namespace, services=SERVICES) for namespace in ("shop", "bank"))
 
-    assert own.narrow(policy).permits(address) is permitted
+    assert own.under(policy).policy.permits(address) is permitted
     assert own.identity != other.identity, "or one namespace would read through the other's client"
-    assert Endpoint(spec, shared=True, services=SERVICES).narrow(policy).permits(address)
+    assert Endpoint(spec, shared=True, services=SERVICES).under(policy).policy.permits(address)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from weir_core.errors import TransientError
+from weir_core.logins.oauth import parse_grant
 from weir_core.net.http import Reply
-from weir_core.net.oauth import parse_grant
 from weir_core.net.renewal import Renewed
 
 
@@ -101,5 +101,5 @@ def test_a_useless_grant(grant):
 
 
 def test_the_aws_module_is_light():
-    code = "import sys, weir_core.net.aws; print(*{'aiohttp', 'botocore', 'pydantic'} & set(sys.modules))"
+    code = "import sys, weir_core.logins.aws; print(*{'aiohttp', 'botocore', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=30).split() == []

@@ -6,8 +6,8 @@ from metrics_adapter.sources.aws.api import SERVICE_FAILURES
 from metrics_adapter.sources.aws.cloudwatch import newest_point, request_for
 from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, TransientError
-from weir_core.net.aws import Signer
-from weir_core.net.aws_login import raise_for_error
+from weir_core.logins.aws import Signer
+from weir_core.logins.aws_login import raise_for_error
 from weir_core.net.http import Reply
 from weir_core.sources.aws import CloudWatchQuery
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from metrics_adapter.rules.patterns import Pattern
 from metrics_adapter.sources.azure_storage.trial import trial_queries
 from tests.services.cases import endpoint, secret
 from tests.services.imported import import_trigger
 from tests.unit.cli.test_import import login, run, scaled
 from weir_core.errors import InvalidError
+from weir_core.patterns import Pattern
 from weir_core.sources.azure_storage import AzureBlobsQuery, AzureStorageSystem, glob_to_regex
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -15,7 +15,6 @@ from tests.services.cases import CANARY, secret
 from tests.services.databases import by_string
 from tests.services.imported import import_trigger
 from weir_core.errors import InvalidError, WaitingError
-from weir_core.net.addresses import AddressPolicy
 from weir_core.sources.mongodb import MongodbQuery, MongodbSystem
 from weir_core.sources.mysql import MysqlQuery, MysqlSystem
 from weir_core.sources.postgresql import PostgresqlQuery, PostgresqlSystem
@@ -113,7 +112,7 @@ def test_the_forms_of_connection_strings(parse, text, addresses, tls):
 )
 def test_an_unsafe_or_broken_string_is_refused_and_not_quoted(source, text, fault):
     with pytest.raises(WaitingError) as raised:
-        load_driver(source, AddressPolicy()).open(by_string(source, text))
+        load_driver(source).open(by_string(source, text))
     assert fault in raised.value.message
     assert CANARY not in raised.value.message
 
@@ -123,7 +122,7 @@ def test_an_unsafe_or_broken_string_is_refused_and_not_quoted(source, text, faul
     [("postgresql", f"{PG}sslmode=disable"), ("mysql", f"{MY}tls=0"), ("mongodb", f"{MONGO}ssl=false")],
 )
 def test_tls_must_agree_with_the_string_however_it_was_saved(source, text):
-    driver = load_driver(source, AddressPolicy())
+    driver = load_driver(source)
     with pytest.raises(WaitingError, match="turns TLS off"):
         driver.open(by_string(source, f"\ufeff{text}\r\n", tls={}))
     driver.open(by_string(source, text))

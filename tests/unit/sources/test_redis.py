@@ -3,15 +3,12 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from redis.crc import key_slot
 
 from metrics_adapter.sources.redis import driver
 from metrics_adapter.sources.redis.replies import entry_sizes, find_group, master_address
-from metrics_adapter.sources.redis.topology import slot_of
 from tests.services.cases import endpoint, secret
 from tests.unit.cli.test_import import login, run, scaled, workload
 from weir_core.errors import InvalidError, TransientError, WaitingError
-from weir_core.net.addresses import AddressPolicy
 from weir_core.sources.redis import RedisQuery, RedisSystem
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
@@ -58,7 +55,7 @@ def test_a_bad_field_is_named(model, data, fault):
 def test_a_bad_address_in_a_secret_is_refused_and_not_quoted(text):
     where = endpoint("redis", {"addressesFrom": secret("address")}, {"address": text})
     with pytest.raises(WaitingError, match=r"^addressesFrom must hold one HOST:PORT$"):
-        driver.RedisDriver(AddressPolicy()).open(where)
+        driver.RedisDriver().open(where)
 
 
 @pytest.mark.parametrize(
@@ -133,12 +130,6 @@ def test_a_password_in_the_environment_comes_before_the_authentications():
 def test_what_cannot_come_along_is_reported(kind, metadata, complaint):
     code, printed, report = run(scaled(trigger(kind, metadata)))
     assert (code, complaint in report, "canary" in f"{printed}{report}") == (1, True, False), report
-
-
-@seeded
-@given(st.text("{}abé", max_size=8))
-def test_a_keys_slot_is_the_one_that_redis_py_gives(key):
-    assert slot_of(key) == key_slot(key.encode())
 
 
 words = st.sampled_from([b"name", b"g", b"lag", b"pending", b"6379", b"1-0", b"\xff", b""])

@@ -17,15 +17,12 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 PROGRAM = """
 import sys
 import metrics_adapter.server, weir_cli.main
-from metrics_adapter.sources.registry import KEDA_TYPES, load_keda_mapping
 
 def show():
     print(*(getattr(module, "__file__", None) for module in list(sys.modules.values())), sep="\\t")
 
-for kind in KEDA_TYPES:
-    load_keda_mapping(kind)
 show()
-import metrics_adapter.sources.redis.link
+import metrics_adapter.sources.redis.topology
 show()
 """
 
@@ -59,7 +56,7 @@ DATABASE = {"host": "127.0.0.1", "username": {"value": "weir"}, "password": secr
         ("nats", "nats.client", {"servers": ["127.0.0.1:1"]}),
         ("postgresql", "postgresql.client", DATABASE),
         ("rabbitmq", "rabbitmq.amqp", {"url": "amqp://127.0.0.1:1"}),
-        ("redis", "redis.link", {"addresses": ["127.0.0.1:1"]}),
+        ("redis", "redis.topology", {"addresses": ["127.0.0.1:1"]}),
     ],
 )
 async def test_a_missing_extra_is_named(monkeypatch, source, module, system):

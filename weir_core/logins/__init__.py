@@ -1,0 +1,1 @@
+"""A Connection's login, as requests need it: headers, OAuth tokens and AWS signatures."""
