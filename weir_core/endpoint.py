@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from weir_core.net.addresses import AddressPolicy
+from weir_core.net.addresses import NOWHERE, AddressPolicy
 from weir_core.net.tls import client_context
 from weir_core.resources.access import Tls
 from weir_core.resources.base import Model
@@ -17,8 +17,6 @@ from weir_core.resources.registry import SOURCES
 from weir_core.resources.values import SecretValue, Value
 
 SystemT = TypeVar("SystemT", bound=Model)
-
-_NOWHERE = AddressPolicy.parse(deny=["0.0.0.0/0", "::/0"])
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Endpoint:
     """A plain Connection's."""
     services: Mapping[str, Collection[str]] = field(default_factory=dict, compare=False, repr=False)
     """The namespaces of the Services at each address in the cluster."""
-    policy: AddressPolicy = field(default=_NOWHERE, compare=False, repr=False)
+    policy: AddressPolicy = field(default=NOWHERE, compare=False, repr=False)
     """Where it may connect to. That is nowhere until `under` has been called."""
 
     def system(self, model: type[SystemT]) -> SystemT:
@@ -47,11 +45,8 @@ class Endpoint:
 
     def under(self, policy: AddressPolicy) -> "Endpoint":
         """With the server's policy, as it holds for this Connection."""
-        return replace(self, policy=self.narrow(policy))
-
-    def narrow(self, policy: AddressPolicy) -> AddressPolicy:
-        """The server's policy, as it holds for this Connection."""
-        return replace(policy, namespace=self.namespace, services=self.services if self.confined else None)
+        services = self.services if self.confined else None
+        return replace(self, policy=replace(policy, namespace=self.namespace, services=services))
 
     def text(self, value: Value | SecretValue) -> str:
         return value.value if isinstance(value, Value) and value.value is not None else self.texts[value]

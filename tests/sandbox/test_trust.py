@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support import admission
 from tests.support.cluster import WebClient
 from tests.support.kafka import unique
 from tests.support.team import CUSTOM, EXTERNAL, READINGS, Team, promql, resource
@@ -108,9 +109,13 @@ def test_a_secret_is_read_only_in_its_own_namespace_and_while_it_is_labelled(tea
     team.refuses("app.load", "SecretNotReadable")
 
     spec["prometheus"]["urlFrom"]["secretKeyRef"]["namespace"] = team.namespace
-    manifest = json.dumps(resource("Connection", "prom", spec))
-    refusal = cluster.kubectl("apply", "-n", other.namespace, "-f", "-", stdin=manifest, check=False)
-    assert "secretKeyRef.namespace" in refusal.stderr
+    team.secret("where", url=team.env["prometheus"])
+    other.apply("Connection", "prom", spec)
+    other.refuses("app.load", "spec.prometheus.urlFrom.secretKeyRef.namespace: is only for a ClusterConnection")
+
+    cluster.patch("Namespace", other.namespace, None, {"metadata": {"labels": admission.SELECTED}})
+    admission.wait_until_checked(cluster, other.namespace)
+    assert "secretKeyRef.namespace" in admission.refusal(cluster, other.namespace, resource("Connection", "new", spec))
 
 
 def test_no_secret_reaches_a_log_an_event_a_status_or_an_error(team, sandbox):

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.admission import SELECTED, wait_until_checked
 from weir_core.checks import faults_of
 from weir_core.documents import read_documents
 
@@ -58,8 +59,12 @@ GOOD = [
     AUTOSCALER + "  idle:\n  mode:\n  metrics:\n",
     AUTOSCALER + "status: {replicas: 3}\n",
 ]
-BAD = [
+LEFT_TO_THE_WEBHOOK = [
     CONNECTION.replace("key: b", "key: b, namespace: c"),
+    CONNECTION.replace("ca:", "authority:"),
+    CONNECTION.replace(", key: b", ""),
+]
+BAD = [
     CONNECTION + "  allow: []\n",
     CONNECTION + "status: {ready: true}\n",
     CONNECTION + "  refreshInterval: 10\n",
@@ -92,8 +97,11 @@ late: {a: 0, <<: *first}
 """
 
 
-def test_what_passes_is_what_kubectl_applies(cluster):
-    texts = [text.replace("NAME", f"case-{index}") for index, text in enumerate([*GOOD, *BAD])]
+def test_what_passes_is_what_kubectl_applies(cluster, namespace):
+    cluster.patch("Namespace", namespace, None, {"metadata": {"labels": SELECTED}})
+    wait_until_checked(cluster, namespace)
+    checked = [text.replace("namespace: default", f"namespace: {namespace}") for text in LEFT_TO_THE_WEBHOOK]
+    texts = [text.replace("NAME", f"case-{index}") for index, text in enumerate([*GOOD, *BAD, *checked])]
     stream = "---\n".join(texts)
     documents = [document.value for document in read_documents(stream.encode(), "stream")]
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from weir_core.located import Fault
-from weir_core.resources.crds import Schema
+from weir_core.resources.outlines import Schema
 from weir_core.resources.shapes import Shape
 
 _TYPES = {"int": "integer", "bool": "boolean", "str": "string"}

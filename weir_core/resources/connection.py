@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from weir_core.resources.access import ConnectionRef, ShortText
 from weir_core.resources.base import Duration, Field, FieldError, Model, Rule, exactly_one_of, one_field_each
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
         kafka_connect: ConnectSystem | None = None
         prometheus: PrometheusSystem | None = None
-
-        def __getattr__(self, name: str) -> Any: ...
 else:
     _Systems = one_field_each(SYSTEMS)
 

@@ -32,6 +32,7 @@ import asyncio, json, time
 from metrics_adapter.catalog.queries import Queries
 from weir_core.endpoint import Endpoint
 from weir_core.net.addresses import AddressPolicy
+from weir_core.net.guard import GuardedLoop
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.connection import ConnectionSpec
 
@@ -44,7 +45,7 @@ async def read(connection, autoscaler):
     print((await arrived.get()).value, signal.unit)
     await queries.close()
 
-asyncio.run(read(*json.load(sys.stdin)))
+asyncio.Runner(loop_factory=GuardedLoop).run(read(*json.load(sys.stdin)))
 """
 
 
