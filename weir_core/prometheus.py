@@ -8,9 +8,9 @@ from urllib.parse import quote, urlencode
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
-from weir_core.net.aws_login import SigV4
+from weir_core.logins.aws_login import SigV4
+from weir_core.logins.http_system import HttpSystemClient
 from weir_core.net.http import Reply
-from weir_core.net.http_system import HttpSystemClient
 from weir_core.sources.prometheus import PrometheusSystem
 
 _LONGEST_GET = 2000
@@ -33,8 +33,8 @@ class PrometheusClient(HttpSystemClient):
 
     def __init__(self, endpoint: Endpoint) -> None:
         """Does no I/O. Raises WaitingError for settings that cannot be used."""
-        system, policy = endpoint.system(PrometheusSystem), endpoint.policy
-        super().__init__(endpoint, system, policy, SigV4(endpoint, system.aws, "aps", policy) if system.aws else None)
+        system = endpoint.system(PrometheusSystem)
+        super().__init__(endpoint, system, signer=SigV4(endpoint, system.aws, "aps") if system.aws else None)
         self._parameters = [(each.name, endpoint.text(each).strip()) for each in system.query_parameters]
 
     async def ask(self, api: str, fields: Mapping[str, str], timeout: float) -> Reply:

@@ -9,8 +9,8 @@ from urllib.parse import unquote, urlsplit
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import InvalidError, TransientError
+from weir_core.logins.oauth import basic_authorization
 from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
-from weir_core.net.oauth import basic_authorization
 from weir_core.prometheus import PrometheusClient, reading_answer, whole_result
 from weir_core.resources.connection import ConnectionSpec
 

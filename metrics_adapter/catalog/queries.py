@@ -156,7 +156,7 @@ class Queries:
 
     def driver(self, source: str) -> Driver[Any]:
         if source not in self._drivers:
-            self._drivers[source] = load_driver(source, self.policy)
+            self._drivers[source] = load_driver(source)
         return self._drivers[source]
 
     def acquire(self, endpoint: Endpoint, query: Hashable) -> RunningQuery:

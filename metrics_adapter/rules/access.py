@@ -10,8 +10,8 @@ from metrics_adapter.settings import AdapterSettings
 from weir_core.errors import InvalidError, TransientError, WaitingError
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import POD_NAMESPACE
+from weir_core.logins.oauth import basic_authorization
 from weir_core.net.http import encode_url
-from weir_core.net.oauth import basic_authorization
 from weir_core.net.tls import client_context
 
 _SERVICE_ACCOUNT = POD_NAMESPACE.parent

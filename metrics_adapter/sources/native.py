@@ -39,7 +39,7 @@ def pod_average(values: Mapping[str, tuple[float, float]], missing: Mapping[str,
 
 class NativeSource(PolledSource[NativeQuery]):
     def __init__(self, kube: Kube, discovery: Discovery) -> None:
-        super().__init__()
+        super().__init__(None)
         self._kube = kube
         self._discovery = discovery
 

@@ -9,7 +9,6 @@ from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
-from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import Reply
 from weir_core.net.large_replies import decode
 from weir_core.prometheus import PrometheusClient, reading_answer, whole_result
@@ -76,14 +75,10 @@ def interpret(document: Any, query: PrometheusQuery, started: float, *, drops_na
     return Sample(sum(part.value for part in series), started, tuple(series), empty=not series)
 
 
-def open_client(endpoint: Endpoint, policy: AddressPolicy) -> PrometheusClient:
-    return PrometheusClient(endpoint.under(policy))
-
-
 class PrometheusSource(PolledSource[PrometheusQuery]):
-    def __init__(self, endpoint: Endpoint, policy: AddressPolicy) -> None:
-        super().__init__()
-        self._http = open_client(endpoint, policy)
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        self._http = self.own(PrometheusClient(endpoint))
         self._dialect = Dialect()
 
     async def read(self, query: PrometheusQuery, timeout: float) -> Result:
@@ -95,13 +90,9 @@ class PrometheusSource(PolledSource[PrometheusQuery]):
             len(reply.body), lambda: interpret(reply.json(number=str), query, started, drops_nan=drops_nan)
         )
 
-    async def close(self) -> None:
-        await super().close()
-        await self._http.close()
-
 
 class PrometheusDriver(Driver[PrometheusQuery]):
     trial_query = PrometheusQuery(query="vector(1)")
 
     def open(self, endpoint: Endpoint) -> PrometheusSource:
-        return PrometheusSource(endpoint, self.policy)
+        return PrometheusSource(endpoint)

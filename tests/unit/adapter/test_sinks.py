@@ -1,7 +1,7 @@
 import pytest
 
 from metrics_adapter.catalog.sinks import sink_query
-from metrics_adapter.sources.connect import tasks_wanted
+from metrics_adapter.sources.kafka_connect import tasks_wanted
 from weir_core.connect import ConnectorStatus
 from weir_core.connectors import ConnectorConfig
 from weir_core.errors import WaitingError
