@@ -12,7 +12,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from metrics_adapter.sources.flow import Flow
 from weir_core.endpoint import Endpoint
-from weir_core.net.addresses import AddressPolicy
 
 QueryT = TypeVar("QueryT", bound=Hashable)
 
@@ -99,8 +98,6 @@ class Driver(ABC, Generic[QueryT]):
     """A cheap query that shows whether a Connection works."""
     harmless_in_trial: tuple[str, ...] = ()
     """The reasons for which it fails although the address and the login are right."""
-
-    policy: AddressPolicy
 
     @abstractmethod
     def open(self, endpoint: Endpoint) -> Source[QueryT]:

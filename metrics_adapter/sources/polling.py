@@ -37,7 +37,7 @@ def read_timeout(interval: float) -> float:
 
 
 class PolledSource(Source[QueryT]):
-    def __init__(self, endpoint: Endpoint | None = None) -> None:
+    def __init__(self, endpoint: Endpoint | None) -> None:
         """Reads connect only where the endpoint may. There is none for a source that reads only the cluster."""
         self._guarded = partial(guarded, endpoint.policy) if endpoint else nullcontext
         self._tasks = Tasks()

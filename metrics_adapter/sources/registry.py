@@ -8,12 +8,10 @@ from typing import Any
 
 from metrics_adapter.sources.base import Driver, Source
 from weir_core.kube.client import Kube
-from weir_core.net.addresses import NOWHERE, AddressPolicy
 
 
-def load_driver(source: str, policy: AddressPolicy = NOWHERE) -> Driver[Any]:
+def load_driver(source: str) -> Driver[Any]:
     driver: Driver[Any] = _defined_for(source, Driver)()
-    driver.policy = policy
     return driver
 
 

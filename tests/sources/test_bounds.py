@@ -5,6 +5,7 @@ import gzip
 import socket
 import threading
 import time
+from contextlib import suppress
 
 import pytest
 from aiohttp import web
@@ -24,9 +25,11 @@ async def one(_):
 async def endless(request):
     response = web.StreamResponse()
     await response.prepare(request)
-    while True:
-        await response.write(b"canary" * 10_000)
-        await asyncio.sleep(0)
+    with suppress(ConnectionError):
+        while True:
+            await response.write(b"canary" * 10_000)
+            await asyncio.sleep(0)
+    return response
 
 
 async def cut_short(request):

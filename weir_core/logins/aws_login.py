@@ -12,7 +12,6 @@ from urllib.parse import urlencode, urlsplit
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
 from weir_core.logins.aws import Keys, OwnKeys, Signer
-from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient, Reply, encode_url
 from weir_core.net.renewal import Renewed
 from weir_core.resources.access import Aws
@@ -133,9 +132,9 @@ def _keys_in(body: bytes) -> Keys:
 class SigV4:
     """Signs for one service, with a Connection's keys."""
 
-    def __init__(self, endpoint: Endpoint, aws: Aws, service: str, policy: AddressPolicy | None = None) -> None:
+    def __init__(self, endpoint: Endpoint, aws: Aws, service: str) -> None:
         """Does no I/O. Raises WaitingError."""
-        self._keys = AwsKeys(endpoint.under(policy) if policy else endpoint, aws, own_sts_url())
+        self._keys = AwsKeys(endpoint, aws, own_sts_url())
         self._signer = Signer(aws.region)
         self._service = service
 

@@ -7,7 +7,6 @@ from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
 from weir_core.logins.aws_login import SigV4
 from weir_core.logins.oauth import OAuthTokens, basic_authorization, without_newline
-from weir_core.net.addresses import AddressPolicy
 from weir_core.net.http import HttpClient, Reply, encode_url
 from weir_core.resources.access import URL_PATTERN, HttpSystem
 
@@ -41,16 +40,13 @@ def _fixed_headers(endpoint: Endpoint, system: HttpSystem) -> dict[str, str]:
 
 
 class HttpSystemClient:
-    def __init__(
-        self, endpoint: Endpoint, system: HttpSystem, policy: AddressPolicy | None = None, signer: SigV4 | None = None
-    ) -> None:
+    def __init__(self, endpoint: Endpoint, system: HttpSystem, signer: SigV4 | None = None) -> None:
         """Does no I/O. Raises WaitingError for settings that cannot be used."""
         self.url = encode_url(base_url(endpoint, system))
         if system.tls and not self.url.startswith("https:"):
             raise WaitingError("InvalidConnection", "tls is set, but the URL is not https; mend one of them")
         self._headers = _fixed_headers(endpoint, system)
         self._signer = signer
-        endpoint = endpoint.under(policy) if policy else endpoint
         tls = endpoint.tls_context(system.tls)
         self._tokens = system.oauth and OAuthTokens(endpoint, system.oauth)
         self._http = HttpClient(endpoint.policy, tls)

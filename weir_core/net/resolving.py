@@ -1,6 +1,5 @@
 """Names, addresses and sockets, and why one failed."""
 
-import asyncio
 import os
 import socket
 import ssl
@@ -57,16 +56,6 @@ async def resolve(host: str, port: int, policy: AddressPolicy) -> list[str]:
     if allowed := [address for address in dict.fromkeys(found) if policy.permits(address)]:
         return allowed
     raise TransientError("AddressDenied", policy.refusal(found[0]) or "")
-
-
-async def dial(host: str, port: int, policy: AddressPolicy, timeout: float) -> socket.socket:
-    """A connected socket to a permitted address. Raises TransientError."""
-    try:
-        async with asyncio.timeout(timeout):
-            found = await in_thread(socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
-            return await connect_to_any([entry for entry in found if policy.permits(str(entry[4][0]))])
-    except (OSError, ValueError):
-        raise TransientError("Unreachable", "the server cannot be reached") from None
 
 
 async def connect_to_any(found: Sequence[Any]) -> socket.socket:

@@ -1,1 +1,0 @@
-from metrics_adapter.sources.kafka_connect import tasks_wanted as tasks_wanted

@@ -1,1 +1,0 @@
-from weir_core.logins.http_system import HttpSystemClient as HttpSystemClient

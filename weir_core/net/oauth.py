@@ -1,1 +1,0 @@
-from weir_core.logins.oauth import basic_authorization as basic_authorization
