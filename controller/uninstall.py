@@ -15,8 +15,8 @@ from controller.runtime.conditions import Finding, merged
 from controller.runtime.election import seize
 from controller.runtime.objects import Hpa
 from controller.settings import ControllerSettings
+from controller.targets.pods import Pod, opening
 from controller.targets.staging.gates import patch_pod
-from controller.targets.staging.pods import Pod, opening
 from weir_core.backoff import backoff_delay
 from weir_core.errors import InvalidError, TransientError
 from weir_core.gates import IN_SERVICE_GATE

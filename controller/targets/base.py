@@ -13,10 +13,10 @@ from controller.runtime.status import Report
 from controller.targets.conflicts import WriterConflict
 from controller.targets.decision import Count, Plan, Situation
 from controller.targets.driver import ConnectorDriver
+from controller.targets.pod_order import PodOrder
+from controller.targets.pods import Pod
 from controller.targets.proxies import Proxies
 from controller.targets.scales import Scale
-from controller.targets.staging.pod_order import PodOrder
-from controller.targets.staging.pods import Pod
 from weir_core.inputs import Input, inputs_of
 from weir_core.resources.autoscaler import AutoscalerSpec, ScaleTargetRef
 from weir_core.resources.status import AutoscalerStatus, ScaleProxyStatus

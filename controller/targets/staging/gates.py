@@ -8,7 +8,7 @@ from controller.runtime.objects import Autoscaler
 from controller.runtime.reconciler import Outcome, Reconciler
 from controller.settings import ControllerSettings
 from controller.targets.base import describe
-from controller.targets.staging.pods import Pod, opening
+from controller.targets.pods import Pod, opening
 from weir_core.gates import INJECT_GATE_LABEL
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube

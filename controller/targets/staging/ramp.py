@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from controller.runtime.clock import Clock
 from controller.runtime.conditions import Cause, Finding
 from controller.targets.decision import Plan, Situation
+from controller.targets.pod_order import Moves, PodOrder, arrange
 from controller.targets.staging.guards import check_guards
-from controller.targets.staging.pod_order import Moves, PodOrder, arrange
 from weir_core.duration import format_duration
 from weir_core.resources.staging import Pace, Staging, StagingStatus
 

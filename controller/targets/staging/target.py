@@ -9,11 +9,11 @@ from controller.runtime.conditions import Cause, Finding
 from controller.runtime.events import Events
 from controller.targets.base import Context, Decision, Observation, StagedView, Target, describe
 from controller.targets.decision import Count
+from controller.targets.pod_order import PodOrder, order_pods
+from controller.targets.pods import Pod, closing, opening
 from controller.targets.proxies import Proxies
 from controller.targets.scales import Workloads
 from controller.targets.staging.gates import GateReconciler, patch_pod
-from controller.targets.staging.pod_order import PodOrder, order_pods
-from controller.targets.staging.pods import Pod, closing, opening
 from controller.targets.staging.ramp import Stage, next_stage, proxy_count
 from controller.targets.workload import WorkloadTarget
 from weir_core.errors import TransientError

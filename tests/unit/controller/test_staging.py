@@ -10,8 +10,8 @@ from controller.autoscalers.plan.bounds import decide
 from controller.runtime.pause import Pause
 from controller.runtime.signals import SignalState
 from controller.targets.decision import Count, Situation
-from controller.targets.staging.pod_order import PodOrder, arrange, order_pods
-from controller.targets.staging.pods import Pod
+from controller.targets.pod_order import PodOrder, arrange, order_pods
+from controller.targets.pods import Pod
 from controller.targets.staging.ramp import next_stage, proxy_count
 from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.readings.verdicts import judge

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from controller.targets.staging.pods import Pod
+from controller.targets.pods import Pod
 from weir_core.kube.kinds import Document
 
 _LONGEST_LINE = 10_000
