@@ -17,26 +17,27 @@ setup: .venv/installed
 demo: setup
 	$(BIN)/weir demo
 
-# The tests in tests/sandbox and tests/alone mostly wait, so others run beside them, whatever the number of cores.
+# The tests on a sandbox mostly wait, so others run beside them, whatever the number of cores.
 test: test-unit
-	$(BIN)/pytest tests/sandbox --numprocesses 12 --dist worksteal
+	$(BIN)/pytest --servers=sandbox --numprocesses 12 --dist worksteal
 	$(MAKE) --jobs 2 --output-sync test-alone test-sources
-	$(BIN)/pytest tests/lifecycle
-	$(BIN)/pytest tests/fleet
-	$(BIN)/pytest tests/chaos/test_faults.py -m short
+	$(BIN)/pytest --servers=install
+	$(BIN)/pytest --servers=clusters
+	$(BIN)/pytest --servers=chaos -m short
 
 test-unit: setup
-	$(BIN)/pytest tests/unit --numprocesses 2
+	$(BIN)/pytest --servers=none --numprocesses 2
 
 test-alone: setup
-	$(BIN)/pytest tests/alone
+	$(BIN)/pytest --servers=alone
 
 test-sources: setup
-	$(BIN)/pytest tests/sources tests/kafka
-	$(BIN)/pytest tests/services --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest --servers=prometheus
+	$(BIN)/pytest --servers=brokers
+	$(BIN)/pytest --servers=services --numprocesses 3 --dist loadgroup
 
 test-versions: setup
-	$(BIN)/pytest tests/versions
+	$(BIN)/pytest --servers=versions
 
 chaos: setup
 	$(BIN)/pytest tests/chaos/test_faults.py --capture=no
@@ -50,7 +51,7 @@ images:
 	$(BUILD) --build-arg BASE=$(BASE) --file Dockerfile.forecast --tag weir-forecast:$(TAG) .
 
 test-images: setup
-	TAG=$(TAG) $(BIN)/pytest tests/images
+	TAG=$(TAG) $(BIN)/pytest --servers=images
 
 bench: setup
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -12,6 +12,8 @@ from tests.support.kafka import unique
 from tests.support.waiting import consistently, eventually
 from weir_cli.sandbox.pki import LOOPBACK
 
+pytestmark = pytest.mark.servers("chaos")
+
 RECOVERY = 30
 """Seconds from the end of a fault until every count has followed a new load."""
 

@@ -14,6 +14,8 @@ from tests.support.kafka import unique
 from tests.support.team import closed_address, promql, rest
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.servers("chaos")
+
 MINUTES = float(os.environ.get("WEIR_SOAK_MINUTES", "20"))
 ALLOWED_GROWTH = {"MiB": 4, "sockets": 3, "threads": 1}
 

@@ -14,6 +14,8 @@ from tests.support.waiting import eventually
 from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.sandbox import Sandbox
 
+pytestmark = pytest.mark.servers("images")
+
 BUILDAH = ("buildah", "--storage-driver", os.environ.get("STORAGE_DRIVER", "vfs"))
 RUN = (*BUILDAH, "run", "--isolation", "chroot")
 

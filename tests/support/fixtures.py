@@ -12,25 +12,19 @@ import pytest
 from tests.support.cluster import Cluster, Connect
 from tests.support.kafka import Kafka, unique
 from tests.support.rules import SHARED_RULES
+from tests.support.suites import needs_sandbox
 from tests.support.team import Team
 from tests.support.waiting import eventually
 from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.sandbox import Sandbox
 
 OPTIONS = SandboxOptions(rules=str(SHARED_RULES))
-WITHOUT_SANDBOX = [Path(__file__).resolve().parents[1] / name for name in ("services", "unit")]
-
-
-def needs_sandbox(arguments, directory):
-    """Whether any of the paths or test ids that pytest was given in `directory` may hold a test that uses one."""
-    paths = [(directory / argument.partition("::")[0]).resolve() for argument in arguments]
-    return not all(any(map(path.is_relative_to, WITHOUT_SANDBOX)) for path in paths)
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes(config):
     """Parallel workers share one sandbox, since their tests mostly wait."""
-    if "WEIR_SANDBOX_DIR" not in os.environ and needs_sandbox(config.args, config.invocation_params.dir):
+    if "WEIR_SANDBOX_DIR" not in os.environ and needs_sandbox(config):
         directory = tempfile.TemporaryDirectory(prefix="weir-tests-")
         config.add_cleanup(directory.cleanup)
         sandbox = Sandbox(Path(directory.name), OPTIONS)

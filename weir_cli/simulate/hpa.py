@@ -1,6 +1,6 @@
 """A model of the stock HPA controller for `AverageValue` metrics. Only simulations use it.
 
-tests/sandbox/test_hpa_model.py compares it with the real one.
+tests/weir_cli/simulate/test_hpa_model.py compares it with the real one.
 """
 
 import math
