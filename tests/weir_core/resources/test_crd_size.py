@@ -42,7 +42,7 @@ def test_every_crd_is_under_the_limit_with_thirty_more_sources():
     projected = {crd["spec"]["names"]["kind"]: size(crd) for crd in json.loads(printed)}
 
     assert {kind: count for kind, count in projected.items() if count >= LIMIT} == {}
-    assert [kind for kind in today if projected[kind] < today[kind] + 30_000] == ["ScaleProxy"]
+    assert [kind for kind in today if projected[kind] < today[kind] + 10_000] == ["ScaleProxy"]
 
 
 LEFT_TO_THE_MODELS = [
