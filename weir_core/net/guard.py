@@ -35,7 +35,7 @@ class _Guard:
     def refusal(self, address: Any) -> str | None:
         if not isinstance(address, tuple):
             return "a Connection may not lead to a Unix socket"
-        return None if address[:2] in self.name_servers else self.policy.refusal(address[0])
+        return self.policy.refusal(address[0])
 
     def check(self, address: Any) -> None:
         if refusal := self.refusal(address):
@@ -82,7 +82,8 @@ def limited(
     """Within `guarded`, put a Meter on each new connection.
 
     `tls` is used from the first byte, for a library that cannot be given a context. `on_failure` is for one that
-    drops the cause of a failure. `name_servers` may be reached whatever the policy, by one that asks them itself.
+    drops the cause of a failure. `name_servers` is for one that asks them itself: a connection that the loop makes to
+    one of them has no policy, TLS or Meter.
     """
     outer = _current.get() or _CLOSED
     return _applied(
@@ -123,7 +124,7 @@ class GuardedLoop(uvloop.Loop):
         return await super().create_unix_connection(protocol_factory, path, **options)
 
     async def create_connection(self, protocol_factory: Any, host: Any = None, port: Any = None, **options: Any) -> Any:
-        if not (guard := _current.get()):
+        if not (guard := _current.get()) or (host, port) in guard.name_servers:
             return await super().create_connection(protocol_factory, host, port, **options)
         sock = options.pop("sock", None) or await self._dial(guard, host, port)
         if tls := guard.tls or options.get("ssl"):
