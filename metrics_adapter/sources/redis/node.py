@@ -1,6 +1,7 @@
 """One Redis server: a few connections that are kept open. The only module that imports redis-py."""
 
 import asyncio
+from contextlib import AbstractContextManager
 
 from redis import exceptions
 from redis.asyncio import Connection
@@ -57,7 +58,8 @@ class Node:
     async def _use(self, link: Connection, command: tuple[str, ...], asking: bool) -> object:
         try:
             for words in [("ASKING",)] * asking + [command]:
-                await link.send_command(*words)
+                with self._limited():  # redis-py may reconnect here, and must not do so in the clear
+                    await link.send_command(*words)
                 reply = await link.read_response()
             return reply
         except exceptions.AskError as error:  # MovedError is one too
@@ -83,13 +85,16 @@ class Node:
             socket_connect_timeout=_DIAL_TIMEOUT,
         )
         try:
-            with limited(MAX_REPLY_BYTES, tls=access.tls):  # redis-py takes a client's key only from a file
+            with self._limited():
                 await link.connect()  # type: ignore[no-untyped-call]
         except exceptions.NoPermissionError:
             raise TransientError("AuthenticationFailed", "the user may not choose a database; allow +select") from None
         except _FAULTS as error:
             raise _explain(error, "SELECT") from None
         return link
+
+    def _limited(self) -> AbstractContextManager[None]:
+        return limited(MAX_REPLY_BYTES, tls=self._access.tls)  # redis-py takes a client's key only from a file
 
     async def _drop_idle(self) -> None:
         while self._idle:
