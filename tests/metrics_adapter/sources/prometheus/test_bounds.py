@@ -119,12 +119,12 @@ async def test_a_silent_server_starves_no_other(serve, prometheus, reader):
 async def test_a_silent_name_server_starves_no_other(prometheus, reader, monkeypatch):
     real, release, hung = socket.getaddrinfo, threading.Event(), []
 
-    def look_up(host, *rest):
+    def look_up(host, *rest, **options):
         if host.endswith(".invalid"):
             hung.append(host)
             release.wait(30)
             raise socket.gaierror(socket.EAI_AGAIN, "canary")
-        return real(host, *rest)
+        return real(host, *rest, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", look_up)
     probes = [reader.watch(endpoint(f"http://host-{number}.invalid", refresh="30s")) for number in range(40)]
