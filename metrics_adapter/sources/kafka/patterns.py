@@ -91,7 +91,7 @@ def cpu_limit(seconds: float) -> Iterator[None]:
 
     armed = True
     signal.signal(signal.SIGVTALRM, expire)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.01)  # repeats: a finalizer swallows what is raised inside it
     try:
         yield
     finally:
