@@ -87,7 +87,11 @@ class Scaler:
         if await self._hpas.release_all(stored, keep=key) and key:
             self._hpas.claim(stored)  # raises, since the one that was given back holds the target
         basis = (stored.generation, hpa and hpa.progress, now // (_PREVIEW_POLL if spec.proxied else 60))
-        if basis != memory.scale_basis or spec.staged:
+        # Until the HPA has seen the zero, its status cannot show that somebody undid it.
+        unseen_zero = status.replicas == 0 and bool(hpa and hpa.progress and hpa.progress.current and not spec.proxied)
+        if unseen_zero:
+            outcome.recheck(now + self._settings.hpa_sync_period)
+        if basis != memory.scale_basis or spec.staged or unseen_zero:
             memory.scale, memory.scale_basis = None, basis
         from_memory = memory.scale is not None
         found, situation, plan, sight = await self._look(autoscaler, status, news, hpa, memory, outcome)
