@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 import yaml
@@ -83,7 +84,9 @@ def test_top_puts_trouble_first_and_is_live_on_a_terminal(sandbox, limited):
 
     screen, terminal = pty.openpty()
     variables = environment(sandbox) | {"TERM": "xterm", "COLUMNS": "150", "LINES": "30"}
-    with subprocess.Popen(["weir", "top", "-n", limited.namespace], stdout=terminal, env=variables) as top:
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores SIGINT
+    command = ["weir", "top", "-n", limited.namespace]
+    with subprocess.Popen(command, stdout=terminal, env=variables, preexec_fn=interruptible) as top:
         try:
             eventually(lambda: b"zombie" in os.read(screen, 65536), interval=0)
             limited.autoscale(promql(1), name="newcomer")
