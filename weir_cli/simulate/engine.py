@@ -10,6 +10,9 @@ from typing import NamedTuple, Protocol
 from weir_cli.simulate.hpa import Hpa, Metric
 from weir_core.kube.kinds import Document
 
+_FIRST_REBALANCE = 6.0
+"""An empty group waits `group.initial.rebalance.delay.ms` for more members, and once more when some came."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -110,7 +113,8 @@ def run(rates: Sequence[float], settings: Settings, policy: Policy, speeds: Sequ
             starting.popleft()
             ready += 1
         if ready != members:
-            members, capacity, paused_until = ready, settings.capacity(ready), now + pause
+            paused_until = now + (pause if members else max(pause, _FIRST_REBALANCE))
+            members, capacity, committed = ready, settings.capacity(ready), done  # members commit what they give up
         if now >= next_commit:  # seen a step later, so the lag of a group that keeps up is not 0
             committed, next_commit = done, (now // commit_interval + 1) * commit_interval
         now += step
