@@ -98,7 +98,8 @@ def _removal(fleet: Fleet, name: str, current: Iterable[str], views: Mapping[str
 
 def _forgotten(fleet: Fleet, record: MemberStatus, view: MemberView | None) -> bool:
     """The annotation may be left from an earlier time, so a member that answers is first asked to clean up."""
-    tried = record.unreachable_since is not None or (view is not None and view.removing)
+    # A deleted fleet's Secret may have gone just before it, so a failure from before the deletion proves nothing.
+    tried = (record.unreachable_since is not None and not fleet.deleted) or (view is not None and view.removing)
     return tried and record.name in fleet.forgotten
 
 

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from controller.fleets.karmada import members_of
 from controller.fleets.objects import FORGET, Action, MemberView
 from controller.fleets.placement import in_force
+from controller.fleets.plan import decide
 from controller.runtime.conditions import Cause
 from tests.controller.fleets.world import World, fleet, reported, window
 from weir_core.errors import WaitingError
@@ -197,3 +199,14 @@ def test_a_binding_that_cannot_be_followed_is_refused(names, reason):
     with pytest.raises(WaitingError) as refusal:
         members_of({"metadata": {"name": "x"}, "spec": {"clusters": [{"name": name} for name in names]}}, spec)
     assert refusal.value.reason == reason
+
+
+def test_a_deleted_fleet_asks_a_member_to_clean_up_even_if_its_secret_went_first(world):
+    world.away = {"b"}
+    before = world.settle().status.members
+    deleted = replace(fleet({"a": 2, "b": 1}, 12, {FORGET: "a,b"}), deleted=True)
+
+    assert decide(deleted, (), before, world.views, world.now).orders["b"] is Action.REMOVE
+
+    asked = {name: view._replace(removing=True) for name, view in world.views.items()}
+    assert decide(deleted, (), before, asked, world.now).members == ()
