@@ -1,120 +1,100 @@
-"""A missed objective and pods that do not run, as a user sees them."""
-
-from urllib.parse import urlencode
+import random
 
 import pytest
-import yaml
 
-from tests.support.cluster import WebClient, consumer_annotations
-from tests.support.commands import run
-from tests.support.kafka import unique
-from tests.support.staging import Served
-from tests.support.stand_ins import define
-from tests.support.team import promql
-from tests.support.waiting import eventually
-from weir_cli.charts import chart_directory
+from controller.autoscalers.plan.objective import Supply, judge_objective
+from controller.runtime.clock import Clock
+from controller.runtime.pause import Pause
+from controller.runtime.signals import SignalState
+from tests.controller.autoscalers.world import BUSY, FAILING, KAFKA, World, autoscaler_spec
+from weir_core.delays import coarse_share, in_words
+from weir_core.duration import parse_duration
 
-pytestmark = pytest.mark.servers("sandbox")
-
-RULES = yaml.safe_load((chart_directory() / "files/alerts.yaml").read_text())["groups"][0]["rules"]
+SIZED = {"signals": [KAFKA | {"target": {"maxDelay": "60s"}}]}
+SPEC = autoscaler_spec(**SIZED)
 
 
-def allow_pods(team, count):
-    quota = {"apiVersion": "v1", "kind": "ResourceQuota", "metadata": {"name": "small"}}
-    team.cluster.apply(quota | {"spec": {"hard": {"pods": str(count)}}}, team.namespace)
-    eventually(lambda: team.get("ResourceQuota", "small").get("status", {}).get("hard") == {"pods": str(count)})
+def signals(delay, limit="", **more):
+    stop = (limit, "the sizer's words") if limit else ()
+    return SignalState(BUSY._replace(delay_signal="lag", delay_share=coarse_share(delay, 60), delay_limit=stop), **more)
 
 
-def test_a_quota_that_makes_records_late_shows_everywhere(sandbox, team, kafka):
-    topic, group = kafka.create_topic(unique("topic"), 12), unique("group")
-    kafka.commit(group, topic)
-    allow_pods(team, 2)
-    team.deploy(0, annotations=consumer_annotations(topic, group, 5))
-    signal = {
-        "name": "backlog",
-        "connectionRef": {"name": "kafka"},
-        "kafka": {"consumerGroup": group, "topics": [topic]},
-    }
-    team.autoscale(signal | {"target": {"maxDelay": "5s", "replicaThroughput": 5}}, minReplicas=0, behavior=None)
-    team.shows("ObjectiveMet", "WithinMaxDelay")
-
-    kafka.produce(topic, 6000)
-
-    team.reaches(12)
-    assert "ResourceQuota small" in team.shows("ReplicasReady", "QuotaExceeded")["message"]
-    assert team.shows("ObjectiveMet", "PodsNotReady")["status"] == "False"
-    eventually(lambda: team.status()["readyReplicas"] == 2)
-    eventually(
-        lambda: {"QuotaExceeded", "PodsNotReady"} <= {e["reason"] for e in team.events() if e["type"] == "Warning"}
-    )
-    (reading,) = team.reading()["signals"]
-    assert reading["delaySeconds"] > reading["maxDelaySeconds"] == 5
-
-    table = team.cluster.kubectl("get", "autoscalers", "-n", team.namespace).stdout
-    row = dict(zip(*map(str.split, table.splitlines()), strict=True))
-    assert (row["REPLICAS"], row["RUNNING"], row["DELAY"][0], row["MAXDELAY"]) == ("12", "2", ">", "5s")
-    top = run(sandbox, "weir", "top", "-n", team.namespace).splitlines()[1].split()
-    assert (top[2], top[-2][-3:], top[-1]) == ("2/12", "/5s", "QuotaExceeded")
-    explained = run(sandbox, "weir", "explain", "app", "-n", team.namespace)
-    assert "is at 12, with 2 running" in explained
-    assert "past its maxDelay of 5s" in explained
-
-    def values(query):
-        found = WebClient(team.env["prometheus"]).get(f"/api/v1/query?{urlencode({'query': query})}").json()
-        return [
-            each["value"][1] for each in found["data"]["result"] if each["metric"].get("namespace") == team.namespace
-        ]
-
-    expected = {"WeirObjectiveMissed", "WeirReplicasNotReady"}
-    eventually(lambda: expected <= {rule["alert"] for rule in RULES if values(rule["expr"])})
-    eventually(lambda: values("weir_autoscaler_ready_replicas") == ["2"])
-    assert values("weir_signal_delay_seconds > weir_signal_max_delay_seconds")
-
-    team.annotate(paused_replicas="2")
-    team.shows("ReplicasReady", "AllReady")
+def supply(replicas=3, summary=BUSY, lacks_pods=False, **fields):
+    return Supply(World(replicas, summary, **SIZED | fields).plan, replicas, lacks_pods)
 
 
-def test_a_pod_that_crashes_while_the_count_stands_still_is_named(team, cluster):
-    """The sandbox has no kubelet, so the test writes what one would. What was learned makes the wait 30 s."""
-    team.deploy(2)
-    team.autoscale(promql(200), team.backlog(0).signal(target={"maxDelay": "1h"}))
-    eventually(lambda: team.status().get("readyReplicas") == 2)
-    learned = [{"signal": "backlog", "basis": "", "startup": 0}]
-    team.patch("Autoscaler", {"status": {"learned": learned}}, subresource="status")
-
-    waiting = {"name": "main", "image": "sandbox", "imageID": "", "ready": False, "restartCount": 4}
-    waiting["state"] = {"waiting": {"reason": "CrashLoopBackOff"}}
-    status = {"conditions": [{"type": "Ready", "status": "False"}], "containerStatuses": [waiting]}
-    team.patch("Pod", {"status": status}, cluster.items("Pod", team.namespace)[0]["metadata"]["name"], "status")
-
-    assert team.shows("ReplicasReady", "Starting")["status"] == "True"
-    assert team.shows("ReplicasReady", "Crashing")["status"] == "False"
-    assert (team.status()["replicas"], team.status()["readyReplicas"]) == (2, 1)
+def writes(delays):
+    """(second, status, delay shown) for each change. It looks only when the summary changes, or when it asked to."""
+    state, seen, due, changes, enough = None, None, 0, [], supply()
+    for now, delay in enumerate(delays):
+        if signals(delay) != seen or now >= due:
+            clock, seen, before = Clock(now), signals(delay), state
+            state, due = judge_objective(SPEC, seen, enough, before, clock), clock.next
+            if before is None or before[:2] != state[:2]:
+                changes.append((now, state.finding.status, state.delay.oldest))
+    return changes
 
 
-def test_a_kind_that_weir_may_not_read_is_counted_by_its_pods(team, cluster):
-    paths = {"specReplicasPath": ".spec.replicas", "statusReplicasPath": ".status.replicas"}
-    define(
-        cluster, "counted.example.com", "v1", "Herd", "herds", {"scale": paths | {"labelSelectorPath": ".status.own"}}
-    )
-    ref = {"apiVersion": "counted.example.com/v1", "kind": "Herd"}
-    herd = {"metadata": {"name": "app"}, "spec": {"replicas": 2}, "status": {"replicas": 2, "own": "app=app"}}
-    cluster.create(ref | herd, team.namespace)
-    team.deploy(1)
-    team.autoscale(promql(200), scaleTargetRef=ref | {"name": "app"})
+@pytest.mark.parametrize(
+    ("limit", "given", "reason", "words"),
+    [
+        ("NoConsumers", supply(30, lacks_pods=True), "PodsNotReady", "see ReplicasReady"),
+        ("NoConsumers", supply(30), "NoConsumers", "sizer's words"),
+        ("StuckRecord", supply(30), "StuckRecord", "sizer's words"),
+        ("HotPartition", supply(30), "HotPartition", "sizer's words"),
+        ("SinkSaturated", supply(), "AtMaximum", "sizer's words"),
+        ("PartitionLimit", supply(), "AtMaximum", "sizer's words"),
+        ("", supply(30), "AtMaximum", "maxReplicas, 30"),
+        ("", supply(6, BUSY._replace(partition_limit=6)), "AtMaximum", "no more than 6"),
+        ("", supply(pause=Pause()), "AtMaximum", "paused"),
+        ("", Supply(), "AtMaximum", "see Ready"),
+        ("", supply(), "CatchingUp", "longer than 1m"),
+    ],
+)
+def test_a_late_record_has_the_most_pressing_cause(limit, given, reason, words):
+    finding = judge_objective(SPEC, signals(61, limit), given, None, Clock(0)).finding
+    assert finding[:2] == ("False", reason)
+    assert words in finding.message
+    assert finding == judge_objective(SPEC, signals(444, limit), given, None, Clock(0)).finding
 
-    team.shows("ReplicasReady", "Starting")
-    eventually(lambda: team.status()["readyReplicas"] == 1)
-    team.scale(2)
 
-    team.shows("ReplicasReady", "AllReady")
-    assert team.status()["readyReplicas"] == 2
+def test_it_is_missed_at_once_and_met_again_only_after_a_while():
+    changes = writes([2] * 10 + [61] * 5 + [2] * 100)
+    assert changes == [(0, "True", "<15s"), (10, "False", ">1m"), (35, "True", "<15s")]
 
 
-def test_pods_that_are_cut_off_are_not_missed(team):
-    served = Served(team, 3)
-    served.autoscale(promql(100), staging={"cutoff": {"observation": "1h"}})
-    served.has(1, cut=2)
+def test_it_does_not_flap_around_the_line():
+    statuses = [status for _, status, _ in writes(([61] + [57] * 100) * 10 + [57] * 400)]
+    assert statuses == sorted(statuses)
+    assert (statuses[0], statuses.count("True")) == ("False", 1)
 
-    eventually(lambda: team.status()["readyReplicas"] == 1)
-    team.shows("ReplicasReady", "AllReady")
+
+def test_steady_traffic_that_keeps_up_writes_nothing():
+    rng = random.Random(1)
+    changes = writes([now % 40 + rng.random() * 5 for now in range(7200)])
+    assert changes[-1][1:] == ("True", "<48s")
+    assert changes[-1][0] < 120
+
+
+def test_a_peak_is_forgotten_and_a_growing_delay_is_written_at_most_twice_a_minute():
+    assert writes([40] + [1] * 400) == [(0, "True", "<48s"), (301, "True", "<15s")]
+    assert [now for now, *_ in writes(range(61, 2000, 20))] == [0, 30, 60, 90]
+
+
+def test_an_unknown_delay_is_neither_met_nor_missed_but_a_short_silence_changes_nothing():
+    late = judge_objective(SPEC, signals(100), supply(), None, Clock(0))
+    unknown = judge_objective(SPEC, SignalState(FAILING), supply(), late, Clock(1))
+    assert (unknown.finding.status, unknown.delay.oldest, unknown.delay.max_delay) == ("Unknown", None, "1m")
+    assert judge_objective(SPEC, SignalState(FAILING, fresh=False), supply(), late, Clock(1)) == late
+    assert judge_objective(autoscaler_spec(), SignalState(BUSY), supply(), late, Clock(1)) is None
+
+
+def test_the_coarse_delay_is_true_of_the_exact_one():
+    rng = random.Random(2)
+    for _ in range(2000):
+        goal = rng.choice([1, 4, 60, 3600])
+        delay = goal * rng.choice([rng.random(), 1, 1 + rng.random() ** 9, rng.random() * 1e5])
+        words = in_words(coarse_share(delay, goal), goal)
+        bound = parse_duration(words[1:])
+        assert 0.79 * delay - 1 <= bound <= delay * 1.001 if delay > goal else delay <= bound <= goal
+        assert words[0] == "<>"[delay > goal]
