@@ -16,6 +16,7 @@ from metrics_adapter.sources.kafka.waves import PATIENCE
 from weir_core.errors import WeirError
 
 _PERIOD = 60.0
+_BETWEEN_LISTS = 10.0
 _CPU_A_GROUP = 0.1
 _REST = 9
 """After each group it rests this many times as long as it worked, since all clusters share the process."""
@@ -24,7 +25,6 @@ _REST = 9
 class Speller:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._names: set[str] = set()
         self._listed_at = -math.inf
         self._task: asyncio.Task[None] | None = None
 
@@ -32,18 +32,18 @@ class Speller:
         """Wait briefly for the suggestions. What takes longer goes on, for a later sweep to use."""
         now = time.monotonic()
         unknown = [group for group in groups if group.exists is False and now - group.nearest_at > _PERIOD]
-        if unknown and (self._task is None or self._task.done()):
+        if unknown and now - self._listed_at > _BETWEEN_LISTS and (self._task is None or self._task.done()):
+            self._listed_at = now
             self._task = self._cluster.tasks.spawn(self._suggest(unknown))
             await asyncio.wait([self._task], timeout=PATIENCE)
 
     async def _suggest(self, groups: Sequence[Group]) -> None:
-        if time.monotonic() - self._listed_at > _PERIOD / 6:
-            self._listed_at = time.monotonic()
-            self._names = set().union(*await asyncio.gather(*map(self._list, await self._brokers())))
+        """Always from a new list, since an earlier one may lack the group that was meant."""
+        names = set[str]().union(*await asyncio.gather(*map(self._list, await self._brokers())))
         for group in groups:
             group.nearest_at, began = time.monotonic(), time.thread_time()
             with contextlib.suppress(TimeoutError), cpu_limit(_CPU_A_GROUP):
-                group.nearest = "".join(difflib.get_close_matches(group.name, self._names - {group.name}, 1, 0.7))
+                group.nearest = "".join(difflib.get_close_matches(group.name, names - {group.name}, 1, 0.7))
             await asyncio.sleep(_REST * (time.thread_time() - began))
 
     async def _brokers(self) -> list[Address]:

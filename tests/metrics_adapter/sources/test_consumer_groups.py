@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.kafka import unique
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.servers("sandbox")
 
@@ -18,4 +19,4 @@ def test_a_misspelt_group_starts_its_workload_and_is_then_unhealthy(team, kafka)
 
     team.reaches(1)
     kafka.produce(topic, 20)
-    assert f"did you mean {group!r}" in team.shows("SignalsHealthy", "GroupNotFound")["message"]
+    eventually(lambda: f"did you mean {group!r}" in team.shows("SignalsHealthy", "GroupNotFound")["message"])
