@@ -34,6 +34,8 @@ def test_a_misspelt_group_fails_once_pods_run_and_records_arrive_and_a_new_one_c
         assert of_consumers(sample, 0) is sample
         assert sample.awake or sample.value == 20
     assert group in weir.watch(misspelt).first().message
+    join(kafka, cleanup, misspelt, [topic])
+    earliest.until(lambda sample: of_consumers(sample, 1) is sample)
 
 
 def test_a_group_that_is_newer_than_the_last_list_is_suggested(kafka, weir, cleanup):
@@ -43,8 +45,6 @@ def test_a_group_that_is_newer_than_the_last_list_is_suggested(kafka, weir, clea
         kafka.commit(group, topic)
         watch = weir.watch(group.replace("ments", "mnets"))
         watch.until(lambda failure, meant=group: f"did you mean {meant!r}" in failure.message, Failure)
-    join(kafka, cleanup, misspelt, [topic])
-    earliest.until(lambda sample: of_consumers(sample, 1) is sample)
 
 
 @pytest.mark.parametrize("protocol", ["classic", "consumer"])
