@@ -89,5 +89,5 @@ def needs_adapter(spec: AutoscalerSpec) -> bool:
 
 def only_kafka(spec: AutoscalerSpec) -> bool:
     """Whether the partition count can be the HPA's maximum without holding back another input."""
-    limited = all(signal.kafka and not signal.kafka.allow_idle_consumers for signal in spec.signals)
+    limited = all(signal.query.partitions_per_replica for signal in spec.signals)
     return bool(spec.signals) and limited and not spec.metrics and not spec.formula

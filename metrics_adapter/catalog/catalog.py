@@ -12,7 +12,7 @@ from metrics_adapter.catalog.scalers import Scaler, Standing
 from metrics_adapter.catalog.sized_signals import Shared, SizedSignal, follow_sized, stop_unused
 from metrics_adapter.catalog.wanted_tasks import WantedTasks
 from metrics_adapter.sources.base import Failure, Result
-from metrics_adapter.sources.kafka.consumers import of_consumers
+from metrics_adapter.sources.consumers import of_consumers
 from weir_core.connections import Connections
 from weir_core.connectors import cluster_id
 from weir_core.kube import kinds

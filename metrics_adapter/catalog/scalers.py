@@ -81,7 +81,7 @@ class Plan(NamedTuple):
     def of_job_scaler(cls, spec: JobScalerSpec) -> "Plan":
         signals = tuple(each.model_copy(update={each.source: each.query.for_jobs()}) for each in spec.signals)
         inputs = tuple(Input(s.name, s.target.average_value or Decimal(1), True) for s in signals if s.target)
-        limited = all(signal.kafka and not signal.kafka.allow_idle_consumers for signal in signals)
+        limited = all(signal.query.partitions_per_replica for signal in signals)
         jobs = JobRules(spec.combine, spec.work_in_flight)
         return cls(signals, inputs, spec.min_replicas, spec.max_replicas, limited, jobs=jobs)._with_tables()
 

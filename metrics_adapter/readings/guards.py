@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from metrics_adapter.catalog.binding import result_of
 from metrics_adapter.catalog.catalog import Entry
 from metrics_adapter.sources.base import Failure, Result
-from metrics_adapter.sources.kafka.consumers import of_consumers
+from metrics_adapter.sources.consumers import of_consumers
 from weir_core.resources.staging import Guard
 from weir_core.summary import BREACHED, WITHIN_LIMIT
 

@@ -13,7 +13,7 @@ from metrics_adapter.catalog.queries import failure_of, is_awake, vet
 from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.sizing.goal import Sizing
 from metrics_adapter.sources.base import Failure, Note, Result, Sample
-from metrics_adapter.sources.kafka.consumers import missing_group, of_consumers
+from metrics_adapter.sources.consumers import missing_group, of_consumers
 from weir_core.inputs import HpaTarget, Input
 from weir_core.quantity import LARGEST_VALUE
 from weir_core.resources.autoscaler import FORMULA
@@ -153,8 +153,8 @@ def _of_signal(signal: Signal, result: Result, sizes: Sizes | None, count: int |
     if isinstance(result, Failure):
         return verdict
     verdict.served = result.value
-    if signal.kafka and result.partitions and not signal.kafka.allow_idle_consumers:
-        verdict.partition_limit = -(-result.partitions // signal.kafka.consumers_per_replica)
+    if result.partitions and (per_replica := signal.query.partitions_per_replica):
+        verdict.partition_limit = -(-result.partitions // per_replica)
         if share := signal.fraction:
             verdict.partition_limit = part_of_count(verdict.partition_limit, share)
     if signal.sized:

@@ -51,6 +51,11 @@ class Query(Model):
         """What a JobScaler asks in its place."""
         return self
 
+    @property
+    def partitions_per_replica(self) -> int | None:
+        """How many partitions keep one replica busy. None where a sample's partitions do not limit the count."""
+        return None
+
 
 QueryT = TypeVar("QueryT", bound=Query)
 

@@ -105,6 +105,10 @@ class KafkaQuery(Query):
             if last and int(last) < int(first):
                 raise FieldError("partitions", f"the range {first.strip()}-{last.strip()} runs backwards")
 
+    @property
+    def partitions_per_replica(self) -> int | None:
+        return None if self.allow_idle_consumers else self.consumers_per_replica
+
 
 class MeteredQuery(KafkaQuery):
     """The same question for `maxDelay`. Its samples also have a flow, which takes memory for each partition."""

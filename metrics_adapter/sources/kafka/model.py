@@ -8,7 +8,6 @@ from metrics_adapter.sources.flow import Flow
 
 Address = tuple[str, int]
 
-GROUP_NOT_FOUND, TOPIC_NOT_READ = "GroupNotFound", "TopicNotRead"
 """The notes that are to be expected of a workload at zero, and are faults of one that runs."""
 
 Credentials = Callable[[], Awaitable[Mapping[str, str]]]

@@ -4,13 +4,14 @@ import math
 import time
 from collections.abc import Collection, Mapping, Sequence, Set
 
+from metrics_adapter.sources.consumers import GROUP_NOT_FOUND, TOPIC_NOT_READ
 from metrics_adapter.sources.flow import Flow
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
 from metrics_adapter.sources.kafka.groups import Group
 from metrics_adapter.sources.kafka.lag import NO_COMMIT, Row
 from metrics_adapter.sources.kafka.meter import Meter
-from metrics_adapter.sources.kafka.model import GROUP_NOT_FOUND, TOPIC_NOT_READ, Outcome, Query, Report, Unknown
+from metrics_adapter.sources.kafka.model import Outcome, Query, Report, Unknown
 from metrics_adapter.sources.kafka.patterns import TopicPattern
 from metrics_adapter.sources.kafka.trend import Trend
 from weir_core.errors import WeirError

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 
 from metrics_adapter.sizing.goal import Sizing
 from metrics_adapter.sources.base import Note
+from metrics_adapter.sources.consumers import of_consumers
 from metrics_adapter.sources.flow import Flow
-from metrics_adapter.sources.kafka.consumers import of_consumers
 from tests.metrics_adapter.readings.test_verdicts import BROKEN, Judged, kafka, prometheus, sample
 
 DELAY = kafka() | {"target": {"maxDelay": "1m"}}

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from metrics_adapter.sources.kafka.consumers import of_consumers
+from metrics_adapter.sources.consumers import of_consumers
 from metrics_adapter.sources.redis import driver
 from metrics_adapter.sources.redis.node import MAX_LINKS
 from tests.metrics_adapter.sources.cases import CANARY, endpoint, group, secret

@@ -6,7 +6,7 @@ import pytest
 from confluent_kafka import ShareConsumer, TopicPartition
 
 from metrics_adapter.sources.base import Failure
-from metrics_adapter.sources.kafka.consumers import of_consumers
+from metrics_adapter.sources.consumers import of_consumers
 from tests.metrics_adapter.sources.kafka.harness import allow, login, reasons, revoke
 from tests.metrics_adapter.sources.kafka.test_cases import begin, join, transactional
 from tests.metrics_adapter.sources.kafka.test_cost import DESCRIBE_CONFIGS, DESCRIBE_GROUPS

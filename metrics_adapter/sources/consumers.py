@@ -1,7 +1,8 @@
 """A lag is no measure of a workload whose running pods are not the consumers that it describes. Pure."""
 
 from metrics_adapter.sources.base import Failure, Result, Sample
-from metrics_adapter.sources.kafka.model import GROUP_NOT_FOUND, TOPIC_NOT_READ
+
+GROUP_NOT_FOUND, TOPIC_NOT_READ = "GroupNotFound", "TopicNotRead"
 
 
 def of_consumers(result: Result, count: int | None) -> Result:
