@@ -16,7 +16,6 @@ from weir_cli.sandbox.ports import Ports
 from weir_cli.sandbox.processes import Processes, Server
 
 CONSUMER_GROUP_COMMAND = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"
-ACL_COMMAND = "org.apache.kafka.tools.AclCommand"
 
 _CLUSTER_ID = "d2Vpci1zYW5kYm94LWlkIQ"
 _FIND_COORDINATOR, _API_VERSIONS = 10, 18
