@@ -5,7 +5,7 @@ import time
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -48,7 +48,7 @@ def forecast(
     add: Annotated[
         bool, typer.Option("--sum", help="Add up all columns of numbers.", rich_help_panel="For a trace")
     ] = False,
-    decimal: Annotated[str | None, _file("The values' decimal mark, . or ,")] = None,
+    decimal: Annotated[Literal[".", ","] | None, _file("The values' decimal mark.")] = None,
     output: Annotated[Output, typer.Option("--output", "-o", help="The format.")] = Output.TABLE,
 ) -> None:
     """Predict a trace, or predict a signal and publish that if it beats the naive seasonal forecast."""
@@ -62,8 +62,6 @@ def forecast(
         raise typer.BadParameter(f"--{stray} does not go with {other}")
     if add and column:
         raise typer.BadParameter("--column does not go with --sum")
-    if decimal not in (None, ".", ","):
-        raise typer.BadParameter("--decimal must be . or ,")
     if autoscaler == "":
         raise typer.BadParameter("--autoscaler is empty")
     with exit_on_error():

@@ -1,15 +1,12 @@
 """Columns of times and of numbers. What one cell leaves open (07/01/2024, 1,234) is settled by the whole column."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any
 
-from weir_core.errors import InvalidError
-
-MAX_VALUE = 1e15
+from weir_cli.simulate.traces import MAX_VALUE, invalid
 
 Column = Mapping[int, str]
 """Cells by their line."""
@@ -30,8 +27,8 @@ _MOMENT = re.compile(
     r" ?(?:Z|UTC|GMT)?(?:([-+])(\d\d?):?(\d\d)?)?(?: UTC)?)?",
     re.IGNORECASE,
 )
-_DAYS = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%d %B %Y", "%B %d %Y", "%d %b %y")
-_ORDERS = {"month": ("%m %d %Y", "%m %d %y"), "day": ("%d %m %Y", "%d %m %y")}
+_DAY_FIRST = ("%d %m %Y", "%d %m %y", "%d %b %Y", "%d %b %y", "%d %B %Y")
+_DATE_FORMATS = ("%Y %m %d", "%m %d %Y", "%m %d %y", "%b %d %Y", "%B %d %Y", *_DAY_FIRST)
 _SPREADSHEET_DAYS = 25569  # from 1899-12-30 to 1970
 _NO_TIME = "is not a time like 2024-07-01T12:00:00Z, 7/1/2024 2:00 PM +02:00 or Unix seconds; write all rows one way"
 
@@ -44,37 +41,34 @@ def is_date(text: str) -> bool:
     return _MOMENT.match(text[:64]) is not None and not is_number(text)
 
 
-def _readings(column: Column, read: Callable[[str, str], Any], ways: tuple[str, ...]) -> dict[str, list[Any]]:
-    """The column in each way that fits every cell. If none does, the fault of the way that got furthest is raised."""
+def _readings(column: Column, read: Callable[[str, str], float], formats: Iterable[str]) -> dict[str, list[float]]:
+    """The column in each format that fits every cell. If none does, the fault that came latest is raised."""
     found, faults = {}, []
-    for way in ways:
+    for form in formats:
         values = []
         for line, text in column.items():
             try:
-                values.append(read(text if len(text) <= 64 else "?", way))
+                values.append(read(text if len(text) <= 64 else "?", form))
             except ValueError as error:
                 faults.append((line, f"line {line}: {text[:40]!r} {error}"))
                 break
         else:
-            found[way] = values
+            found[form] = values
     if not found:
-        raise InvalidError("InvalidTrace", max(faults, key=lambda fault: fault[0])[1])
+        raise invalid(max(faults, key=lambda fault: fault[0])[1])
     return found
 
 
 def read_values(column: Column, delimiter: str, decimal: str | None, notes: list[str]) -> list[float]:
-    """NaN is a cell with no value."""
-    commas = [text for text in column.values() if "," in text]
-    found = _readings(column, _value, (decimal,) if decimal else (".", ",") if commas or delimiter != "," else (".",))
-    first, *others = found.values()
-    for line, one, other in zip(column, first, *others, strict=True) if others else ():
-        if one < other or one > other:
-            if delimiter != ",":
-                cause = "may have decimals or thousands; give --decimal . or --decimal ,"
-                raise InvalidError("InvalidTrace", f"line {line}: {column[line]!r} {cause}")
-            notes.append(f"The comma in {commas[0]} was read as marking thousands; else give --decimal ,")
-            break
-    return first
+    """NaN is a cell with no value. Where commas part the fields, 1.234 has decimals and 1,234 has thousands."""
+    unsure = next((line for line, text in column.items() if "," in text or ("." in text and delimiter != ",")), 0)
+    values, *others = _readings(column, _value, decimal or (".," if unsure else ".")).values()
+    if others and delimiter != ",":
+        cure = "give --decimal . or --decimal ,"
+        raise invalid(f"line {unsure}: {column[unsure]!r} may have decimals or thousands; {cure}")
+    if others:
+        notes.append(f"The comma in {column[unsure]} was read as marking thousands; else give --decimal ,")
+    return values
 
 
 def _value(text: str, mark: str) -> float:
@@ -95,18 +89,17 @@ def read_times(column: Column, notes: list[str]) -> list[float]:
     """Unix seconds. A time with no offset is taken as UTC."""
     first = next(iter(column.values()))
     if is_number(first):
-        counts: list[float] = _readings(column, _count, ("",))[""]
+        [counts] = _readings(column, _count, ".").values()
         if _SPREADSHEET_DAYS < min(counts) <= max(counts) < 80000 and len(set(counts)) > len(set(map(int, counts))):
             notes.append(f"Times like {first} were read as a spreadsheet's days.")
             return [float(round((days - _SPREADSHEET_DAYS) * 86400)) for days in counts]
         return counts
-    settled = first[:4].isdigit() or "." in first[:3]  # the year comes first, or it is like 01.07.2024
-    found = _readings(column, _moment, ("day",) if settled else tuple(_ORDERS))
+    found = _readings(column, _moment, _DAY_FIRST if "." in first[:3] else _DATE_FORMATS)  # 01.07.2024 is in July
     # The wrong order makes months of days, which stretches the trace.
-    order = min(found, key=lambda way: max(found[way]) - min(found[way]))
-    if any(other != found[order] for other in found.values()):
-        notes.append(f"Dates like {first} were read with the {order} first.")
-    return found[order]
+    best = min(found, key=lambda form: max(found[form]) - min(found[form]))
+    if any(other != found[best] for other in found.values()):
+        notes.append(f"Dates like {first} were read with the {'day' if best in _DAY_FIRST else 'month'} first.")
+    return found[best]
 
 
 def _count(text: str, _: str) -> float:
@@ -117,20 +110,19 @@ def _count(text: str, _: str) -> float:
     raise ValueError(_NO_TIME)
 
 
-def _moment(text: str, order: str) -> float:
+def _moment(text: str, form: str) -> float:
     if not (match := _MOMENT.fullmatch(text)) or int(match[2] or 0) > (12 if match[5] else 24):
         raise ValueError(_NO_TIME)
     day, hours, minutes, seconds, half, sign, zone_hours, zone_minutes = match.groups("0")
     hour = int(hours) % 12 + 12 * (half.upper() == "PM") if match[5] else int(hours)
     offset = (int(zone_hours) * 60 + int(zone_minutes)) * (-60 if sign == "-" else 60)
-    return _midnight(day, order) + hour * 3600 + int(minutes) * 60 + float(seconds) - offset
+    return _midnight(day, form) + hour * 3600 + int(minutes) * 60 + float(seconds) - offset
 
 
 @lru_cache(maxsize=4096)
-def _midnight(day: str, order: str) -> float:
-    for form in (*_ORDERS[order], *_DAYS):
-        with suppress(ValueError):
-            date = datetime.strptime(re.sub(r"[-/., ]+", " ", day), form).replace(tzinfo=UTC)
-            if date.year >= 1970:
-                return date.timestamp()
+def _midnight(day: str, form: str) -> float:
+    with suppress(ValueError):
+        date = datetime.strptime(re.sub(r"[-/., ]+", " ", day), form).replace(tzinfo=UTC)
+        if date.year >= 1970:
+            return date.timestamp()
     raise ValueError(_NO_TIME)

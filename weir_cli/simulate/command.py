@@ -6,7 +6,7 @@ import sys
 import time
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -103,7 +103,7 @@ def simulate(
     add: Annotated[
         bool, typer.Option("--sum", help="Add up all columns of numbers.", rich_help_panel="The trace")
     ] = False,
-    decimal: Annotated[str | None, _traffic("The values' decimal mark.", metavar=".|,")] = None,
+    decimal: Annotated[Literal[".", ","] | None, _traffic("The values' decimal mark.")] = None,
     prometheus: Annotated[str | None, _traffic("Ask this Prometheus for TRACE.", metavar="URL")] = None,
     header: Annotated[
         list[str] | None, _traffic("A header for Prometheus, or @FILE with one a line.", metavar="'NAME: VALUE'")
@@ -141,7 +141,6 @@ def simulate(
     _refuse(prometheus is not None, "--prometheus", column=column, decimal=decimal, sum=add or None)
     _refuse(add, "--sum", column=column)
     _refuse(no_report, "--no-report", report=report)
-    _require(decimal in (None, ".", ","), "--decimal must be . or ,")
     _require((days or 0) <= _MOST_DAYS, f"--days can be at most {_MOST_DAYS}")
     _require((window or 0) <= 3600, "--window can be at most 1h, as in an HPA")
     most = min(max_replicas or _MOST_PARTITIONS, partitions or 48)

@@ -5,7 +5,7 @@ import io
 import json
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -61,10 +61,11 @@ def _from_csv(text: str, column: str | None, decimal: str | None, add: bool) -> 
     delimiter, header, rows = _table(text)
     names, sample = [name.lower() for name in header], next(iter(rows.values()))
     named = [names.index(name) for name in _TIME_NAMES if name in names]
-    when = [[*named, *(index for index, cell in enumerate(sample) if is_date(cell)), 0][0]]
-    dates = [index for index in (when[0] - 1, when[0], when[0] + 1) if is_date(sample[index % len(sample)])]
-    if dates and ":" in "".join(sample[dates[0] + 1 : dates[0] + 2])[:3]:  # a date, and a clock beside it
-        when = [dates[0], dates[0] + 1]
+    dated = [index for index, cell in enumerate(sample) if is_date(cell)]
+    when = (named or dated or [0])[:1]
+    for date, clock in pairwise(range(len(sample))):
+        if when[0] in (date, clock) and date in dated and ":" in sample[clock][:3]:
+            when = [date, clock]
     others = {i: {n: row[i] for n, row in rows.items()} for i, name in enumerate(header) if name and i not in when}
     numeric = [i for i, cells in others.items() if any(map(is_number, islice(filter(None, cells.values()), 1000)))]
     chosen = numeric if add else _value_column(header, numeric or list(others), column)
@@ -132,11 +133,10 @@ def _is_data(cells: list[str]) -> bool:
 
 
 def _value_column(header: list[str], candidates: list[int], wanted: str | None) -> list[int]:
+    names = {str(i + 1): i for i in candidates} | {header[i].lower(): i for i in reversed(candidates)}
     for name in [wanted.lower()] if wanted else ["value", "_value"]:
-        if named := [i for i in candidates if header[i].lower() == name] or [
-            i for i in candidates if str(i + 1) == name
-        ]:
-            return named[:1]
+        if name in names:
+            return [names[name]]
     offered = ", ".join(repr(header[index][:40]) for index in candidates[:10])
     if wanted:
         raise invalid(f"--column: there is no column of values {wanted!r}; the trace has {offered or 'none'}")

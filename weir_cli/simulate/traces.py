@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
-from weir_cli.simulate.cells import MAX_VALUE
 from weir_cli.simulate.engine import Settings
 from weir_core.duration import format_duration, format_time
 from weir_core.errors import InvalidError
 from weir_core.ranges import RangeSeries, total
 from weir_core.text import printable
 
+MAX_VALUE = 1e15
 BENCHMARK_SECONDS = 7 * 86400
 PEAK_REPLICAS = 16
 """What the 99th percentile of a benchmark's traffic needs."""

@@ -71,6 +71,7 @@ def test_flags_give_ones_own_setting(weir):
         ("- --replica-throughput nan", 2, "not a number"),
         ("- --min-replicas 9 --partitions 8", 2, "--min-replicas is over"),
         ("- --days 32", 2, "at most 31"),
+        ("a<b.csv --decimal x", 2, "'x' is not one of"),
         ("missing.csv", 1, "cannot read missing.csv"),
         ("a<b.csv --report a<b.csv", 1, "it is the trace"),
     ],

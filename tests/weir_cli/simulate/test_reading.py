@@ -95,6 +95,14 @@ def test_midnight_and_noon_and_the_order_of_day_and_month():
     assert read("01.07.2024 12:00,1\n01.07.2024 13:00,1").times == [NOON, NOON + 3600]
 
 
+def test_between_commas_a_point_marks_decimals_and_a_comma_thousands():
+    point, comma = read("0,1.234\n9,5"), read('0,"1,234"\n9,5')
+
+    assert (point.values, point.notes) == ([1.234, 5], ())
+    assert comma.values == [1234, 5]
+    assert comma.notes == ("The comma in 1,234 was read as marking thousands; else give --decimal ,",)
+
+
 def test_a_counter_is_pointed_out():
     assert "counter" in read("".join(f"{n},{n * 7}\n" for n in range(30))).notes[0]
 
@@ -129,6 +137,8 @@ def test_options_settle_what_the_file_leaves_open():
         ("t,v\n0,2 req/s\n60,250 mreq/s", "line 3: '250 mreq/s' has the unit 'mreq/s'"),
         (PLAIN.replace(":00,", ":00 CEST,"), "line 2: '2024-07-01 12:00:00 CEST' is not a time"),
         ("20240701120000,1\n20240702120000,2", "line 1: '20240701120000' is not a time"),
+        (PLAIN + "7/3/2024 12:00,1", "line 4: '7/3/2024 12:00' is not a time"),
+        (PLAIN + "0001-01-01T00:00:00Z,1", "line 4: '0001-01-01T00:00:00Z' is not a time"),
         ("13/07/2024,1\n07/14/2024,2", "line 2: '07/14/2024' is not a time"),
         ("_time,_value,_field\n0,1,in\n0,2,ms\n9,1,in\n9,2,ms", "fields or measurements"),
         ("time,pod,value\n0,a,5\n7,b,5\n60,a,5\n67,b,5", "2 series (by 'pod') were sampled at different times"),
