@@ -59,6 +59,8 @@ class ConnectorDriver:
         self._order: Order | None = None
         self._ordered = self._pending_since = self._changed = math.inf
         self._configured_at = self._unassigned_since = math.inf
+        self._missing_since = math.inf
+        """Since when Connect has answered nothing but that there is no such connector."""
         self._strimzi_cluster = ""
         self._written: int | None = None
         self._wake = asyncio.Event()
@@ -84,7 +86,7 @@ class ConnectorDriver:
                 before, read = (self.seen, self.trouble, str(self.error)), False
                 try:
                     seen = await self._read()
-                    read, self.error = True, None
+                    read, self.error, self._missing_since = True, None, math.inf
                     self.trouble = await self._carry_out(seen)
                     failures, failing_since = 0, math.inf
                 except WeirError as error:
@@ -104,8 +106,10 @@ class ConnectorDriver:
         return _WHILE_MOVING if time.monotonic() - self._changed < 2 * STEADY_AFTER or self.trouble else _AT_REST
 
     def _failed(self, error: WeirError, read: bool, lasted: float) -> None:
-        # A worker that is catching up with the config topic does not know every connector yet.
-        passing = isinstance(error, TransientError) or (error.reason == "ConnectorNotFound" and lasted < _REPORT_AFTER)
+        now, missing = time.monotonic(), error.reason == "ConnectorNotFound"
+        self._missing_since = min(self._missing_since, now) if missing else math.inf
+        # A worker that is catching up with the config topic, as after an outage, does not know every connector yet.
+        passing = isinstance(error, TransientError) or (missing and now - self._missing_since < _REPORT_AFTER)
         if isinstance(error, TransientError) and lasted < _FIRST_PATIENCE:
             return
         if not read and not (passing and self.seen):
