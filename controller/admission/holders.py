@@ -7,7 +7,7 @@ from typing import NamedTuple
 from controller.runtime.caches import Caches
 from controller.runtime.objects import Hpa, TargetRef
 from controller.settings import ControllerSettings
-from controller.targets.claims import claim_hpa
+from controller.targets.claims import claim_hpa, held_by_autoscaler
 from weir_core.checks import held_target
 from weir_core.connectors import cluster_id, connector_id
 from weir_core.errors import WaitingError, WeirError
@@ -16,8 +16,6 @@ from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
 from weir_core.selectors import parse_selector
-
-_OTHER_NAMESPACE = "an Autoscaler of another namespace"
 
 
 class Conflict(NamedTuple):
@@ -75,21 +73,19 @@ class Holders:
         if not competitors:
             return None
         what = f"{spec.scale_target_ref.kind} {name}" if spec.scale_target_ref else f"connector {name!r}"
-        # The condition names it only to one who could log in to Connect, which this caller has not shown.
-        who = f"Autoscaler {competitors[0].name}" if competitors[0].namespace == key.namespace else _OTHER_NAMESPACE
-        return Conflict(f"{what} is already scaled by {who}; delete one of the two", lasting=True)
+        return Conflict(held_by_autoscaler(what, competitors[0], key.namespace), lasting=True)
 
     def _holds_on(self, key: Key, wanted: Hashable) -> bool:
         """The controller leaves the HPA of an Autoscaler whose spec has become invalid."""
         found = self._caches.autoscalers.items.get(key)
-        if found is None or found.deleted is not None:
+        if found is None or found.stored.deleted is not None:
             return False
         return isinstance(found.stored.parsed, str) or self._asks_for(key) == wanted
 
     def _asks_for(self, key: Key) -> Hashable:
-        found = self._caches.autoscalers.items[key]
-        spec = found.stored.parsed
-        return None if isinstance(spec, str) or found.deleted is not None else self._wanted(key.namespace, spec)
+        stored = self._caches.autoscalers.items[key].stored
+        spec = stored.parsed
+        return None if isinstance(spec, str) or stored.deleted is not None else self._wanted(key.namespace, spec)
 
     def _wanted(self, namespace: str, spec: AutoscalerSpec) -> Hashable:
         """Equal for competitors. For a connector whose Connection is there, it is what its proxy would stand for."""

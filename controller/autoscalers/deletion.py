@@ -76,7 +76,7 @@ class Deletion:
                 done, fault = False, "Connect gave no answer"
             except WeirError as error:
                 done, fault = error.reason in _GONE, error.message
-            if not done and now - (autoscaler.deleted or now) < _PATIENCE:
+            if not done and now - (autoscaler.stored.deleted or now) < _PATIENCE:
                 return False
             if not done:
                 self._events.emit(autoscaler.stored, "RestoreFailed", f"left the count as it is: {fault}", warning=True)

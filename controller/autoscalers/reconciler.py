@@ -137,7 +137,7 @@ class AutoscalerReconciler(Reconciler):
         now = time.time()
         status = AutoscalerStatus.parse_status(json.loads(autoscaler.status))
         signals, report = self._signals(autoscaler.stored, state, now), Report(state.unsaved)
-        if autoscaler.deleted is not None:
+        if autoscaler.stored.deleted is not None:
             done = await self._deletion.finish(Context(autoscaler, status, signals, state.target, report), now)
             return None if done else 1.0
         context = Context(autoscaler, status.model_copy(update=state.unsaved), signals, state.target, report)

@@ -23,7 +23,7 @@ def status_of(
         "Balanced": Finding("Unknown", refusal.reason, "see Ready") if refusal else _balanced(plan.members),
         "SignalsHealthy": _gathered(members, "SignalsHealthy", Cause("AllKnown", "every member's signals have values")),
     }
-    if fleet.deleted:
+    if fleet.stored.deleted:
         findings["Ready"] = Finding("False", "Deleting", "the members' Autoscalers are being deleted; see Balanced")
     counts = [member.replicas for member in plan.members]
     return FleetAutoscalerStatus(

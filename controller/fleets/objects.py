@@ -23,7 +23,6 @@ class Fleet:
     """As it was written, so that the members get no defaults."""
     annotations: dict[str, str]
     finalizers: tuple[str, ...]
-    deleted: bool
     version: str
     status: Document
 
@@ -35,7 +34,6 @@ class Fleet:
             (document.get("spec") or {}).get("template") or {},
             {key: text for key, text in (metadata.get("annotations") or {}).items() if key.startswith("weir.dev/")},
             tuple(metadata.get("finalizers") or ()),
-            "deletionTimestamp" in metadata,
             metadata["resourceVersion"],
             document.get("status") or {},
         )

@@ -90,7 +90,7 @@ def _listed(members: Sequence[Member] | None, before: Sequence[MemberStatus]) ->
 
 def _removal(fleet: Fleet, name: str, current: Iterable[str], views: Mapping[str, MemberView]) -> Action:
     """Pods that a former member kept would come on top of the others' maxima. A deleted fleet has no maximum."""
-    if fleet.deleted or name in fleet.forgotten:
+    if fleet.stored.deleted or name in fleet.forgotten:
         return Action.REMOVE
     relieved = any(views[other].reached for other in current if other in views)
     return Action.DRAIN if relieved else Action.LOOK
@@ -99,7 +99,7 @@ def _removal(fleet: Fleet, name: str, current: Iterable[str], views: Mapping[str
 def _forgotten(fleet: Fleet, record: MemberStatus, view: MemberView | None) -> bool:
     """The annotation may be left from an earlier time, so a member that answers is first asked to clean up."""
     # A deleted fleet's Secret may have gone just before it, so a failure from before the deletion proves nothing.
-    tried = (record.unreachable_since is not None and not fleet.deleted) or (view is not None and view.removing)
+    tried = (record.unreachable_since is not None and not fleet.stored.deleted) or (view is not None and view.removing)
     return tried and record.name in fleet.forgotten
 
 

@@ -89,7 +89,7 @@ class FleetReconciler(Reconciler):
 
     async def reconcile(self, key: Key) -> Outcome:
         fleet, state = self._fleets.items.get(key), self._states.get(key)
-        gone = fleet is None or (fleet.deleted and FINALIZER not in fleet.finalizers)
+        gone = fleet is None or (fleet.stored.deleted is not None and FINALIZER not in fleet.finalizers)
         if state and (gone or (fleet and fleet.stored.uid != state.uid)):
             self._states.pop(key).keep_only(())
         if fleet is None or gone:
@@ -97,24 +97,24 @@ class FleetReconciler(Reconciler):
         state = self._states.setdefault(key, _State(fleet.stored.uid))
         if FINALIZER not in fleet.finalizers:
             fleet = self._fleets.remember(await self._set_finalizers(fleet, [*fleet.finalizers, FINALIZER]))
+        deleted = fleet.stored.deleted is not None
         members, refusal = await self._members(fleet)
         old, now = FleetAutoscalerStatus.parse_status(fleet.status), time.time()
-        if fleet.deleted and await self._is_terminating(
-            key.namespace
-        ):  # each member is asked once, and holds up nothing
+        if deleted and await self._is_terminating(key.namespace):
+            # Each member is asked once, and holds up nothing.
             everyone = ",".join(member.name for member in old.members)
             fleet = replace(fleet, annotations=fleet.annotations | {FORGET: everyone})
         views = {name: member.worker.view for name, member in state.members.items() if member.worker.view}
         plan = decide(fleet, members, old.members, views, now)
         new = status_of(fleet, plan, refusal, old, now)
-        written = await self._status.write(fleet.stored, fleet.status, new, version=fleet.version, quiet=fleet.deleted)
+        written = await self._status.write(fleet.stored, fleet.status, new, version=fleet.version, quiet=deleted)
         fleet = written or fleet
         self._give_orders(fleet, state, plan)
-        if fleet.deleted and not plan.members:
+        if deleted and not plan.members:
             await self._set_finalizers(fleet, [name for name in fleet.finalizers if name != FINALIZER])
         spec = fleet.stored.parsed
         polled = not isinstance(spec, str) and (spec.members_from != "List" or spec.redistribute_after is not None)
-        return self._settings.fleet_interval if polled or fleet.deleted else None
+        return self._settings.fleet_interval if polled or deleted else None
 
     def _changed(self, key: Key, *_: Fleet | None) -> None:
         self._needed.set()
@@ -125,7 +125,7 @@ class FleetReconciler(Reconciler):
         return bool((await self._kube.get(kinds.NAMESPACE.path(), chosen))["items"])
 
     async def _members(self, fleet: Fleet) -> tuple[Sequence[Member] | None, Cause | None]:
-        if fleet.deleted:
+        if fleet.stored.deleted:
             return (), None
         try:
             spec = fleet.stored.spec
@@ -141,7 +141,7 @@ class FleetReconciler(Reconciler):
 
     def _give_orders(self, fleet: Fleet, state: _State, plan: Plan) -> None:
         key, settings = fleet.stored.key, self._settings
-        state.deleted = fleet.deleted
+        state.deleted = fleet.stored.deleted is not None
         state.keep_only(plan.orders)
         for record in plan.members:
             name, secret = record.name, record.kubeconfig.reference

@@ -92,7 +92,7 @@ class ForecastReconciler(Reconciler):
 
     async def reconcile(self, key: Key) -> Outcome:
         autoscaler, state = self._caches.autoscalers.items.get(key), self._states.get(key)
-        if not autoscaler or not state or state.uid != autoscaler.stored.uid or autoscaler.deleted is not None:
+        if not autoscaler or not state or state.uid != autoscaler.stored.uid or autoscaler.stored.deleted is not None:
             return None
         if isinstance(autoscaler.stored.parsed, str):
             return None

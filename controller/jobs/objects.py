@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from controller.runtime.objects import owner_reference
 from controller.runtime.pause import Pause, read_pause
 from weir_core.duration import parse_time
 from weir_core.kube import kinds
@@ -27,7 +28,6 @@ class JobScaler:
     stored: Stored[JobScalerSpec]
     version: str
     pause: Pause | None
-    deleted: bool
     status: Document
 
     @classmethod
@@ -37,7 +37,6 @@ class JobScaler:
             Stored.read(JobScalerSpec, document),
             metadata["resourceVersion"],
             read_pause(metadata.get("annotations") or {}, connector=False),
-            "deletionTimestamp" in metadata,
             document.get("status") or {},
         )
 
@@ -101,15 +100,14 @@ def job_name(scaler: str, suffix: str) -> str:
 
 
 def job_document(stored: Stored[JobScalerSpec], name: str) -> Document:
-    template, kind = stored.spec.job_template, kinds.JOB_SCALER
+    template = stored.spec.job_template
     given = template.metadata.to_json() if template.metadata else {}
-    owner = {"apiVersion": kind.api_version, "kind": kind.name, "name": stored.key.name, "uid": stored.uid}
     notes = {_TEMPLATE: template_hash(template), _GENERATION: str(stored.generation)}
     return kinds.JOB.document(
         Key(stored.key.namespace, name),
         labels=given.get("labels", {}) | {LABEL: stored.key.name},
         annotations=given.get("annotations", {}) | notes,
-        ownerReferences=[owner | {"controller": True, "blockOwnerDeletion": True}],
+        ownerReferences=[owner_reference(stored, kinds.JOB_SCALER)],
         # This sets how it is deleted: it stays, and counts, until its pods are gone. A Job's default orphans them.
         finalizers=["foregroundDeletion"],
     ) | {"spec": template.spec}

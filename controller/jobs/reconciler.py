@@ -74,7 +74,7 @@ class JobScalerReconciler(Reconciler):
 
     async def reconcile(self, key: Key) -> Outcome:
         scaler = self._scalers.items.get(key)
-        if scaler is None or scaler.deleted:
+        if scaler is None or scaler.stored.deleted:
             self._states.pop(key, None)
             return None
         stored = scaler.stored

@@ -25,7 +25,6 @@ class Autoscaler:
     stored: Stored[AutoscalerSpec]
     annotations: tuple[tuple[str, str], ...]
     finalizers: tuple[str, ...]
-    deleted: float | None
     status: str
     """As JSON, which takes a fraction of the memory."""
 
@@ -37,14 +36,12 @@ class Autoscaler:
             Stored.read(AutoscalerSpec, document),
             tuple((key, annotations[key]) for key in (PAUSED, PAUSED_REPLICAS) if key in annotations),
             tuple(metadata.get("finalizers") or ()),
-            parse_time(metadata["deletionTimestamp"]) if "deletionTimestamp" in metadata else None,
             json.dumps(document.get("status") or {}, separators=(",", ":"), sort_keys=True),
         )
 
 
-def owner_reference(autoscaler: Stored[AutoscalerSpec]) -> Document:
-    kind = kinds.AUTOSCALER
-    identity = {"apiVersion": kind.api_version, "kind": kind.name, "name": autoscaler.key.name, "uid": autoscaler.uid}
+def owner_reference(owner: Stored[Any], kind: kinds.Kind = kinds.AUTOSCALER) -> Document:
+    identity = {"apiVersion": kind.api_version, "kind": kind.name, "name": owner.key.name, "uid": owner.uid}
     return identity | {"controller": True, "blockOwnerDeletion": True}
 
 

@@ -57,15 +57,21 @@ def claim_connector(caches: Caches, autoscaler: Stored[AutoscalerSpec], purpose:
             certain = other.purpose == own.purpose or key.namespace == namespace
             ahead = certain and (other.created, key) < (own.created, autoscaler.key)
         if ahead:
-            message = f"connector {status.connector!r} is already scaled by Autoscaler {key}; delete one of the two"
-            raise WaitingError("TargetHeld", message)
+            raise WaitingError("TargetHeld", held_by_autoscaler(f"connector {status.connector!r}", key, namespace))
+
+
+def held_by_autoscaler(target: str, holder: Key, namespace: str) -> str:
+    """The refusal for a reader in `namespace`, who is to learn no name from another."""
+    who = f"Autoscaler {holder.name}" if holder.namespace == namespace else "an Autoscaler of another namespace"
+    return f"{target} is already scaled by {who}; delete one of the two"
 
 
 def _held_message(key: Key, hpa: Hpa) -> str:
     kind, owner = hpa.owner.kind, hpa.owner.name
-    scales = f"{hpa.target.kind} {hpa.target.name} is already scaled by"
+    target = f"{hpa.target.kind} {hpa.target.name}"
     if kind == kinds.AUTOSCALER.name:
-        return f"{scales} Autoscaler {owner}; delete one of the two"
+        return held_by_autoscaler(target, Key(key.namespace, owner), key.namespace)
+    held = f"{target} is already scaled by HPA {key.name}"
     if kind:
-        return f"{scales} HPA {key.name} of {kind} {owner}; delete that, with --cascade=orphan to adopt its HPA"
-    return f"{scales} HPA {key.name}; delete it, or take it over with hpa: {{name: {key.name}, adopt: true}}"
+        return f"{held} of {kind} {owner}; delete that, with --cascade=orphan to adopt its HPA"
+    return f"{held}; delete it, or take it over with hpa: {{name: {key.name}, adopt: true}}"

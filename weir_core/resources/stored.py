@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Generic, TypeVar
 
+from weir_core.duration import parse_time
 from weir_core.errors import InvalidError
 from weir_core.kube.kinds import Key
 from weir_core.resources.base import Model
@@ -30,6 +31,8 @@ def without_nulls(node: Any) -> Any:
 
 @dataclass(frozen=True, slots=True)
 class Stored(Generic[SpecT]):
+    """It has no status and no resourceVersion, so that a cache of these does not take every write for a change."""
+
     key: Key
     uid: str
     generation: int
@@ -37,6 +40,8 @@ class Stored(Generic[SpecT]):
     labels: Mapping[str, str]
     parsed: SpecT | str
     """The spec, or what is wrong with it."""
+    deleted: float | None = None
+    """When its deletion was asked for."""
 
     @classmethod
     def read(cls, model: type[SpecT], document: dict[str, Any]) -> "Stored[SpecT]":
@@ -54,6 +59,7 @@ class Stored(Generic[SpecT]):
             sys.intern(metadata["creationTimestamp"]),
             metadata.get("labels") or _NO_LABELS,
             parsed,
+            parse_time(deleted) if (deleted := metadata.get("deletionTimestamp")) else None,
         )
 
     @property

@@ -98,6 +98,6 @@ class GateReconciler(Reconciler):
 
 def _cuts_off(autoscaler: Autoscaler, pod: Pod) -> bool:
     spec = autoscaler.stored.parsed
-    if isinstance(spec, str) or autoscaler.deleted is not None:
+    if isinstance(spec, str) or autoscaler.stored.deleted is not None:
         return False
     return bool(spec.staged and spec.staging and spec.staging.cutoff) and describe(spec) == pod.workload

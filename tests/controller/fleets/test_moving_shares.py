@@ -204,7 +204,8 @@ def test_a_binding_that_cannot_be_followed_is_refused(names, reason):
 def test_a_deleted_fleet_asks_a_member_to_clean_up_even_if_its_secret_went_first(world):
     world.away = {"b"}
     before = world.settle().status.members
-    deleted = replace(fleet({"a": 2, "b": 1}, 12, {FORGET: "a,b"}), deleted=True)
+    living = fleet({"a": 2, "b": 1}, 12, {FORGET: "a,b"})
+    deleted = replace(living, stored=replace(living.stored, deleted=world.now))
 
     assert decide(deleted, (), before, world.views, world.now).orders["b"] is Action.REMOVE
 

@@ -150,8 +150,9 @@ def test_a_connector_has_one_holder_in_the_whole_cluster_under_any_url(team, con
     other.autoscale(promql(500), connector=rest(name))
     other.autoscale(promql(500), name="alias", connector=rest(name, "alias"))
 
+    unnamed = f"connector '{name}' is already scaled by an Autoscaler of another namespace; delete one of the two"
     for rival in ("app", "alias"):
-        assert f"{team.namespace}/app" in other.shows("Ready", "TargetHeld", rival)["message"]
+        assert other.shows("Ready", "TargetHeld", rival)["message"] == unnamed
     assert connect.tasks_max(name) == 2
     team.delete("Autoscaler")
     connect.runs(name, 5)
