@@ -15,6 +15,7 @@ from weir_core.resources.base import (
     keyed_by,
     unique_names,
 )
+from weir_core.resources.history import Change
 from weir_core.resources.shares import Share
 from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.status import Condition
@@ -162,5 +163,7 @@ class FleetAutoscalerStatus(Model):
     """How many members have their whole share in force, as PLACED/ALL."""
     members: Annotated[tuple[MemberStatus, ...], Field(json_schema_extra=keyed_by("name"))] = ()
     """The members, and the former ones that are still to be cleaned up."""
+    history: tuple[Change, ...] | None = None
+    """The last 30 changes of the sum of the members' counts, oldest first."""
     conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
     """Ready, MembersReachable, Balanced and SignalsHealthy."""

@@ -15,6 +15,7 @@ from weir_core.resources.base import (
     keyed_by,
     unique_names,
 )
+from weir_core.resources.history import Change
 from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.status import Condition
 
@@ -134,5 +135,7 @@ class JobScalerStatus(Model):
     """When Jobs were last started."""
     unconfirmed: tuple[str, ...] | None = None
     """Jobs that may be on their way to the API server. They count towards `maxReplicas`."""
+    history: tuple[Change, ...] | None = None
+    """The last 30 changes of how many Jobs run side by side, oldest first."""
     conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
     """How it is doing. Live values are in its Reading, which is named `job:NAME`."""

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from weir_core.resources.base import Count, Field, Model, Time, keyed_by
+from weir_core.resources.history import Change
 from weir_core.resources.learned import Learned
 from weir_core.resources.staging import StagingStatus
 
@@ -108,6 +109,8 @@ class AutoscalerStatus(Model):
     """Where a staged change stands."""
     learned: tuple[Learned, ...] | None = None
     """What has been learned for each signal with `maxDelay`."""
+    history: tuple[Change, ...] | None = None
+    """The last 30 changes of the count, oldest first."""
     conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
     """How it is doing. Live values are in its Reading."""
 

@@ -2196,6 +2196,23 @@ spec:
                   type: object
                 type: array
                 description: What has been learned for each signal with `maxDelay`.
+              history:
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    time:
+                      format: date-time
+                      type: string
+                    reason:
+                      type: string
+                  required:
+                  - time
+                  - from
+                  - to
+                  - reason
+                type: array
+                description: The last 30 changes of the count, oldest first.
               conditions:
                 description: How it is doing. Live values are in its Reading.
                 items:

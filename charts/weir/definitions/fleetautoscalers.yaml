@@ -2130,6 +2130,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              history:
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    time:
+                      format: date-time
+                      type: string
+                    reason:
+                      type: string
+                  required:
+                  - time
+                  - from
+                  - to
+                  - reason
+                type: array
+                description: The last 30 changes of the sum of the members' counts, oldest first.
               conditions:
                 description: Ready, MembersReachable, Balanced and SignalsHealthy.
                 items:

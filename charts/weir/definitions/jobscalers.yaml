@@ -927,6 +927,23 @@ spec:
                   type: string
                 type: array
                 description: Jobs that may be on their way to the API server. They count towards `maxReplicas`.
+              history:
+                items:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    time:
+                      format: date-time
+                      type: string
+                    reason:
+                      type: string
+                  required:
+                  - time
+                  - from
+                  - to
+                  - reason
+                type: array
+                description: The last 30 changes of how many Jobs run side by side, oldest first.
               conditions:
                 description: How it is doing. Live values are in its Reading, which is named `job:NAME`.
                 items:
