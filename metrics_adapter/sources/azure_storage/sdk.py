@@ -1,7 +1,4 @@
-"""The only module that imports Azure's SDK. Importing it is slow. All that the SDK sends goes through `exchange`.
-
-Its transport is a public interface, but the class of its replies is private, and so is the XML of a page of blobs.
-"""
+"""The only module that imports Azure's SDK. Importing it is slow. All that the SDK sends goes through `exchange`."""
 
 import asyncio
 import logging
@@ -10,8 +7,8 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from azure.core.credentials import AzureNamedKeyCredential, AzureSasCredential
-from azure.core.pipeline.transport import AsyncHttpTransport
-from azure.core.rest._http_response_impl_async import AsyncHttpResponseImpl
+from azure.core.pipeline.policies import ContentDecodePolicy
+from azure.core.pipeline.transport import AsyncHttpResponse, AsyncHttpTransport
 from azure.core.utils import case_insensitive_dict
 from azure.storage.blob.aio import BlobServiceClient
 from azure.storage.queue.aio import QueueServiceClient
@@ -20,7 +17,7 @@ from metrics_adapter.sources.azure_storage.transport import exchange
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
 from weir_core.net.addresses import AddressPolicy
-from weir_core.net.http import HttpClient
+from weir_core.net.http import HttpClient, Reply
 from weir_core.net.renewal import Renewed
 from weir_core.net.threads import in_thread
 from weir_core.net.tls import client_context
@@ -34,11 +31,16 @@ _TOKEN_DEADLINE = 10.0
 logging.getLogger("azure").setLevel(logging.CRITICAL)  # it logs URLs and replies
 
 
-class _Response(AsyncHttpResponseImpl):  # type: ignore[misc]
-    """One whose body has been read."""
+class _Response(AsyncHttpResponse):  # type: ignore[misc]
+    def __init__(self, request: Any, reply: Reply) -> None:
+        super().__init__(request, None)
+        self.status_code = reply.status
+        self.headers = case_insensitive_dict(reply.headers.items())
+        self.content_type = reply.headers.get("Content-Type")
+        self.content = reply.body
 
-    async def close(self) -> None:
-        pass
+    def body(self) -> bytes:
+        return self.content
 
 
 class _Transport(AsyncHttpTransport):  # type: ignore[misc]
@@ -47,17 +49,7 @@ class _Transport(AsyncHttpTransport):  # type: ignore[misc]
 
     async def send(self, request: Any, **_: Any) -> Any:
         answer = await exchange(self._http, request.method, request.url, dict(request.headers), request.body)
-        response = _Response(
-            request=request,
-            internal_response=None,
-            status_code=answer.status,
-            reason="",
-            content_type=answer.headers.get("Content-Type"),
-            headers=case_insensitive_dict(answer.headers.items()),
-            stream_download_generator=None,
-        )
-        response._content = answer.body
-        return response
+        return _Response(request, answer)
 
     async def open(self) -> None:
         """The SDK has no say in the life of the HTTP client."""
@@ -151,14 +143,17 @@ class Account:
         """Page by page. `walk_blobs` would hold the event loop far longer, to decode every property of each blob."""
         container = self._service("blob").get_container_client(query.container)
         level = {} if query.recursive else {"delimiter": query.delimiter}
-        pages = container.list_blob_names(name_starts_with=query.prefix, results_per_page=page_size, params=level)
+        replies: list[Any] = []
+        pages = container.list_blob_names(
+            name_starts_with=query.prefix, results_per_page=page_size, params=level, raw_response_hook=replies.append
+        )
         async for page in (reader := pages.by_page()):
             if reader.container is None:  # any other XML would pass for an empty list
                 raise ValueError
             # An account with a hierarchical namespace lists its folders as blobs. The SDK drops what tells them apart.
             folders = {
                 blob.findtext("Name")
-                for blob in reader._response.iter("Blob")
+                for blob in replies.pop().context[ContentDecodePolicy.CONTEXT_NAME].iter("Blob")
                 if blob.findtext("Properties/ResourceType") == "directory"
             }
             yield [name async for name in page if name not in folders]

@@ -8,18 +8,17 @@ from typing import Any
 
 import aiomysql
 
-from metrics_adapter.sources.databases.guards import MAX_REPLY_BYTES, NO_TLS
+from metrics_adapter.sources.databases.guards import MAX_REPLY_BYTES
 from metrics_adapter.sources.databases.login import Login
 from metrics_adapter.sources.databases.sql import Rows, explain_set_up, not_one_number
 from metrics_adapter.sources.mysql.errors import TIME_LIMIT, explain
+from metrics_adapter.sources.mysql.handshake import CLIENT_SSL, NOT_MYSQL, Handshake
 from weir_core.errors import TransientError
 from weir_core.net.guard import limited
-from weir_core.net.resolving import explain_os_error, os_cause
+from weir_core.net.resolving import RefusedError, explain_os_error, os_cause
 
-_CLIENT_SSL = 1 << 11
 _CLIENT_MULTI_STATEMENTS = 1 << 16
 _COM_RESET_CONNECTION = 0x1F
-_CLEAR_PASSWORD = "mysql_clear_password"
 
 logging.getLogger("aiomysql").disabled = True  # it quotes the server
 
@@ -31,15 +30,10 @@ def _explain(error: Exception) -> TransientError:
         return explain_os_error(cause)
     if isinstance(error, aiomysql.MySQLError) and error.args and isinstance(error.args[0], int):
         return explain(error.args[0])
-    return TransientError("BadResponse", "the answer is not MySQL's to a query; check the host and the port")
+    return TransientError(*NOT_MYSQL)
 
 
 class Session(aiomysql.Connection):  # type: ignore[misc]
-    """aiomysql has no option to insist on TLS, to refuse a login plug-in or to reset a session.
-
-    So this overrides and calls its private methods.
-    """
-
     def __init__(self, login: Login, tls: ssl.SSLContext | None, timeout: float) -> None:
         super().__init__(
             host=login.addresses[0][0],
@@ -59,23 +53,27 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
         self._login = login
         self.usable = True
 
-    async def _request_authentication(self) -> None:
-        if not self.server_capabilities & _CLIENT_SSL:
-            if self._login.tls == "on":  # aiomysql would go on in clear text
-                raise TransientError(*NO_TLS)
-            self.client_flag &= ~_CLIENT_SSL
-            self._ssl_context = None
-        self._vet_plugin(self._server_auth_plugin)
-        await super()._request_authentication()
+    async def open(self) -> None:
+        handshake = Handshake(self._login.tls, self._go_without_tls)
+        failures: list[OSError] = []  # aiomysql loses the cause if it is still setting up the socket
+        try:
+            with limited(MAX_REPLY_BYTES, make_vet=lambda: handshake.vet, on_failure=failures.append):
+                await self.ping(reconnect=True)  # `aiomysql.connect` would allow several statements in a query
+        except Exception as error:
+            refusals = [each for each in failures if isinstance(each, RefusedError) and each.reason != "AddressDenied"]
+            raise _explain(refusals[0] if refusals else error) from None
+        handshake.done = True
 
-    async def _process_auth(self, plugin: bytes, packet: object) -> Any:
-        self._vet_plugin(plugin.decode("latin1"))
-        return await super()._process_auth(plugin, packet)
+    def _go_without_tls(self) -> None:
+        self.client_flag &= ~CLIENT_SSL
 
-    def _vet_plugin(self, plugin: str) -> None:
-        if plugin == _CLEAR_PASSWORD and (not self._ssl_context or self._login.tls == "unsaid"):
-            message = "the server asks for the password in clear text, which Weir sends only over verified TLS; set tls"
-            raise TransientError("AuthenticationFailed", message)
+    async def show_warnings(self) -> None:
+        """A cursor would fetch them and print them, and they quote data."""
+
+    async def _run(self, statement: str) -> Any:
+        cursor = await self.cursor()
+        await cursor.execute(statement)
+        return cursor
 
     async def ask(self, query: str, limit: float) -> Rows:
         self.usable = False
@@ -103,26 +101,29 @@ class Session(aiomysql.Connection):  # type: ignore[misc]
             "sql_select_limit = 2",
             *(f"{name} = '{value}'" for name, value in self._login.options.items()),
         ]
-        await self.query(f"SET {', '.join(settings)}")
+        await self._run(f"SET {', '.join(settings)}")
         if "TiDB" in self.server_version:  # it refuses READ ONLY, but has no table whose rows a rollback leaves changed
-            await self.query("START TRANSACTION")
+            await self._run("START TRANSACTION")
         else:
-            await self.query("SET SESSION TRANSACTION READ ONLY")  # it outlasts an implicit commit
-            await self.query("START TRANSACTION READ ONLY")
+            await self._run("SET SESSION TRANSACTION READ ONLY")  # it outlasts an implicit commit
+            await self._run("START TRANSACTION READ ONLY")
 
     async def _first_rows(self, query: str, limit: float) -> Rows:
         began = time.monotonic()
-        await self.query(query)
+        cursor = await self._run(query)
         if time.monotonic() - began >= limit - 0.002:  # SLEEP and BENCHMARK give a number when they are stopped
             raise TransientError("Timeout", TIME_LIMIT)
-        if self._result.field_count != 1:
-            raise not_one_number(f"{self._result.field_count} columns")
-        rows: Rows = self._result.rows
+        if (columns := len(cursor.description or ())) != 1:
+            raise not_one_number(f"{columns} columns")
+        rows: Rows = await cursor.fetchall()
         return rows
 
     async def _end(self) -> None:
-        """A session that cannot be reset, as behind ProxySQL before 2.4, is not used again. Its answer stands."""
-        with suppress(aiomysql.MySQLError, OSError):
+        """A session that cannot be reset, as behind ProxySQL before 2.4, is not used again. Its answer stands.
+
+        aiomysql has no public call for a reset. With a version that lacks these private ones, each read logs in anew.
+        """
+        with suppress(aiomysql.MySQLError, OSError, AttributeError):
             await self.rollback()
             await self._execute_command(_COM_RESET_CONNECTION, "")  # named locks and variables outlast a rollback
             await self._read_ok_packet()
@@ -133,11 +134,8 @@ async def connect(login: Login, tls: ssl.SSLContext | None, timeout: float) -> S
     """Raises TransientError."""
     session = Session(login, tls, timeout)
     try:
-        with limited(MAX_REPLY_BYTES):
-            await session._connect()
-    except BaseException as error:
+        await session.open()
+    except BaseException:
         session.close()
-        if isinstance(error, Exception):
-            raise _explain(error) from None
         raise
     return session

@@ -27,7 +27,10 @@ logging.getLogger("nats").setLevel(logging.CRITICAL + 1)  # it quotes URLs and r
 
 class _Client(Client):
     async def _process_info(self, info: dict[str, Any], initial_connection: bool = False) -> None:
-        """Use TLS if it is offered, and keep no advertised address. nats-py has no option for either."""
+        """Use TLS if it is offered, and keep no advertised address. nats-py has no option for either.
+
+        It would compare each advertised address with all that it has, on the event loop and before any callback.
+        """
         offered = info.get("tls_available") and not (info.get("tls_required") or info.get("tls_verify"))
         if initial_connection and offered and not self.options.get("tls"):
             self.options["tls"], info["tls_required"] = unverified_context(), True

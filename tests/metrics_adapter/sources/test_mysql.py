@@ -43,6 +43,11 @@ async def test_each_read_has_the_strings_settings_and_no_others(server):
         assert "1142" in await read(MysqlQuery(query="SELECT count(*) FROM mysql.user"))
 
 
+async def test_the_servers_warnings_are_not_printed(server, reader, recwarn):
+    assert await reader.outcome(at(server.ports["main"]), {"query": f"SELECT 1 + 'x{CANARY}'"}) == 1
+    assert not [each for each in recwarn if CANARY in str(each.message)]
+
+
 async def test_a_runaway_function_is_stopped(server):
     server.sql("CREATE FUNCTION shop.forever() RETURNS int BEGIN LOOP DO SLEEP(0.1); END LOOP; RETURN 1; END")
     async with opened(at(server.ports["main"])) as read:
@@ -114,7 +119,7 @@ async def test_servers_that_lack_a_part_of_mysql(server, reader, version, refuse
 
 
 class Impostor:
-    """A server without TLS that takes any login, and answers each command by asking for a file."""
+    """A server without TLS that takes any login, and answers each query by asking for a file."""
 
     OK = b"\0\0\0\2\0\0\0"
 
@@ -128,7 +133,8 @@ class Impostor:
         flags = struct.pack("<HBHHB", 0xF7FF, 45, 2, 0x003F, 21)
         send(0, b"\x0a9.0.0\0\1\0\0\0saltsalt\0" + flags + bytes(10) + b"saltsaltsalt\0mysql_native_password\0")
         while data := await incoming.read(4096):
-            send(data[3] + 1, b"\xfb" + bytes(self.file) if self.received and self.file else self.after_login)
+            is_query = data[3:5] == b"\0\3"
+            send(data[3] + 1, b"\xfb" + bytes(self.file) if is_query and self.file else self.after_login)
             self.received += data
 
 
