@@ -31,11 +31,16 @@ class _Guard:
     make_vet: Callable[[], Vet] | None = None
     on_failure: Callable[[OSError], None] = lambda _: None
     name_servers: Collection[tuple[str, int]] = ()
+    probe_timeout: float | None = None
 
     def refusal(self, address: Any) -> str | None:
         if not isinstance(address, tuple):
             return "a Connection may not lead to a Unix socket"
         return self.policy.refusal(address[0])
+
+    def permitted(self, found: list[Any]) -> list[Any]:
+        """Of `getaddrinfo`'s entries."""
+        return [entry for entry in found if not self.refusal(entry[4])]
 
     def check(self, address: Any) -> None:
         if refusal := self.refusal(address):
@@ -78,17 +83,25 @@ def limited(
     make_vet: Callable[[], Vet] | None = None,
     on_failure: Callable[[OSError], None] = lambda _: None,
     name_servers: Collection[tuple[str, int]] = (),
+    probe_timeout: float | None = None,
 ) -> AbstractContextManager[None]:
     """Within `guarded`, put a Meter on each new connection.
 
     `tls` is used from the first byte, for a library that cannot be given a context. `on_failure` is for one that
     drops the cause of a failure. `name_servers` is for one that asks them itself: a connection that the loop makes to
-    one of them has no policy, TLS or Meter.
+    one of them has no policy, TLS or Meter. `probe_timeout` is for one that tries a name's addresses in turn, and would
+    wait for a silent one: a look-up tries them all for that long, and lists first the one that answers.
     """
     outer = _current.get() or _CLOSED
     return _applied(
         replace(
-            outer, max_reply=max_reply, tls=tls, make_vet=make_vet, on_failure=on_failure, name_servers=name_servers
+            outer,
+            max_reply=max_reply,
+            tls=tls,
+            make_vet=make_vet,
+            on_failure=on_failure,
+            name_servers=name_servers,
+            probe_timeout=probe_timeout,
         )
     )
 
@@ -106,9 +119,17 @@ class GuardedLoop(uvloop.Loop):
             if not 0 < int(port) < 65536:
                 raise RefusedError("Unreachable", "the server's port is not between 1 and 65535")
             try:
-                return await in_thread(lambda: socket.getaddrinfo(host, port, **options))
+                found = await in_thread(lambda: socket.getaddrinfo(host, port, **options))
             except ValueError:  # such as a label that is too long
                 raise socket.gaierror from None
+            permitted = guard.permitted(found)
+            # uvloop's `sock_connect` looks up its IP address here too, and gets an entry for each type of socket.
+            if guard.probe_timeout and len({entry[4][0] for entry in permitted}) > 1:
+                async with asyncio.timeout(guard.probe_timeout):
+                    with await connect_to_any(permitted) as probe:
+                        answering = probe.getpeername()[0]
+                return sorted(permitted, key=lambda entry: entry[4][0] != answering)
+            return found
 
     async def sock_connect(self, sock: socket.socket, address: Any) -> None:
         """Under a guard, `address` must hold an IP address: a name could resolve to another than was judged."""
@@ -146,7 +167,7 @@ class GuardedLoop(uvloop.Loop):
 
     async def _dial(self, guard: _Guard, host: str, port: int) -> socket.socket:
         found = await self.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        permitted = [entry for entry in found if not guard.refusal(entry[4])]
+        permitted = guard.permitted(found)
         return await connect_to_any(permitted or found[:1])  # with none permitted, `sock_connect` says why
 
     async def start_tls(self, transport: Any, protocol: Any, sslcontext: SSLContext, **options: Any) -> Any:

@@ -145,6 +145,7 @@ class Client:
             make_vet=_ReplyVet,
             on_failure=lambda error: self._failures.append((time.monotonic(), explain_os_error(error))),
             name_servers=self._name_servers,
+            probe_timeout=2 * _PATIENCE,
         )
 
     @contextmanager

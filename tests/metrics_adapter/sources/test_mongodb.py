@@ -52,6 +52,21 @@ async def test_filters_are_extended_json(server, case):
         assert "MongoDB error 2" in await count({"s": {f"${CANARY}": 1}})
 
 
+async def test_a_silent_first_address_does_not_hold_up_the_first_read(server, case, reader, monkeypatch):
+    port, look_up = server.ports["main"], socket.getaddrinfo
+    query = {"collection": server.collection([{}, {}])}
+
+    def both(host, *rest, **more):
+        hosts = ["127.0.0.2", "127.0.0.1"] if host == "db.shop.test" else [host]
+        return [entry for each in hosts for entry in look_up(each, *rest, **more)]
+
+    # A listener whose queue is full leaves further connections unanswered.
+    with socket.create_server(("127.0.0.2", port), backlog=0), socket.create_connection(("127.0.0.2", port)):
+        monkeypatch.setattr(socket, "getaddrinfo", both)
+        where = endpoint("mongodb", case.connection("db.shop.test", port), {"password": PASSWORD})
+        assert await reader.outcome(where, query) == 2
+
+
 async def test_a_missing_collection_is_unknown_and_is_not_made(server, case, reader):
     assert await reader.outcome(case.endpoint(), {"collection": "later"}) == "NotFound"
     assert await reader.outcome(case.endpoint(), {"collection": "later", "onMissing": "Zero"}) == 0
