@@ -2,7 +2,8 @@
 
 import asyncio
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from weir_core.endpoint import Endpoint
@@ -29,7 +30,7 @@ class Connections:
     def __init__(
         self, kube: Kube, on_change: Callable[[str | None], None], *, weir_namespace: str, namespaces: Sequence[str]
     ) -> None:
-        self._on_change = on_change
+        self._listeners = [on_change]
         self._home = weir_namespace
         self._endpoints: dict[Key, Endpoint] = {}
         self._local = Informer(
@@ -50,7 +51,7 @@ class Connections:
             kube,
             kinds.NAMESPACE,
             lambda namespace: namespace["metadata"].get("labels") or {},
-            lambda key, *_: on_change(key.name),
+            lambda key, *_: self._on_change(key.name),
         )
         self._services = ServiceAddresses(kube, namespaces)
         self._config_maps = ConfigMaps(kube, self._config_maps_in_use, self._material_changed)
@@ -65,13 +66,39 @@ class Connections:
                 await informer.synced.wait()
             await self._config_maps.run()
 
+    @contextmanager
+    def listening(self, on_change: Callable[[str | None], None]) -> Iterator[None]:
+        self._listeners.append(on_change)
+        try:
+            yield
+        finally:
+            self._listeners.remove(on_change)
+
+    def keys(self) -> list[Key]:
+        """A ClusterConnection's has no namespace."""
+        return [*self._local.items, *self._shared.items]
+
+    def stored(self, key: Key) -> Stored[ConnectionSpec] | Stored[ClusterConnectionSpec] | None:
+        return self._local.items.get(key) if key.namespace else self._shared.items.get(key)
+
+    def check(self, namespace: str, ref: ConnectionRef, system: str) -> None:
+        """As `resolve`, but only for what Kubernetes holds: it makes no Endpoint, and keeps no credential."""
+        key, spec = self._find_for(namespace, ref, system)
+        with _as_user_of(key):
+            self._texts(key, spec)
+
+    def check_own(self, key: Key) -> None:
+        self._texts(key, self._spec(key, key.namespace))
+
+    def check_kafka_of(self, namespace: str, connect: ConnectionRef) -> None:
+        key, spec = self._find_for(namespace, connect, "kafka_connect")
+        self.check(namespace, _kafka_ref(spec, shared=not key.namespace), "kafka")
+
     def resolve(self, namespace: str, ref: ConnectionRef, system: str) -> Endpoint:
         """The endpoint that `ref` names for an object in `namespace`. It must be for `system`."""
-        key, spec = self._find(namespace, ref)
-        if spec.system != system:
-            wanted, found = (ConnectionSpec.model_fields[name].alias for name in (system, spec.system))
-            raise WaitingError("WrongConnection", f"{ref.kind} {ref.name} is for {found}; name one for {wanted}")
-        return self._endpoint(key, spec)
+        key, spec = self._find_for(namespace, ref, system)
+        with _as_user_of(key):
+            return self._endpoint(key, spec)
 
     def resolve_own(self, key: Key) -> Endpoint:
         """For a caller who has been authorized on the Connection itself, so no grant is asked for."""
@@ -79,13 +106,16 @@ class Connections:
 
     def _endpoint(self, key: Key, spec: ConnectionSpec) -> Endpoint:
         if key not in self._endpoints:
-            texts = {
-                value: self._read(key, value, value.reference, f"{_kind(key)} {key.name}, {path}")
-                for path, value in values_in(spec, "spec")
-                if value.reference
-            }
+            texts = self._texts(key, spec)
             self._endpoints[key] = Endpoint(spec, texts, not key.namespace, key.namespace, self._services.namespaces_at)
         return self._endpoints[key]
+
+    def _texts(self, key: Key, spec: ConnectionSpec) -> dict[Value | SecretValue, str]:
+        return {
+            value: self._read(key, value, value.reference, f"{_kind(key)} {key.name}, {path}")
+            for path, value in values_in(spec, "spec")
+            if value.reference
+        }
 
     def resolve_connector(self, namespace: str, ref: ConnectionRef, connector: str) -> Endpoint:
         """The Connect cluster of `ref`, if `namespace` may scale this connector through it."""
@@ -102,17 +132,10 @@ class Connections:
 
     def kafka_of(self, namespace: str, connect: Endpoint) -> Endpoint:
         """The Kafka cluster that a Connect cluster's sinks read. `namespace` must be allowed to use it too."""
-        assert connect.spec.kafka_connect is not None
-        ref = connect.spec.kafka_connect.kafka_ref
-        if ref is None:
-            message = "the connector's Connection has no kafkaRef; add one, or give a Kafka signal a connectionRef"
-            raise WaitingError("KafkaRefMissing", message)
-        if connect.shared and "kind" not in ref.model_fields_set:
-            ref = ConnectionRef(name=ref.name, kind="ClusterConnection")
-        return self.resolve(namespace, ref, "kafka")
+        return self.resolve(namespace, _kafka_ref(connect.spec, shared=connect.shared), "kafka")
 
     def _spec(self, key: Key, asker: str) -> ConnectionSpec:
-        stored = self._local.items.get(key) if key.namespace else self._shared.items.get(key)
+        stored = self.stored(key)
         if stored is None:
             raise WaitingError("ConnectionNotFound", f"{_kind(key)} {key} does not exist; {self._cure(key, asker)}")
         if isinstance(stored.parsed, str):
@@ -122,7 +145,7 @@ class Connections:
     def _cure(self, missing: Key, asker: str) -> str:
         """Offers only a ClusterConnection that the asking namespace may use."""
         other = Key("" if missing.namespace else asker, missing.name)
-        stored = self._local.items.get(other) if other.namespace else self._shared.items.get(other)
+        stored = self.stored(other)
         spec = stored.parsed if stored else None
         if stored and (other.namespace or (isinstance(spec, ClusterConnectionSpec) and self._grants(asker, spec))):
             return f"did you mean the {_kind(other)} of that name? Then set kind: {_kind(other)}"
@@ -136,6 +159,13 @@ class Connections:
                 "ConnectionNotAllowed",
                 f"ClusterConnection {key} does not allow namespace {namespace}; its owner can add it to spec.allow",
             )
+        return key, spec
+
+    def _find_for(self, namespace: str, ref: ConnectionRef, system: str) -> tuple[Key, ConnectionSpec]:
+        key, spec = self._find(namespace, ref)
+        if spec.system != system:
+            wanted, found = (ConnectionSpec.model_fields[name].alias for name in (system, spec.system))
+            raise WaitingError("WrongConnection", f"{ref.kind} {ref.name} is for {found}; name one for {wanted}")
         return key, spec
 
     def _grants(self, namespace: str, spec: ClusterConnectionSpec) -> list[Grant]:
@@ -173,6 +203,10 @@ class Connections:
             if isinstance(value, Value) and value.config_map_key_ref
         }
 
+    def _on_change(self, namespace: str | None) -> None:
+        for listener in self._listeners:
+            listener(namespace)
+
     def _changed(self, key: Key, *_: object) -> None:
         self._endpoints.pop(key, None)
         self._on_change(key.namespace or None)
@@ -188,6 +222,29 @@ class Connections:
             if (ref := value.reference)
         )
         self._on_change(None if used_by_shared else key.namespace)
+
+
+@contextmanager
+def _as_user_of(key: Key) -> Iterator[None]:
+    """A ClusterConnection's Secrets and ConfigMaps are another namespace's, so its users are not told their names."""
+    try:
+        yield
+    except WaitingError as error:
+        if key.namespace:
+            raise
+        message = f"ClusterConnection {key} is not ready; its owner can see why in its status"
+        raise WaitingError(error.reason, message) from None
+
+
+def _kafka_ref(connect: ConnectionSpec, *, shared: bool) -> ConnectionRef:
+    assert connect.kafka_connect is not None
+    ref = connect.kafka_connect.kafka_ref
+    if ref is None:
+        message = "the connector's Connection has no kafkaRef; add one, or give a Kafka signal a connectionRef"
+        raise WaitingError("KafkaRefMissing", message)
+    if shared and "kind" not in ref.model_fields_set:
+        return ConnectionRef(name=ref.name, kind="ClusterConnection")
+    return ref
 
 
 def _kind(key: Key) -> str:

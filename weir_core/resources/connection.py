@@ -5,12 +5,13 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Annotated
 
 from weir_core.resources.access import ConnectionRef, ShortText
-from weir_core.resources.base import Duration, Field, FieldError, Model, Rule, exactly_one_of, one_field_each
+from weir_core.resources.base import Duration, Field, FieldError, Model, Rule, exactly_one_of, keyed_by, one_field_each
 from weir_core.resources.registry import SYSTEMS
 from weir_core.resources.selector import LabelSelector
+from weir_core.resources.status import Condition
 from weir_core.resources.values import CLUSTER_ONLY, SecretValue, Value
 
-__all__ = ["ClusterConnectionSpec", "ConnectionRef", "ConnectionSpec", "Grant", "values_in"]
+__all__ = ["ClusterConnectionSpec", "ConnectionRef", "ConnectionSpec", "ConnectionStatus", "Grant", "values_in"]
 
 if TYPE_CHECKING:
     from weir_core.sources.kafka_connect import ConnectSystem
@@ -70,6 +71,13 @@ class ClusterConnectionSpec(ConnectionSpec):
 
     def check(self) -> None:
         """Its references may name any namespace."""
+
+
+class ConnectionStatus(Model):
+    observed_generation: int | None = None
+    """The generation of the spec that was last looked at."""
+    conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
+    """Only Ready: the spec is valid, and its Secrets and ConfigMaps are there. The system itself is not asked."""
 
 
 def values_in(model: Model, path: str) -> Iterator[tuple[str, Value | SecretValue]]:

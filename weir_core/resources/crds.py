@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.base import GROUP, VERSION, Model
-from weir_core.resources.connection import ClusterConnectionSpec, ConnectionSpec
+from weir_core.resources.connection import ClusterConnectionSpec, ConnectionSpec, ConnectionStatus
 from weir_core.resources.fleet import FleetAutoscalerSpec, FleetAutoscalerStatus
 from weir_core.resources.job_scaler import JobScalerSpec, JobScalerStatus
 from weir_core.resources.outlines import Schema, as_applied
@@ -33,8 +33,10 @@ def _condition(kind: str, part: str = "status") -> str:
     return f'.status.conditions[?(@.type=="{kind}")].{part}'
 
 
-_CONNECTION_COLUMNS = tuple(
-    _column(source.column[0], f".spec.{source.key}.{source.column[1]}") for source in SOURCES.values() if source.column
+_CONNECTION_COLUMNS = (
+    _column("Ready", _condition("Ready")),
+    _column("Reason", _condition("Ready", "reason")),
+    *(_column(each.column[0], f".spec.{each.key}.{each.column[1]}") for each in SOURCES.values() if each.column),
 )
 
 LONG_JOB_SCALER_NAME = "must be at most 63 characters, since it is a label of its Jobs"
@@ -65,12 +67,14 @@ DEFINITIONS = (
             _column("HPA", ".status.hpaName", wide=True),
         ),
     ),
-    Definition(kinds.CONNECTION, "Where a system is, and how to log in.", ConnectionSpec, None, _CONNECTION_COLUMNS),
+    Definition(
+        kinds.CONNECTION, "Where a system is, and how to log in.", ConnectionSpec, ConnectionStatus, _CONNECTION_COLUMNS
+    ),
     Definition(
         kinds.CLUSTER_CONNECTION,
         "A Connection that a platform team shares with the namespaces that it allows.",
         ClusterConnectionSpec,
-        None,
+        ConnectionStatus,
         _CONNECTION_COLUMNS,
     ),
     Definition(

@@ -19,6 +19,12 @@ spec:
     served: true
     storage: true
     additionalPrinterColumns:
+    - name: Ready
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].status
+    - name: Reason
+      type: string
+      jsonPath: .status.conditions[?(@.type=="Ready")].reason
     - name: Kafka
       type: string
       jsonPath: .spec.kafka.bootstrapServers[0]
@@ -31,7 +37,8 @@ spec:
     - name: Age
       type: date
       jsonPath: .metadata.creationTimestamp
-    subresources: {}
+    subresources:
+      status: {}
     schema:
       openAPIV3Schema:
         type: object
@@ -1562,3 +1569,51 @@ spec:
               message: must be between 1s and 1h
               rule: '!has(self.refreshInterval) || (duration(self.refreshInterval) >= duration(''1s'') && duration(self.refreshInterval)
                 <= duration(''1h''))'
+          status:
+            properties:
+              observedGeneration:
+                type: integer
+                description: The generation of the spec that was last looked at.
+              conditions:
+                description: 'Only Ready: the spec is valid, and its Secrets and ConfigMaps are there. The system itself is
+                  not asked.'
+                items:
+                  properties:
+                    type:
+                      description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
+
+                        CutoffReady or ForecastScheduled.'
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - 'True'
+                      - 'False'
+                      - Unknown
+                      type: string
+                    reason:
+                      description: A stable word for the cause.
+                      type: string
+                    message:
+                      description: The cause and the cure.
+                      type: string
+                    lastTransitionTime:
+                      description: Since when `status` has had this value.
+                      format: date-time
+                      type: string
+                    observedGeneration:
+                      description: The generation of the spec that it speaks of.
+                      type: integer
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+            type: object

@@ -36,9 +36,11 @@ controller:
   cluster:
   - {apiGroups: [weir.dev], resources: [clusterconnections], verbs: [list, watch]}
   - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [weir.dev], resources: [clusterconnections/status], verbs: [get, patch]}
   - {apiGroups: [metrics.weir.dev], resources: [readings], verbs: [list]}
   workloads:
   - {apiGroups: [weir.dev], resources: [connections], verbs: [list, watch]}
+  - {apiGroups: [weir.dev], resources: [connections/status], verbs: [get, patch]}
   - {apiGroups: [""], resources: [services], verbs: [list, watch]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch]}
   # It gets and patches an Autoscaler only for the finalizer of restoreOnDelete.

@@ -1,0 +1,1 @@
+"""Whether what a Connection or a scaler refers to is there."""
