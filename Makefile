@@ -4,7 +4,7 @@ BASE ?= python:3.11-slim
 TAG ?= $(shell sed -n 's/^appVersion: //p' charts/weir/Chart.yaml)
 BUILD ?= $(if $(shell docker info >/dev/null 2>&1 && echo yes),docker build,buildah --storage-driver vfs bud --isolation chroot)
 
-.PHONY: setup demo test test-unit test-alone test-sources test-versions chaos soak images test-images bench bench-delay lint generate
+.PHONY: setup demo test test-unit test-alone test-sources test-heavy test-versions chaos soak images test-images bench bench-delay lint generate
 
 setup: .venv/installed
 
@@ -35,6 +35,9 @@ test-sources: setup
 	$(BIN)/pytest --servers=prometheus
 	$(BIN)/pytest --servers=brokers
 	$(BIN)/pytest --servers=services --numprocesses 3 --dist loadgroup
+
+test-heavy: setup
+	$(BIN)/pytest --servers=services --heavy --numprocesses 2 --dist loadgroup
 
 test-versions: setup
 	$(BIN)/pytest --servers=versions

@@ -1,10 +1,11 @@
-"""Writes the files that are generated from code: the chart's CRDs and dashboards, and the field reference."""
+"""Writes the files that are generated from code: CRDs, dashboards, the field reference and the list of sources."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from weir_cli.dashboards import dashboards
+from weir_cli.importing.source_tables import source_tables
 from weir_core.documents import dump_yaml
 from weir_core.resources.crds import DEFINITIONS, custom_resource_definition, structural_schema
 from weir_core.resources.outlines import Schema
@@ -20,6 +21,8 @@ def generated_files() -> dict[str, str]:
         for definition in DEFINITIONS
     }
     files |= {f"charts/weir/dashboards/{each['uid']}.json": json.dumps(each, indent=1) + "\n" for each in dashboards()}
+    sources = (f"# The list of sources\n\n<!-- {_NOTICE.replace('resources', 'sources')} -->\n", *source_tables())
+    files["docs/source-list.md"] = "\n".join(sources) + "\n"
     return files | {"docs/fields.md": "\n".join(_field_reference()) + "\n"}
 
 

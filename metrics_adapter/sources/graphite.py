@@ -3,14 +3,12 @@
 import math
 import time
 from typing import Any
-from urllib.parse import urlencode
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
-from metrics_adapter.sources.polling import PolledSource
+from metrics_adapter.sources.rest import RestSource, no_data
 from weir_core.endpoint import Endpoint
-from weir_core.logins.http_system import HttpSystemClient
 from weir_core.net.large_replies import decode
-from weir_core.sources.graphite import GraphiteQuery, GraphiteSystem
+from weir_core.sources.graphite import GraphiteQuery
 
 DEFAULT_WINDOW = 300
 
@@ -47,23 +45,17 @@ def interpret(document: Any, query: GraphiteQuery, started: float, now: float) -
         return Failure("BadResponse", "the answer is not that of Graphite's render API; check the URL")
     if isinstance(found, Sample) or found.reason == "TooManySeries":
         return found
-    if query.on_empty == "Zero":
-        return Sample(0.0, started, empty=True)
-    return Failure(found.reason, f"{found.message}; mend it, or set onEmpty: Zero if that means no work")
+    return no_data(query.on_empty, started, found.message, found.reason)
 
 
-class GraphiteSource(PolledSource[GraphiteQuery]):
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint)
-        self._http = self.own(HttpSystemClient(endpoint, endpoint.system(GraphiteSystem)))
+class GraphiteSource(RestSource[GraphiteQuery]):
+    api = "Graphite's render API"
 
-    async def read(self, query: GraphiteQuery, timeout: float) -> Result:
-        started, window = time.monotonic(), math.ceil(query.window or DEFAULT_WINDOW)
-        asked = urlencode({"target": query.query, "from": f"-{window}s", "format": "json", "noCache": "true"})
-        reply = await self._http.request("GET", f"/render?{asked}", timeout=timeout)
-        if reply.status == 400:
-            return Failure("QueryFailed", "Graphite refuses the query (HTTP 400); check its functions and syntax")
-        reply.raise_for_status()
+    async def measure(self, query: GraphiteQuery, started: float, timeout: float) -> Result:
+        window = math.ceil(query.window or DEFAULT_WINDOW)
+        asked = {"target": query.query, "from": f"-{window}s", "format": "json", "noCache": "true"}
+        refused = Failure("QueryFailed", "Graphite refuses the query (HTTP 400); check its functions and syntax")
+        reply = await self.request("/render", timeout, parameters=asked, refusals={400: refused})
         return await decode(len(reply.body), lambda: interpret(reply.json(), query, started, time.time()))
 
 

@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote_plus, urlencode
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
 from metrics_adapter.sources.polling import PolledSource
+from metrics_adapter.sources.rest import no_data
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
 from weir_core.locations import locate, parse_path, parse_series
@@ -65,10 +66,7 @@ def interpret(reply: Reply, query: HttpQuery, started: float) -> Result:
     """Turn a successful reply into a result. Raises TransientError."""
     found = _in_metrics(reply, query) if query.format == "Prometheus" else _in_document(reply, query)
     if found is None:
-        if query.on_empty == "Zero":
-            return Sample(0.0, started, empty=True)
-        message = "the answer has nothing at valueLocation; mend it, or set onEmpty: Zero if that means no work"
-        return Failure("EmptyResult", message)
+        return no_data(query.on_empty, started, "the answer has nothing at valueLocation")
     try:
         if isinstance(found, str | int | float) and not isinstance(found, bool):
             return Sample(float(parse_quantity(found) if isinstance(found, str) else found), started)

@@ -8,11 +8,9 @@ import pytest
 import yaml
 
 from weir_core.checks import faults_of, is_weir
-from weir_core.resources.registry import KEDA_TYPES, SOURCES
+from weir_core.resources.registry import SOURCES
 
 ROOT = Path(__file__).parents[2]
-INDEX = (ROOT / "docs/sources.md").read_text()
-TABLE = "\n".join(line for line in INDEX.splitlines() if line.startswith("|"))
 PAGES = sorted(ROOT.glob("docs/sources/*.md"))
 EXAMPLES = sorted(ROOT.glob("examples/sources/*.yaml"))
 KEYS = {source.key for source in SOURCES.values()}
@@ -27,12 +25,10 @@ def resources(path):
     return [document for document in documents if isinstance(document, dict) and is_weir(document)]
 
 
-def test_the_index_links_every_page():
-    assert [page.name for page in PAGES if f"(sources/{page.name}" not in TABLE] == []
+def test_the_list_links_every_page_and_no_other():
+    linked = set(re.findall(r"\((sources/\w+\.md)", (ROOT / "docs/source-list.md").read_text()))
 
-
-def test_the_index_names_every_source_and_keda_type():
-    assert [name for name in sorted({*KEYS, *KEDA_TYPES}) if f"`{name}`" not in TABLE] == []
+    assert linked == {f"sources/{page.name}" for page in PAGES}
 
 
 @pytest.mark.parametrize("paths", [PAGES, EXAMPLES], ids=["pages", "examples"])

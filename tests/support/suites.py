@@ -24,6 +24,16 @@ def needs_sandbox(config):
 
 def pytest_addoption(parser):
     parser.addoption("--servers", choices=SERVERS, default="none", help="Run the tests that need these servers.")
+    parser.addoption("--heavy", action="store_true", help="Of the services, run only the heavy ones.")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_heavy(item):
+        return any(mark.kwargs.get("heavy") for mark in item.iter_markers("xdist_group"))
+
+    if config.option.servers == "services":
+        config.hook.pytest_deselected(items=[item for item in items if is_heavy(item) != config.option.heavy])
+        items[:] = [item for item in items if is_heavy(item) == config.option.heavy]
 
 
 def pytest_ignore_collect(collection_path, config):

@@ -142,5 +142,8 @@ class SigV4:
         """Return `headers` with the signature. `url` must be sent exactly as given. Raises TransientError."""
         return await self._signer.sign(await self._keys.get(), self._service, method, url, headers, body)
 
+    def refused(self) -> None:
+        """AWS refuses keys with 403, and they are renewed by their age."""
+
     async def close(self) -> None:
         await self._keys.close()

@@ -1,16 +1,28 @@
 """Requests to an HTTP system under a Connection's URL, TLS settings, login and headers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Protocol
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import WaitingError
-from weir_core.logins.aws_login import SigV4
 from weir_core.logins.oauth import OAuthTokens, basic_authorization, without_newline
 from weir_core.net.http import HttpClient, Reply, encode_url
 from weir_core.resources.access import URL_PATTERN, HttpSystem
 
 _FRAMING = ("Connection", "Content-Length", "Content-Type", "Transfer-Encoding", "Upgrade")
+
+
+class Signer(Protocol):
+    """A login of a system's own, such as a signature or a token that expires."""
+
+    async def sign(self, method: str, url: str, headers: Mapping[str, str], body: bytes | None) -> dict[str, str]:
+        """`headers`, with the login. Raises TransientError."""
+
+    def refused(self) -> None:
+        """The server answered 401, so a token may have been revoked."""
+
+    async def close(self) -> None: ...
 
 
 def base_url(endpoint: Endpoint, system: HttpSystem) -> str:
@@ -40,7 +52,7 @@ def _fixed_headers(endpoint: Endpoint, system: HttpSystem) -> dict[str, str]:
 
 
 class HttpSystemClient:
-    def __init__(self, endpoint: Endpoint, system: HttpSystem, signer: SigV4 | None = None) -> None:
+    def __init__(self, endpoint: Endpoint, system: HttpSystem, signer: Signer | None = None) -> None:
         """Does no I/O. Raises WaitingError for settings that cannot be used."""
         self.url = encode_url(base_url(endpoint, system))
         if system.tls and not self.url.startswith("https:"):
@@ -59,10 +71,12 @@ class HttpSystemClient:
         timeout: float,
         body: bytes | None = None,
         content_type: str = "",
+        headers: Mapping[str, str] | None = None,
         may_follow: Callable[[str], bool] | None = None,
     ) -> Reply:
         """`path` must already be percent-encoded. Raises TransientError."""
-        url, headers = self.url + path, self._headers | ({"Content-Type": content_type} if content_type else {})
+        url = self.url + path
+        headers = {**(headers or {}), **self._headers} | ({"Content-Type": content_type} if content_type else {})
         if self._tokens:
             headers["Authorization"] = f"Bearer {await self._tokens.token()}"
         if self._signer:
@@ -70,8 +84,9 @@ class HttpSystemClient:
         reply = await self._http.request(
             method, url, timeout=timeout, headers=headers, body=body, may_follow=may_follow
         )
-        if self._tokens and reply.status == 401:
-            self._tokens.refused()
+        for login in (self._tokens, self._signer):
+            if login and reply.status == 401:
+                login.refused()
         return reply
 
     async def close(self) -> None:

@@ -79,13 +79,13 @@ class Reply:
             raise TransientError("UpstreamError", f"the server answered HTTP {self.status}")
 
 
-def retry_after(header: str, now: float) -> float:
+def retry_after(header: str, now: float, longest: float = MAX_RETRY_AFTER) -> float:
     """The seconds that a Retry-After header asks for, or 0."""
     try:
         seconds = float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - now
     except (ValueError, OverflowError):
         return 0.0
-    return min(max(seconds, 0.0), MAX_RETRY_AFTER)
+    return min(max(seconds, 0.0), longest)
 
 
 class _Resolver(AbstractResolver):

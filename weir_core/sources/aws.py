@@ -188,6 +188,7 @@ def _metric(trigger: Trigger) -> Json:
 SOURCE = Declaration(
     system=AwsSystem,
     query=AwsQuery,
+    tested_against="The moto emulator",
     is_queue=lambda query: query.sqs is not None,
     keda_types=("aws-cloudwatch", "aws-kinesis-stream", "aws-sqs-queue"),
     map_trigger=map_trigger,

@@ -179,6 +179,7 @@ def _system(trigger: Trigger, service: str, order: Order) -> Json:
 SOURCE = Declaration(
     system=AzureStorageSystem,
     query=AzureStorageQuery,
+    tested_against="The Azurite emulator",
     unit="items",
     is_queue=lambda query: query.queue is not None,
     keda_types=("azure-blob", "azure-queue"),

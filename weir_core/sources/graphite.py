@@ -62,4 +62,10 @@ def _window(trigger: Trigger) -> int:
     return seconds
 
 
-SOURCE = Declaration(system=GraphiteSystem, query=GraphiteQuery, keda_types=("graphite",), map_trigger=map_trigger)
+SOURCE = Declaration(
+    system=GraphiteSystem,
+    query=GraphiteQuery,
+    tested_against="Real graphite-web",
+    keda_types=("graphite",),
+    map_trigger=map_trigger,
+)

@@ -125,5 +125,10 @@ def _metadata(trigger: Trigger) -> tuple[list[Json], list[Json]]:
 
 
 SOURCE = Declaration(
-    system=GrpcSystem, query=GrpcQuery, confined=True, keda_types=("external", "external-push"), map_trigger=map_trigger
+    system=GrpcSystem,
+    query=GrpcQuery,
+    tested_against="A real gRPC server",
+    confined=True,
+    keda_types=("external", "external-push"),
+    map_trigger=map_trigger,
 )

@@ -114,5 +114,10 @@ def _location(trigger: Trigger) -> Json:
 
 
 SOURCE = Declaration(
-    system=HttpEndpoint, query=HttpQuery, confined=True, keda_types=("metrics-api",), map_trigger=map_trigger
+    system=HttpEndpoint,
+    query=HttpQuery,
+    tested_against="A real HTTP server",
+    confined=True,
+    keda_types=("metrics-api",),
+    map_trigger=map_trigger,
 )

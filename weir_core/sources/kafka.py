@@ -168,6 +168,8 @@ def _sasl(trigger: Trigger) -> Json | None:
 SOURCE = Declaration(
     system=KafkaSystem,
     query=KafkaQuery,
+    tested_against="Real Kafka",
+    page="lag.md",
     unit="records",
     is_queue=True,
     refresh_interval=2.0,

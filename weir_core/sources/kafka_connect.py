@@ -25,5 +25,12 @@ class ConnectQuery(Query):
 
 
 SOURCE = Declaration(
-    system=ConnectSystem, query=ConnectQuery, unit="tasks", confined=True, column=("Connect", "url"), rank=3
+    system=ConnectSystem,
+    query=ConnectQuery,
+    tested_against="Real Kafka Connect",
+    page="connectors.md",
+    unit="tasks",
+    confined=True,
+    column=("Connect", "url"),
+    rank=3,
 )

@@ -110,5 +110,10 @@ def _from_parts(trigger: Trigger) -> Json:
 
 
 SOURCE = Declaration(
-    system=MongodbSystem, query=MongodbQuery, unit="documents", keda_types=("mongodb",), map_trigger=map_trigger
+    system=MongodbSystem,
+    query=MongodbQuery,
+    tested_against="Real MongoDB",
+    unit="documents",
+    keda_types=("mongodb",),
+    map_trigger=map_trigger,
 )

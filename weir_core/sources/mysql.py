@@ -44,4 +44,6 @@ def map_trigger(trigger: Trigger) -> Mapped:
     return Mapped(system, {"query": trigger.required("query")}, threshold, activation)
 
 
-SOURCE = Declaration(system=MysqlSystem, query=MysqlQuery, keda_types=("mysql",), map_trigger=map_trigger)
+SOURCE = Declaration(
+    system=MysqlSystem, query=MysqlQuery, tested_against="Real MySQL", keda_types=("mysql",), map_trigger=map_trigger
+)

@@ -84,6 +84,7 @@ def map_trigger(trigger: Trigger) -> Mapped:
 SOURCE = Declaration(
     system=NatsSystem,
     query=NatsQuery,
+    tested_against="Real NATS, alone and clustered",
     unit="messages",
     is_queue=True,
     keda_types=("nats-jetstream", "stan"),

@@ -41,6 +41,7 @@ def map_trigger(trigger: Trigger) -> Mapped:
 SOURCE = Declaration(
     system=None,
     query=PodsQuery,
+    tested_against="A real API server",
     unit=lambda query: "nodes" if query.group_by_node else "pods",
     refresh_interval=5.0,
     keda_types=("kubernetes-workload",),

@@ -53,5 +53,9 @@ def _tls(trigger: Trigger) -> Json | None:
 
 
 SOURCE = Declaration(
-    system=PostgresqlSystem, query=PostgresqlQuery, keda_types=("postgresql",), map_trigger=map_trigger
+    system=PostgresqlSystem,
+    query=PostgresqlQuery,
+    tested_against="Real PostgreSQL",
+    keda_types=("postgresql",),
+    map_trigger=map_trigger,
 )

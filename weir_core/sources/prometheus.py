@@ -90,6 +90,8 @@ def _parameters(trigger: Trigger) -> list[Json]:
 SOURCE = Declaration(
     system=PrometheusSystem,
     query=PrometheusQuery,
+    tested_against="Real Prometheus",
+    page="connections.md",
     column=("Prometheus", "url"),
     rank=2,
     keda_types=("prometheus",),

@@ -174,6 +174,7 @@ def _url(trigger: Trigger, *, keep_login: bool) -> tuple[Json, str]:
 SOURCE = Declaration(
     system=RabbitSystem,
     query=RabbitQuery,
+    tested_against="Real RabbitMQ",
     unit=lambda query: query.unit,
     is_queue=True,
     keda_types=("rabbitmq",),

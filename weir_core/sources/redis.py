@@ -163,6 +163,7 @@ def _tls(trigger: Trigger) -> Json | None:
 SOURCE = Declaration(
     system=RedisSystem,
     query=RedisQuery,
+    tested_against="Real Redis in each topology",
     unit="entries",
     is_queue=True,
     keda_types=(

@@ -86,8 +86,8 @@ def all_cases():
 
 
 def group(service):
-    """The mark that keeps a server's tests in one worker, so that it starts once."""
-    return pytest.mark.xdist_group(service.__name__)
+    """The mark that keeps a server's tests in one worker, so that it starts once. It also says if it is heavy."""
+    return pytest.mark.xdist_group(service.__name__, heavy=service.heavy)
 
 
 def endpoint(source, system, secrets=None, *, shared=False):

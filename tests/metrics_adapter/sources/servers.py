@@ -78,6 +78,8 @@ class Service:
     `ports["name"]` is a free port, the same each time. `processes` can stop, kill, freeze and thaw by name.
     """
 
+    heavy = False
+    """Whether it is too large or slow for `make test`. Its tests then run with `--heavy`."""
     unprivileged = False
     """Whether it refuses root. Root then runs it as `nobody`, who needs `reachable` programs."""
 

@@ -97,7 +97,8 @@ def test_it_is_in_the_crds_and_the_field_reference(run):
     files = json.loads(run(CRDS))
 
     assert [Path(name).stem for name, text in files.items() if "ticketDesk" in text] == [
-        *("autoscalers", "connections", "clusterconnections", "metrics", "jobscalers", "fleetautoscalers", "fields")
+        *("autoscalers", "connections", "clusterconnections", "metrics", "jobscalers", "fleetautoscalers"),
+        *("source-list", "fields"),
     ]
     assert "| `spec.ticketDesk` | object |  | A ticket desk's REST API." in files["docs/fields.md"]
 

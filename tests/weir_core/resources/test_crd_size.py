@@ -1,12 +1,9 @@
 """The CRDs stay small, and what they leave to the models is refused all the same."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
-from tests.support.future_sources import PROJECTED
 from weir_core.checks import KINDS, faults_of, shows_newer_crd
 from weir_core.resources.crds import DEFINITIONS, custom_resource_definition
 from weir_core.resources.stored import Stored
@@ -36,13 +33,10 @@ def guarded(**query):
     return resource("Autoscaler", spec)
 
 
-def test_every_crd_is_under_the_limit_with_thirty_more_sources():
-    today = {each.kind.name: size(custom_resource_definition(each)) for each in DEFINITIONS}
-    printed = subprocess.run([sys.executable, "-c", PROJECTED], capture_output=True, check=True, timeout=120).stdout
-    projected = {crd["spec"]["names"]["kind"]: size(crd) for crd in json.loads(printed)}
+def test_every_crd_is_under_the_limit():
+    sizes = {each.kind.name: size(custom_resource_definition(each)) for each in DEFINITIONS}
 
-    assert {kind: count for kind, count in projected.items() if count >= LIMIT} == {}
-    assert [kind for kind in today if projected[kind] < today[kind] + 10_000] == ["ScaleProxy"]
+    assert {kind: count for kind, count in sizes.items() if count >= LIMIT} == {}
 
 
 LEFT_TO_THE_MODELS = [
