@@ -16,6 +16,14 @@ def parse_duration(text: str) -> float:
     return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_PART, text))
 
 
+def parse_long_duration(text: str) -> float:
+    """Go's durations, with Prometheus' days and weeks. Raises ValueError."""
+    match = re.fullmatch(r"(?:([0-9]{1,4})w)?(?:([0-9]{1,5})d)?(.*)", text, re.DOTALL)
+    assert match is not None
+    weeks, days, rest = match.groups("0")
+    return (7 * int(weeks) + int(days)) * 86_400 + parse_duration(rest or (text and "0"))
+
+
 def format_duration(seconds: float) -> str:
     """Write `seconds` for people: to the millisecond under ten seconds, else to the second."""
     if seconds < 10:

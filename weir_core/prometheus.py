@@ -1,13 +1,16 @@
 """The one way to ask Prometheus. A failure is a WeirError that holds no part of the reply but what the parser says."""
 
+import json
+import math
 import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import quote, urlencode
 
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
+from weir_core.kube.client import ApiError, Kube
 from weir_core.logins.aws_login import SigV4
 from weir_core.logins.http_system import HttpSystemClient
 from weir_core.net.http import Reply
@@ -28,6 +31,10 @@ _LONGEST_QUOTED = 300
 _LONGEST_ERROR = 40_000
 
 
+class QueryApi(Protocol):
+    async def ask(self, api: str, fields: Mapping[str, str], timeout: float) -> Reply: ...
+
+
 class PrometheusClient(HttpSystemClient):
     """For a Connection."""
 
@@ -39,6 +46,28 @@ class PrometheusClient(HttpSystemClient):
 
     async def ask(self, api: str, fields: Mapping[str, str], timeout: float) -> Reply:
         return await ask(self.request, api, fields, timeout, parameters=self._parameters)
+
+
+class ServiceProxy:
+    """For a Service, through the API server's proxy at `path`."""
+
+    def __init__(self, kube: Kube, path: str) -> None:
+        self._kube = kube
+        self._path = path
+
+    async def ask(self, api: str, fields: Mapping[str, str], timeout: float) -> Reply:
+        async def request(*_: str, timeout: float) -> Reply:
+            try:  # Prometheus' own `timeout` is left out, since the API server reads a parameter of that name too
+                document = await self._kube.get(f"{self._path}/api/v1/{api}", fields, timeout=timeout)
+            except ApiError as error:
+                if error.status in (403, 404):
+                    message = f"the API server's proxy to Prometheus answered {error.status}"
+                    cure = "it takes the Service and the right to get services/proxy; or give --prometheus URL"
+                    raise TransientError("ProxyRefused", f"{message}; {cure}") from None
+                return Reply(error.status, b"{}")
+            return Reply(200, json.dumps(document).encode())
+
+        return await ask(request, api, fields, timeout, longest_get=math.inf)
 
 
 async def ask(

@@ -11,7 +11,7 @@ from weir_core.endpoint import Endpoint
 from weir_core.errors import InvalidError, TransientError
 from weir_core.logins.oauth import basic_authorization
 from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
-from weir_core.prometheus import PrometheusClient, reading_answer, whole_result
+from weir_core.prometheus import PrometheusClient, QueryApi, reading_answer, whole_result
 from weir_core.resources.connection import ConnectionSpec
 
 STEPS_A_REQUEST = 11_000
@@ -78,7 +78,7 @@ def total(series: Iterable[RangeSeries]) -> list[Point]:
 
 
 async def query_range(
-    http: PrometheusClient, query: str, span: Span, *, timeout: float, max_points: int = MAX_POINTS
+    http: QueryApi, query: str, span: Span, *, timeout: float, max_points: int = MAX_POINTS
 ) -> list[RangeSeries]:
     """Ask in as many pieces as it takes, all within `timeout`. `max_points` counts those of every series."""
     found: dict[frozenset[tuple[str, str]], RangeSeries] = {}
@@ -93,7 +93,7 @@ async def query_range(
 
 
 async def pieces(
-    http: PrometheusClient,
+    http: QueryApi,
     query: str,
     span: Span,
     *,
@@ -126,10 +126,8 @@ async def pieces(
         done += size
 
 
-async def query_url(
-    url: str, query: str, span: Span, *, headers: Mapping[str, str] | None = None, timeout: float = 120.0
-) -> list[RangeSeries]:
-    """For a command line, whose user may reach any address. `user:password@` in the URL is a basic login."""
+def endpoint_of(url: str, headers: Mapping[str, str] | None) -> Endpoint:
+    """`user:password@` in the URL is a basic login."""
     try:
         parts = urlsplit(url)
         login = parts.username and basic_authorization(unquote(parts.username), unquote(parts.password or ""))
@@ -140,7 +138,18 @@ async def query_url(
     except ValueError:
         message = "the URL must be like http://HOST:9090, with no query, and each header a valid one"
         raise InvalidError("InvalidConnection", message) from None
-    http = PrometheusClient(Endpoint(spec, {}, shared=True).under(AddressPolicy.parse(allow=DENIED_BY_DEFAULT)))
+    return Endpoint(spec, {}, shared=True)
+
+
+def command_line_client(endpoint: Endpoint) -> PrometheusClient:
+    """Its user may reach any address."""
+    return PrometheusClient(endpoint.under(AddressPolicy.parse(allow=DENIED_BY_DEFAULT)))
+
+
+async def query_url(
+    url: str, query: str, span: Span, *, headers: Mapping[str, str] | None = None, timeout: float = 120.0
+) -> list[RangeSeries]:
+    http = command_line_client(endpoint_of(url, headers))
     try:
         return await query_range(http, query, span, timeout=timeout)
     finally:

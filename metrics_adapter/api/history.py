@@ -16,7 +16,7 @@ from metrics_adapter.catalog.catalog import Catalog
 from metrics_adapter.readings.history import ARRIVAL_RATE, GAUGES, VALUE, History
 from metrics_adapter.readings.readings import plain, unit_of
 from metrics_adapter.status import StatusError
-from weir_core.duration import format_time, parse_duration
+from weir_core.duration import format_time, parse_long_duration
 from weir_core.kube.kinds import READING, Document
 from weir_core.ranges import Point, Span
 
@@ -31,7 +31,6 @@ _MILLISECONDS_FROM = 1e11
 """As seconds this is the year 5138; as milliseconds, 1973."""
 _POINTS_A_PIECE = 200
 _NUMBER = re.compile(r"[0-9]{1,16}(\.[0-9]{1,9})?")
-_DAYS = re.compile(r"(?:([0-9]{1,4})w)?(?:([0-9]{1,5})d)?(.*)", re.DOTALL)
 
 
 def add_routes(app: FastAPI, catalog: Catalog, history: History) -> None:
@@ -80,7 +79,7 @@ def span_of(start: str, end: str, step: str, now: float) -> Span:
 
 def _step(text: str) -> int:
     try:
-        seconds = float(text) if _NUMBER.fullmatch(text) else _duration(text)
+        seconds = float(text) if _NUMBER.fullmatch(text) else parse_long_duration(text)
     except ValueError:
         seconds = 0
     if not 0 < seconds <= _LONGEST_STEP:
@@ -93,7 +92,7 @@ def _moment(name: str, text: str, now: float) -> float:
         if _NUMBER.fullmatch(text):
             seconds = float(text) / (1000 if float(text) >= _MILLISECONDS_FROM else 1)
         elif text == "now" or text.startswith("now-"):
-            seconds = now - (_duration(text.removeprefix("now-")) if text != "now" else 0)
+            seconds = now - (parse_long_duration(text.removeprefix("now-")) if text != "now" else 0)
         else:
             # The `+` of an offset arrives as a space, unless the caller has encoded it.
             moment = datetime.fromisoformat(re.sub(r"(:[0-9.]+) ([0-9:]{2,5})$", r"\1+\2", text[:64].upper()))
@@ -104,12 +103,3 @@ def _moment(name: str, text: str, now: float) -> float:
         forms = "RFC 3339 (2030-01-31T08:00:00Z), Unix seconds or milliseconds, now, or now-6h"
         raise StatusError(400, f"{name}: {text[:40]!r} is not a time since 1970; give {forms}")
     return seconds
-
-
-def _duration(text: str) -> float:
-    """Go's durations, with Prometheus' days and weeks."""
-    match = _DAYS.fullmatch(text)
-    if not text or not match:
-        raise ValueError
-    weeks, days, rest = match.groups("0")
-    return (7 * int(weeks) + int(days)) * _DAY + parse_duration(rest or "0")

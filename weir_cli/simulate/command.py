@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from weir_cli.output import Output, exit_on_error
+from weir_cli.prometheus import read_headers
 from weir_core.duration import parse_duration
 from weir_core.errors import InvalidError
 
@@ -159,7 +160,8 @@ def simulate(
         else:
             end = time.time() // 60 * 60 if end is None else end
             start = end - seconds if start is None else start
-            found = _ask(prometheus, trace, _headers(header or []), start, min(end, start + _MOST_DAYS * _DAY), step)
+            headers = read_headers(header or [])
+            found = _ask(prometheus, trace, headers, start, min(end, start + _MOST_DAYS * _DAY), step)
         given = {name: value for name, value in group.items() if value is not None} | {"max_replicas": most}
         rates, settings, notes = _traffic_and_settings(found, benchmark, given, per, seconds)
         whole = None if window is None else round(window)
@@ -179,20 +181,6 @@ def _require(holds: bool, message: str) -> None:
 def _refuse(applies: bool, what: str, **flags: object) -> None:
     for name, value in flags.items():
         _require(not applies or value is None, f"--{name.replace('_', '-')} does not go with {what}")
-
-
-def _headers(given: list[str]) -> dict[str, str]:
-    lines: list[str] = []
-    for entry in given:
-        try:
-            lines += Path(entry[1:]).read_text("utf-8-sig").splitlines() if entry[:1] == "@" else [entry]
-        except OSError as error:
-            raise typer.BadParameter(f"--header: cannot read {entry[1:]}: {error.strerror}") from None
-        except UnicodeDecodeError:
-            raise typer.BadParameter(f"--header: {entry[1:]} is not UTF-8 text") from None
-    parts = [line.partition(":") for line in lines if line.strip()]
-    _require(all(colon for _, colon, _ in parts), "--header must be like 'NAME: VALUE'")
-    return {name.strip(): value.strip() for name, _, value in parts}
 
 
 def _ask(url: str, query: str, headers: dict[str, str], start: float, end: float, step: float | None) -> "Trace":
