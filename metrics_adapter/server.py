@@ -55,7 +55,7 @@ async def serve(settings: AdapterSettings) -> None:
         app = create_app(catalog, queries, lag, history, rules)
         address = Address(settings.bind_address, settings.secure_port)
         api = HttpServer(Guard(app, trust, reviews, health), address, trust.context)
-        pages = {"/metrics": partial(metrics_page, catalog, queries)}
+        pages = {"/metrics": partial(metrics_page, catalog, queries, settings.series_labels)}
         if settings.metrics_auth:
             own = HttpServer(Guard(pages_app(pages), trust, reviews, health), settings.metrics_address, trust.context)
         else:

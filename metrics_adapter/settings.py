@@ -6,7 +6,7 @@ from typing import Literal
 from weir_core.errors import InvalidError
 from weir_core.kube.kinds import Key
 from weir_core.resources.base import Field
-from weir_core.settings import Seconds, ServerSettings
+from weir_core.settings import Seconds, SeriesLabels, ServerSettings
 
 
 class AdapterSettings(ServerSettings):
@@ -24,6 +24,8 @@ class AdapterSettings(ServerSettings):
     """Serve /metrics over TLS, to authorized tokens only. With false it is plain HTTP and open to all."""
     history_connection: str | None = None
     """The ClusterConnection of the Prometheus that scrapes Weir, which holds the history of Kafka signals."""
+    series_labels: SeriesLabels = Field(default_factory=list)
+    """Labels of Autoscalers to put on their series, `team` as `label_team`; repeat it or use commas."""
     rules: Path | None = None
     """A config file of prometheus-adapter's. Read again when it changes."""
     config: Path | None = None

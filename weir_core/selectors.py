@@ -120,7 +120,10 @@ def _requirement(tokens: list[str]) -> Requirement:
 
 
 def _key(tokens: list[str]) -> str:
-    key = tokens.pop() if tokens else ""
+    return check_label_key(tokens.pop() if tokens else "")
+
+
+def check_label_key(key: str) -> str:
     prefix, slash, name = key.rpartition("/")
     if not _NAME.fullmatch(name) or (slash and not (len(prefix) <= 253 and _PREFIX.fullmatch(prefix))):
         raise ValueError(f"{key[:70]!r} is not a label key")

@@ -12,6 +12,7 @@ from weir_core.errors import InvalidError
 from weir_core.kube.kinds import POD_NAMESPACE
 from weir_core.net.addresses import AddressPolicy
 from weir_core.selectors import parse_selector
+from weir_core.series import check_series_labels
 
 
 class Address(NamedTuple):
@@ -45,6 +46,7 @@ def _own_namespace() -> str:
 
 ListenAddress = Annotated[Address, NoDecode, BeforeValidator(_address)]
 Names = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+SeriesLabels = Annotated[Names, AfterValidator(check_series_labels)]
 Cidrs = Annotated[list[Annotated[str, AfterValidator(_cidr)]], NoDecode, BeforeValidator(_split)]
 Seconds = Annotated[float, BeforeValidator(parse_duration), Field(gt=0)]
 SelectorText = Annotated[str, AfterValidator(_selector)]

@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics, generate_latest
-from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.parser import text_string_to_metric_families
 
 from weir_core.errors import TransientError
@@ -67,6 +67,7 @@ class GaugeSeries:
 
     def __init__(self, name: str, description: str, label_names: Sequence[str]) -> None:
         self._head = (name, description)
+        self._family = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
         self._label_names = label_names
         self._labels: list[Sequence[str]] = []
         self._values = array("d")
@@ -78,7 +79,7 @@ class GaugeSeries:
 
     async def render(self, page: bytearray) -> None:
         async for start in paced(range(0, len(self._labels), _CHUNK)):
-            family, end = GaugeMetricFamily(*self._head, labels=self._label_names), start + _CHUNK
+            family, end = self._family(*self._head, labels=self._label_names), start + _CHUNK
             for labels, value in zip(self._labels[start:end], self._values[start:end], strict=True):
                 family.add_metric(labels, value)
             text = generate_latest(_Chunk(family))

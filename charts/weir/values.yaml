@@ -173,6 +173,11 @@ networkPolicy:
   # Egress rules for both servers. They must cover DNS, kube-apiserver and every Connection. Empty leaves egress open.
   egress: []
 
+monitoring:
+  # Up to 8 labels of Autoscalers and JobScalers to put on their series and alerts, and to group `weir report` by.
+  # `team` becomes `label_team`.
+  labels: []
+
 # These two need the Prometheus Operator.
 serviceMonitor:
   enabled: false

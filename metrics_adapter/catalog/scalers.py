@@ -10,6 +10,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from metrics_adapter.catalog.queries import failure_of
+from metrics_adapter.catalog.rescales import Rescales
 from weir_core.formula import CompiledFormula
 from weir_core.inputs import Input, inputs_of, only_kafka
 from weir_core.kube.kinds import JOB_SCALER, Document, Key, Kind
@@ -162,6 +163,7 @@ class Standing(NamedTuple):
     learned: tuple[Learned, ...] = ()
     ready_replicas: int | None = None
     conditions: Conditions = ()
+    rescales: Rescales | None = None
 
     @classmethod
     def read(cls, document: Document, plan: Plan | str) -> "Standing":
@@ -175,7 +177,8 @@ class Standing(NamedTuple):
         conditions = tuple((each["type"], each["reason"], each["status"]) for each in status.get("conditions") or ())
         ready = next((state == "True" for kind, _, state in conditions if kind == "Ready"), None)
         learned = tuple(map(Learned.parse_status, status.get("learned") or ()))
-        return cls(*counts, low, high, ready, learned, status.get("readyReplicas"), _shared_copy(conditions))
+        running, rescales = status.get("readyReplicas"), Rescales.read(status.get("history") or ())
+        return cls(*counts, low, high, ready, learned, running, _shared_copy(conditions), rescales)
 
 
 @lru_cache(256)

@@ -26,6 +26,7 @@ _OURS = f"app.kubernetes.io/instance={RELEASE}"
 _WEBHOOK = f"{RELEASE}-webhook"
 _API_SERVICES = f"{RELEASE}-apiservices"
 _SCRAPER = "prometheus"
+_TEAM = "team"
 _HISTORY = "history"
 
 
@@ -85,7 +86,7 @@ class Weir:
         if self._rules:
             flags += ["--rules", self._rules, "--prometheus-url", self._prometheus_url]
             flags += ["--metrics-relist-interval", "3s", "--metrics-max-age", "10m", "--discovery-interval", "30s"]
-        return self._server("adapter", name, [*flags, "--history-connection", _HISTORY])
+        return self._server("adapter", name, [*flags, "--history-connection", _HISTORY, "--series-labels", _TEAM])
 
     def controller(self, name: str, sync_period: str) -> Server:
         flags = ["--metrics-api", self._metrics_api, "--probe-address", self._address(name)]
@@ -155,6 +156,7 @@ class Weir:
             "adapter": {"replicas": 1},
             "controller": {"replicas": 1},
             "history": {"clusterConnection": _HISTORY},
+            "monitoring": {"labels": [_TEAM]},
             "jobs": {"enabled": True},
             "cutoff": {"enabled": True},
             "forecastJobs": {"enabled": True},

@@ -32,6 +32,15 @@ spec:
         {{- with .Values.history.clusterConnection }}
         - --history-connection={{ . }}
         {{- end }}
+        {{- $names := dict }}
+        {{- range $key := .Values.monitoring.labels }}
+        {{- $name := regexReplaceAll "[^A-Za-z0-9_]" $key "_" }}
+        {{- with get $names $name }}
+        {{- fail (printf "monitoring.labels: %s and %s would both be label_%s; list one of them" . $key $name) }}
+        {{- end }}
+        {{- $_ := set $names $name $key }}
+        - --series-labels={{ $key }}
+        {{- end }}
         {{- if include "weir.hasRules" . }}
         {{- $prometheus := .Values.prometheus }}
         {{- $url := tpl ($prometheus.url | default "http://prometheus.default.svc") . }}
