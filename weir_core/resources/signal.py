@@ -4,6 +4,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
+from weir_core.resources.access import ConnectionRef
 from weir_core.resources.base import (
     SHARED,
     DnsLabel,
@@ -15,7 +16,6 @@ from weir_core.resources.base import (
     one_field_each,
     to_camel,
 )
-from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.declaration import Query
 from weir_core.resources.forecast import Forecast
 from weir_core.resources.registry import SOURCES, WITHOUT_CONNECTION

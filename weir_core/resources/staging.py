@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal
 
+from weir_core.resources.access import ConnectionRef
 from weir_core.resources.base import (
     Count,
     DnsLabel,
@@ -14,7 +15,6 @@ from weir_core.resources.base import (
     keyed_by,
     unique_names,
 )
-from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import Question, standalone_rules
 
