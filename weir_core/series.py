@@ -25,17 +25,16 @@ def check_series_labels(keys: Sequence[str]) -> list[str]:
     return list(by_name.values())
 
 
+def selector(metric: str, equal: Mapping[str, str]) -> str:
+    pairs = (f"{name}={json.dumps(text, ensure_ascii=False)}" for name, text in equal.items())
+    return f"{metric}{{{','.join(pairs)}}}"
+
+
 def selected(around: str, metric: str, namespace: str = "", equal: Mapping[str, str] | None = None) -> str:
     """PromQL for `metric` in the place of `%s` in `around`, whose `namespace` is always the Autoscaler's.
 
     Without `honor_labels`, Prometheus moves that one to `exported_namespace`. An empty `namespace` stands for all.
     """
-
-    def one(**more: str) -> str:
-        pairs = (f"{name}={json.dumps(text, ensure_ascii=False)}" for name, text in {**(equal or {}), **more}.items())
-        return around % f"{metric}{{{','.join(pairs)}}}"
-
-    found = one()
-    if namespace:
-        found = f"{one(namespace=namespace, exported_namespace='')} or {one(exported_namespace=namespace)}"
+    forms = [{"namespace": namespace, "exported_namespace": ""}, {"exported_namespace": namespace}]
+    found = " or ".join(around % selector(metric, {**(equal or {}), **form}) for form in (forms if namespace else [{}]))
     return f'label_replace({found}, "namespace", "$1", "exported_namespace", "(.+)")'

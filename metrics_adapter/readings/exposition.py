@@ -17,6 +17,8 @@ _GAUGES = {
     "weir_signal_known": "1 while the signal has a value, 0 while it has none.",
     "weir_signal_value": "The signal's true value, in its source's unit. Absent while it is unknown.",
     "weir_signal_arrival_rate": "For Kafka, the records that arrive each second.",
+    "weir_signal_consumption_rate": "For Kafka, the records that the group commits each second.",
+    "weir_signal_replica_throughput": "With maxDelay, the records a second that one busy replica handles.",
     "weir_signal_age_seconds": "The time since that value was read.",
     "weir_signal_wish_replicas": "The count that the signal asks for, before any limit.",
     "weir_signal_delay_seconds": "With maxDelay, how long the oldest unread record has waited. Absent while unknown.",
@@ -85,10 +87,13 @@ def _add_scaler(gauges: _Gauges, key: tuple[str, ...], catalog: Catalog, entry: 
         of_signal = (*key, name)
         gauges["weir_signal_known"].add(of_signal, isinstance(verdict.result, Sample))
         gauges["weir_signal_max_delay_seconds"].add(of_signal, goals.get(name))
-        gauges["weir_signal_delay_seconds"].add(of_signal, round(verdict.sizing.delay, 1) if verdict.sizing else None)
+        if sizing := verdict.sizing:
+            gauges["weir_signal_delay_seconds"].add(of_signal, round(sizing.delay, 1))
+            gauges["weir_signal_replica_throughput"].add(of_signal, sizing.details.get("replicaThroughput") or None)
         if isinstance(verdict.result, Sample):
             gauges["weir_signal_value"].add(of_signal, verdict.result.value)
             gauges["weir_signal_arrival_rate"].add(of_signal, verdict.result.details.get("arrivalRate"))
+            gauges["weir_signal_consumption_rate"].add(of_signal, verdict.result.details.get("consumptionRate"))
             gauges["weir_signal_age_seconds"].add(of_signal, round(now - verdict.result.time, 3))
             gauges["weir_signal_wish_replicas"].add(of_signal, verdict.wish)
 
