@@ -20,8 +20,10 @@ class _Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         when = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         message = super().format(record)
-        if self._as_json:
-            return json.dumps({"time": when, "level": record.levelname.lower(), "logger": record.name, "msg": message})
+        fields = getattr(record, "fields", {})  # a record with these is for programs, so it is JSON in either format
+        if self._as_json or fields:
+            head = {"time": when, "level": record.levelname.lower(), "logger": record.name, "msg": message}
+            return json.dumps(head | fields)
         # A traceback is indented, so that no line of an exception's text can pass for a record.
         lines = "\n    ".join(map(printable, message.split("\n")))
         return f"{when} {record.levelname:7} {record.name}: {lines}"

@@ -12,6 +12,7 @@ from controller.autoscalers.hpas import Hpas
 from controller.autoscalers.plan.learning import learned_after
 from controller.autoscalers.plan.objective import OBJECTIVE_MET, Objective, Recent, Supply, judge_objective
 from controller.autoscalers.plan.readiness import REPLICAS_READY
+from controller.autoscalers.recording import Recorder
 from controller.autoscalers.replica_counts import ReplicaCounter
 from controller.autoscalers.scaling import Scaler
 from controller.forecasts.reconciler import FORECAST_SCHEDULED, ForecastReconciler
@@ -80,8 +81,9 @@ class AutoscalerReconciler(Reconciler):
         self._hpas = Hpas(kube, caches, events)
         self._gates = GateReconciler(kube, caches, settings)
         self._targets = Targets(kube, caches, summaries, self._gates, events, settings)
-        self._scaler = Scaler(settings, caches, self._targets, self._hpas)
         self._counter = ReplicaCounter(kube, self._targets.workloads, settings.namespaces, self.add)
+        self._recorder = Recorder(kube, caches, summaries, self._counter, self.add)
+        self._scaler = Scaler(settings, caches, self._targets, self._hpas, self._recorder)
         self._deletion = Deletion(kube, caches, self._targets, self._hpas, events)
         self._forecasts = ForecastReconciler(kube, caches, settings, self.add)
         summaries.subscribe(caches.keys, self.add)
@@ -95,6 +97,7 @@ class AutoscalerReconciler(Reconciler):
                 await self._caches.wait_until_synced()
                 group.create_task(self._gates.run())
                 group.create_task(self._forecasts.run())
+                await self._counter.wait_until_listed()
                 await self._summaries.tried.wait()
                 for key in (*self._caches.keys.values(), *self._caches.named_by_hpas()):
                     self.add(key)
@@ -163,6 +166,7 @@ class AutoscalerReconciler(Reconciler):
     async def _record(self, context: Context, state: _State, supply: Supply | None) -> Outcome:
         """Add the conditions that do not depend on the pass's success, and write the status."""
         stored, old, signals, report = context.stored, context.status, context.signals, context.report
+        await self._recorder.record(context)
         before, findings = findings_of(old.conditions), report.findings
         findings["SignalsHealthy"] = signals_healthy(signals, report.status.get("timers", old.timers))
         if not (signals.fresh or signals.summary.generation):
@@ -205,6 +209,7 @@ class AutoscalerReconciler(Reconciler):
             self._hpas.forget(state.uid)
             self._gates.set_stalled(key, False)
             self._forecasts.forget(key)
+            self._recorder.forget(key)
             self._counter.forget(key)
 
 

@@ -4,6 +4,7 @@ Deployments and StatefulSets are watched, and only their counts are kept, so the
 are Ready. Weir may not read every kind that it can scale, so the pods of any other kind are listed at a bounded rate.
 """
 
+import asyncio
 import logging
 import math
 import time
@@ -15,6 +16,7 @@ from functools import partial
 from controller.autoscalers.plan import readiness
 from controller.autoscalers.plan.objective import Supply
 from controller.autoscalers.plan.readiness import REPLICAS_READY, ReplicaCount, Shortfall
+from controller.runtime.caches import ignore
 from controller.runtime.clock import Clock
 from controller.runtime.conditions import Cause, Finding, findings_of
 from controller.runtime.index import Index
@@ -31,6 +33,7 @@ from weir_core.resources.stored import Stored
 from weir_core.serving import run_together
 
 _LISTS_A_SECOND = 5
+_FIRST_LIST_WAIT = 2.0
 _SOONEST_LIST, _LIST_AT_REST, _LATEST_LIST = 5.0, 30.0, 300.0
 _BETWEEN_WRITES = 2.0
 """While pods are starting, so that a hundred of them do not cost a hundred writes of the status."""
@@ -57,6 +60,8 @@ class ReplicaCounter:
     def __init__(
         self, kube: Kube, workloads: Workloads, namespaces: Sequence[str], touch: Callable[[Key], None]
     ) -> None:
+        self.on_count: Callable[[str, Key, ReplicaCount], None] = ignore
+        """Hears of each watched workload's counts, in order, with its kind."""
         self._workloads = workloads
         self._touch = touch
         self._informers = {
@@ -74,6 +79,21 @@ class ReplicaCounter:
 
     async def run(self) -> None:
         await run_together(*(informer.run() for informer in self._informers.values()))
+
+    async def wait_until_listed(self) -> None:
+        """Not for long, since it may be refused, and scaling does not depend on it."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FIRST_LIST_WAIT):
+                for informer in self._informers.values():
+                    await informer.synced.wait()
+
+    def watches(self, namespace: str, ref: ScaleTargetRef) -> bool:
+        informer = self._informers.get((ref.api_version, ref.kind))
+        return informer is not None and not informer.refused(namespace)
+
+    def listed(self, namespace: str, ref: ScaleTargetRef) -> ReplicaCount | None:
+        """Only for a workload that it watches."""
+        return self._informers[ref.api_version, ref.kind].items.get(Key(namespace, ref.name))
 
     def forget(self, key: Key) -> None:
         self._short.discard(key)
@@ -127,7 +147,9 @@ class ReplicaCounter:
             tracked.written_at = clock.now
         return finding, count.ready
 
-    def _changed(self, kind: str, key: Key, *_: ReplicaCount | None) -> None:
+    def _changed(self, kind: str, key: Key, _: ReplicaCount | None, new: ReplicaCount | None) -> None:
+        if new:
+            self.on_count(kind, key, new)
         for asker in self._askers.get((key.namespace, kind, key.name)):
             self._touch(asker)
 
@@ -153,10 +175,8 @@ class ReplicaCounter:
             return None
         # Pods that are cut off are not Ready on purpose.
         cut_off = (status.staging and status.staging.cut_off) or 0
-        informer = self._informers.get((ref.api_version, ref.kind))
-        watched = informer is not None and not informer.refused(key.namespace)
-        if informer and watched:
-            count = informer.items.get(Key(key.namespace, ref.name))
+        if watched := self.watches(key.namespace, ref):
+            count = self.listed(key.namespace, ref)
             count = count and count._replace(asked=count.asked - cut_off)
         else:
             asked = (status.replicas or 0) - cut_off

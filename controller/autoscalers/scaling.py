@@ -10,6 +10,7 @@ from controller.autoscalers.hpas import Hpas
 from controller.autoscalers.plan import conditions
 from controller.autoscalers.plan.bounds import decide, recommended
 from controller.autoscalers.plan.hpa import desired_hpa, wake_on_release
+from controller.autoscalers.recording import Recorder
 from controller.runtime.caches import STAGED, Caches
 from controller.runtime.objects import Hpa, Progress, TargetRef
 from controller.runtime.pause import read_pause
@@ -33,7 +34,10 @@ _RELEASING = ("TargetHeld", "ConnectorNotFound", "ConnectorNotAllowed", "Connect
 
 
 class Scaler:
-    def __init__(self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas) -> None:
+    def __init__(
+        self, settings: ControllerSettings, caches: Caches, targets: Targets, hpas: Hpas, recorder: Recorder
+    ) -> None:
+        self._recorder = recorder
         self._api = settings.metrics_api
         self._sync_period = settings.hpa_sync_period
         self._caches = caches
@@ -52,6 +56,7 @@ class Scaler:
         if status.target != target or (status.recommendation is not None and spec.mode == "Auto"):
             report.status |= dict.fromkeys(("original_replicas", "bounds", "recommendation", "staging"))
             report.status["timers"] = Timers(hpa_deleted=status.timers and status.timers.hpa_deleted)
+            self._recorder.stop(context)
         if not spec.staged:
             report.status["staging"], context.state.staged_at = None, None
         if not spec.connector:
@@ -88,8 +93,10 @@ class Scaler:
         decision = await self._decide(context, target, hpa)
         if cached and (decision.plan != state.plan or decision.plan.replicas is not None):
             state.scale = None  # nothing is changed on the strength of an old count
+            cached = False
             decision = await self._decide(context, target, hpa)
         observed, situation, plan = decision
+        self._recorder.follow(context, decision, -math.inf if cached else now)
         if hpa is None and not context.signals.summary.generation and now < state.first_seen + _FIRST_READING_WAIT:
             report.recheck(state.first_seen + _FIRST_READING_WAIT)
             raise NotYetError

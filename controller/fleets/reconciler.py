@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from controller.fleets.changes import with_history
 from controller.fleets.conditions import event_for, status_of
 from controller.fleets.karmada import bound_members
 from controller.fleets.member import MemberWorker
@@ -106,7 +107,7 @@ class FleetReconciler(Reconciler):
             fleet = replace(fleet, annotations=fleet.annotations | {FORGET: everyone})
         views = {name: member.worker.view for name, member in state.members.items() if member.worker.view}
         plan = decide(fleet, members, old.members, views, now)
-        new = status_of(fleet, plan, refusal, old, now)
+        new = with_history(old, status_of(fleet, plan, refusal, old, now), views, now)
         written = await self._status.write(fleet.stored, fleet.status, new, version=fleet.version, quiet=deleted)
         fleet = written or fleet
         self._give_orders(fleet, state, plan)

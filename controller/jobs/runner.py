@@ -17,18 +17,21 @@ from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from controller.jobs import conditions
+from controller.jobs.changes import change_of, level_of, start_of
 from controller.jobs.history import JobHistory
 from controller.jobs.objects import LABEL, Job, JobScaler, job_document, job_name
 from controller.jobs.plan import DOUBT, Plan, Situation, decide
 from controller.runtime.conditions import Finding, findings_of
+from controller.runtime.readings import Evidence, fetch_evidence
 from controller.runtime.signals import SIGNAL_CONDITIONS, SignalState
 from controller.runtime.status import Report, StatusWriter, updated
 from weir_core.backoff import backoff_delay
 from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
-from weir_core.kube.kinds import Document
-from weir_core.resources.job_scaler import JobScalerStatus
+from weir_core.kube.kinds import Document, Key
+from weir_core.resources.history import Change, appended
+from weir_core.resources.job_scaler import READING_PREFIX, JobScalerStatus
 
 _SEND_WITHIN = 15.0
 """Of step 2. With the API server's own limit, that stays within DOUBT."""
@@ -66,6 +69,8 @@ class JobRunner:
         self._not_before = -math.inf
         self._failures = 0
         self._refusal: Finding | None = None
+        self._started: Change | None = None
+        """Why Jobs were last started, until the status has that."""
 
     async def run(self, scaler: JobScaler, signals: SignalState, cached: Mapping[str, Job]) -> bool:
         """Returns whether time alone may change the outcome. Raises TransientError."""
@@ -83,10 +88,12 @@ class JobRunner:
             plan = decide(situation, self._clock.time())
         if plan.start:
             situation = await self._start(situation, plan)
+            self._started = start_of(situation, plan, await self._evidence(situation))
             plan = decide(situation, self._clock.time())
         elif not plan.wanted and not situation.unconfirmed and self._clock.time() >= self._not_before:
             self._failures, self._refusal = 0, None
         await self._report(situation, plan)
+        self._started = self._started if situation.unconfirmed else None
         await self._delete(situation, plan)
         return bool(plan.wanted or plan.delete or situation.unconfirmed or self._refusal or self.history.retry_at)
 
@@ -138,6 +145,14 @@ class JobRunner:
             self._status.events.emit(stored, "JobsStarted", f"started Jobs labelled {LABEL}={stored.key.name}")
         return situation._replace(scaler=scaler, jobs=jobs, unconfirmed=doubts, not_before=self._not_before)
 
+    async def _evidence(self, situation: Situation) -> Evidence:
+        """Only for a start that gives an entry."""
+        stored, level = situation.scaler.stored, level_of(JobScalerStatus.parse_status(situation.scaler.status))
+        if sum(job.unfinished for job in situation.jobs.values()) <= level:
+            return Evidence()
+        targets = {s.name: float(s.target.average_value or 1) for s in stored.spec.signals if s.target}
+        return await fetch_evidence(self._kube, Key(stored.key.namespace, READING_PREFIX + stored.key.name), targets)
+
     def _refused(self, error: TransientError, name: str) -> bool:
         """Whether the Job is sure not to appear."""
         self._failures += 1
@@ -156,12 +171,14 @@ class JobRunner:
         old, findings = JobScalerStatus.parse_status(scaler.status), conditions.findings(situation, plan, self._refusal)
         if not situation.signals.fresh:  # what was last said of the signals stands until the adapter answers
             findings |= {kind: was for kind, was in findings_of(old.conditions).items() if kind in SIGNAL_CONDITIONS}
-        changes = {
+        changes: dict[str, object] = {
             "replicas": sum(job.unfinished for job in jobs),
             "pending": sum(job.phase == "Pending" for job in jobs),
             "last_start_time": max([old.last_start_time or 0, *(job.created for job in jobs)]) or None,
             "unconfirmed": tuple(name for name in situation.unconfirmed if name not in situation.jobs) or None,
         }
+        if change := change_of(situation, level_of(old), self._started, self._clock.time()):
+            changes["history"] = appended(old.history, [change])
         new = updated(old, scaler.stored.generation, Report(changes, findings), self._clock.time())
         return await self._status.write(scaler.stored, scaler.status, new, version=scaler.version) or scaler
 

@@ -10,11 +10,13 @@ from weir_core.duration import format_time
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document
+from weir_core.resources.history import Change
 from weir_core.resources.stored import Stored
 from weir_core.text import printable
 
 _QUEUE_SIZE = 2000
 _REPEAT_SECONDS = 60
+_RESCALED = "Rescaled"
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +34,16 @@ class Events:
         self._recent[about.uid, reason, message] = True
         level = logging.WARNING if warning else logging.INFO
         log.log(level, "%s %s: %s: %s", self._kind.name, about.key, reason, message)
+        self._send(about, reason, message, warning=warning)
+
+    def rescaled(self, about: Stored[Any], change: Change) -> None:
+        """Never taken for a repeat: a count that flaps makes the same change again and again."""
+        message = f"scaled from {change.from_replicas} to {change.to_replicas}, {change.reason}: {change.cause}"
+        subject = {"kind": self._kind.name, "namespace": about.key.namespace, "name": about.key.name}
+        log.info("%s", message, extra={"fields": {"event": _RESCALED} | subject | change.to_json()})
+        self._send(about, _RESCALED, message, warning=False)
+
+    def _send(self, about: Stored[Any], reason: str, message: str, *, warning: bool) -> None:
         if self._queue.full():
             return
         (namespace, name), kind, now = about.key, self._kind, format_time(time.time())

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from controller.runtime.pause import PAUSED, PAUSED_REPLICAS
 from controller.runtime.release import Release
+from controller.runtime.rescales import Rescale, last_rescale
 from weir_core.duration import parse_time
 from weir_core.kube import kinds
 from weir_core.kube.client import FIELD_MANAGER
@@ -56,12 +57,13 @@ class TargetRef(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """The part of an HPA's status that is not a metric's value."""
+    """The part of an HPA's status that does not change with each sample."""
 
     current: int
     desired: int
     last_scaled: float
     reads_target: bool
+    rescale: Rescale | None = None
 
 
 class Owner(NamedTuple):
@@ -106,6 +108,7 @@ class Hpa:
                 status.get("desiredReplicas", 0),
                 parse_time(status["lastScaleTime"]) if status.get("lastScaleTime") else 0.0,
                 not any(condition.get("reason") == "FailedGetScale" for condition in conditions),
+                last_rescale(document),
             )
         identity = Owner(owner.get("kind", ""), owner.get("name", ""), owner.get("uid", ""))
         if release := None if owner else Release.read(document):

@@ -1,4 +1,4 @@
-"""Writing an object's status, and the events that changes of its conditions call for."""
+"""Writing an object's status, and the events that changes of its conditions and its history call for."""
 
 import math
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from controller.runtime.events import Events
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Document, Kind
 from weir_core.resources.fleet import FleetAutoscalerStatus
+from weir_core.resources.history import after, last_number
 from weir_core.resources.job_scaler import JobScalerStatus
 from weir_core.resources.status import AutoscalerStatus
 from weir_core.resources.stored import Stored
@@ -72,6 +73,8 @@ class StatusWriter(Generic[T]):
         return written
 
     def _announce(self, about: Stored[Any], old: Status, new: Status) -> None:
+        for change in after(new.history, last_number(old.history)):
+            self.events.rescaled(about, change)
         before = findings_of(old.conditions)
         for kind, finding in findings_of(new.conditions).items():
             was = before.get(kind)

@@ -1,4 +1,4 @@
-"""All that the controller knows of the signals: one compact list of Readings on each tick."""
+"""All that the controller decides on, of the signals: one compact list of Readings on each tick."""
 
 import asyncio
 import logging

@@ -13,6 +13,7 @@ from controller.runtime.status import Report
 from controller.targets.conflicts import WriterConflict
 from controller.targets.decision import Count, Plan, Situation
 from controller.targets.driver import ConnectorDriver
+from controller.targets.journal import Journal
 from controller.targets.pod_order import PodOrder
 from controller.targets.pods import Pod
 from controller.targets.proxies import Proxies
@@ -43,6 +44,8 @@ class TargetState:
     staged_at: int | None = None
     """Under `staging`, the count at which the controller last left the workload."""
     driver: ConnectorDriver | None = None
+    journal: Journal | None = None
+    """From the first decision on, except in Preview."""
     conflict: WriterConflict = field(default_factory=WriterConflict)
 
     def saw_target(self, uid: str) -> None:
@@ -53,6 +56,8 @@ class TargetState:
 
     def hpa_moved(self, old: Progress, new: Progress, now: float) -> None:
         """The HPA reports the count that it found. If that is not the one it left, someone else wrote it."""
+        if self.journal and new.rescale and new.rescale != old.rescale:
+            self.journal.hpa_rescaled(new.rescale, now)
         if (old.current, old.last_scaled) == (new.current, new.last_scaled) or not old.reads_target:
             return
         if new.current == self.written:
@@ -85,6 +90,12 @@ class Context:
         """Only for a workload."""
         assert self.spec.scale_target_ref is not None
         return self.spec.scale_target_ref
+
+    @property
+    def journal(self) -> Journal:
+        """Only once a decision is being carried out, and not in Preview."""
+        assert self.state.journal is not None
+        return self.state.journal
 
     @cached_property
     def inputs(self) -> tuple[Input, ...]:

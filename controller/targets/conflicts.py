@@ -1,6 +1,7 @@
 """Telling that somebody else keeps resetting the count, and who."""
 
 import math
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +14,8 @@ from weir_core.kube.kinds import Document
 
 _LONGEST_GAP = 1800.0
 _SEARCH = 30.0
-_OURS = (FIELD_MANAGER, "kube-controller-manager")
+HPA_MANAGER = "kube-controller-manager"
+_OURS = (FIELD_MANAGER, HPA_MANAGER)
 
 
 @dataclass(slots=True)
@@ -50,6 +52,14 @@ class WriterConflict:
             f"{self.name or 'another writer'} keeps resetting {field} to {self.count}; take the field out of its "
             "manifest, or have it ignored (Argo CD: ignoreDifferences with RespectIgnoreDifferences=true)",
         )
+
+
+def count_owner(metadata: Document) -> str:
+    """The manager that owns a workload's `spec.replicas`, which is the last to have changed it."""
+    for entry in metadata.get("managedFields") or ():
+        if "f:replicas" in entry.get("fieldsV1", {}).get("f:spec", ()):
+            return sys.intern(entry.get("manager", ""))
+    return ""
 
 
 def other_writer(metadata: Document, field: str, since: float) -> str:

@@ -1,12 +1,12 @@
 """A connector's tasks, by Connect's REST API or by Strimzi's KafkaConnector. Its HPA drives a proxy."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from functools import partial
 
 from controller.runtime.caches import Caches
 from controller.runtime.conditions import Cause
-from controller.runtime.events import Events
 from controller.targets.base import Context, Decision, NotYetError, Observation, Target, TargetState
 from controller.targets.claims import claim_connector
 from controller.targets.decision import Count
@@ -33,7 +33,6 @@ class ConnectorTarget(Target):
         caches: Caches,
         discovery: Discovery,
         workers: Workers,
-        events: Events,
         policy: AddressPolicy,
     ) -> None:
         super().__init__(Proxies(kube, caches))
@@ -41,7 +40,6 @@ class ConnectorTarget(Target):
         self._caches = caches
         self._discovery = discovery
         self._workers = workers
-        self._events = events
         self._policy = policy
         self._stopping: set[asyncio.Task[None]] = set()
 
@@ -84,6 +82,8 @@ class ConnectorTarget(Target):
         least = plan.floor.replicas if known else max(plan.floor.replicas, situation.count.configured or 0)
         tasks = min(max(count, least), plan.ceiling.replicas)
         alone = situation.pause is not None and situation.pause.replicas is None
+        if not alone and situation.count.configured not in (None, tasks):
+            context.journal.will_write(situation.count.configured or 0, tasks, time.time())
         driver.order(None if alone else Order(tasks, ref.worker_wait))
 
     async def trouble(self, context: Context, now: float) -> Cause | None:
@@ -118,7 +118,9 @@ class ConnectorTarget(Target):
             self.stop(state)
 
             def wrote(old: int, new: int) -> None:
-                self._events.emit(autoscaler, "TasksScaled", f"changed tasks.max from {old} to {new}")
+                if state.journal:
+                    state.journal.saw(old, time.time())
+                    state.journal.saw(new, time.time())
 
             touch, ready = (
                 partial(self._caches.on_change, autoscaler.key),

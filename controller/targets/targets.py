@@ -32,8 +32,8 @@ class Targets:
         self.workloads = Workloads(kube, discovery)
         self.proxies = Proxies(kube, caches)
         workers = Workers(caches, summaries, self.workloads)
-        self.connector = ConnectorTarget(kube, caches, discovery, workers, events, settings.address_policy)
-        self._workload = WorkloadTarget(self.proxies, self.workloads, events, period)
+        self.connector = ConnectorTarget(kube, caches, discovery, workers, settings.address_policy)
+        self._workload = WorkloadTarget(self.proxies, self.workloads, period)
         self._staged = StagedTarget(kube, self.proxies, self.workloads, gates, events, period)
 
     def of(self, spec: AutoscalerSpec) -> Target:

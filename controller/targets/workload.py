@@ -4,7 +4,6 @@ import time
 from functools import partial
 
 from controller.runtime.conditions import Cause
-from controller.runtime.events import Events
 from controller.targets.base import Context, Decision, Observation, Target
 from controller.targets.decision import Count, Plan
 from controller.targets.proxies import Proxies
@@ -12,10 +11,9 @@ from controller.targets.scales import Workloads
 
 
 class WorkloadTarget(Target):
-    def __init__(self, proxies: Proxies, workloads: Workloads, events: Events, sync_period: float) -> None:
+    def __init__(self, proxies: Proxies, workloads: Workloads, sync_period: float) -> None:
         super().__init__(proxies)
         self._workloads = workloads
-        self._events = events
         self._sync_period = sync_period
 
     async def observe(self, context: Context) -> Observation:
@@ -30,15 +28,14 @@ class WorkloadTarget(Target):
     async def set_count(self, context: Context, old: int, new: int, plan: Plan) -> None:
         stored, state = context.stored, context.state
         assert state.scale is not None
+        context.journal.will_write(old, new, asked := time.time())
         await self._workloads.write(stored.key.namespace, context.ref, new, state.scale.version)
+        context.journal.read(new, asked, time.time())
         if state.written == new and state.plan == plan:
             state.conflict.saw_reset(old, time.time())
         # The HPA's status does not show a reset that comes before its next sync, so look again.
         state.written, state.scale = new, None
         context.report.recheck(time.time() + self._sync_period)
-        why = (plan.floor if new else plan.ceiling).reason
-        why = "a signal is awake" if why == "MinReplicas" and plan.awake else why
-        self._events.emit(stored, "Woken" if new else "ScaledToZero", f"scaled from {old} to {new}: {why}")
 
     async def apply(self, context: Context, decision: Decision, count: int) -> None:
         await self._proxies.delete(context.stored)  # left from staging, and only now does the HPA no longer drive it

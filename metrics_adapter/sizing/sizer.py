@@ -109,6 +109,10 @@ class Sizer:
         interval = max(known.commit_interval or 0.0, flow.commit_interval or 0.0) if replicas or flow.members else None
         backlog = backlog_of(flow, pace, interval, plant.pause, self._read_at)
         wanted = self._count(flow, known, plant, backlog, rates, replicas, running, now)
+        trying = wanted < replicas and flow.consumers and probe_due(known, now) and not self.goal.replica_throughput
+        probing = trying and wanted < rule.count_for(
+            plant, backlog, rates, replicas, running, self._reserve(plant, rates)
+        )
         limit, subject = self._limit(flow, known, plant, backlog, rates, replicas, running)
         # An adapter that is new may have seen only the lull between two batches.
         unsure = not rates.seasoned or backlog.silent
@@ -127,6 +131,7 @@ class Sizer:
             "replicaThroughputAtLeast": None if self._is_sure(known) else known.replica_throughput,
             "commitIntervalSeconds": known.commit_interval,
             "ceiling": ceiling,
+            "probeFrom": replicas if probing and wanted < replicas else None,
         }
         shown_details = {name: value for name, value in details.items() if value is not None}
         return Sizing(wanted, limit, _MESSAGES[limit].format(subject) if limit else "", shown_details, backlog.delay)

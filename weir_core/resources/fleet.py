@@ -148,6 +148,10 @@ class MemberStatus(Model):
     """What it may still be using, while a lowering has yet to take effect."""
     replicas: Count | None = None
     """Its count, when last seen."""
+    recorded_replicas: Count | None = None
+    """Its part of the count that the fleet's `history` has reached."""
+    last_change: int | None = None
+    """The number of the last entry of its own history that the hub has seen."""
     conditions: tuple[Condition, ...] | None = None
     """Its Autoscaler's conditions, when last seen."""
 

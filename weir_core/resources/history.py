@@ -14,12 +14,13 @@ PROBE = "Probe"
 WOKEN = "Woken"
 IDLE = "Idle"
 PAUSED = "Paused"
-RESUMED = "Resumed"
 SCHEDULE = "Schedule"
 FALLBACK = "Fallback"
 ROLLED_BACK = "RolledBack"
 EXTERNAL = "External"
 FINISHED = "Finished"
+MEMBER_JOINED = "MemberJoined"
+MEMBER_LEFT = "MemberLeft"
 UNKNOWN = "Unknown"
 """A bound that forces a change gives its own word, as in `status.bounds`."""
 
@@ -30,12 +31,13 @@ _CAUSES = {
     WOKEN: "a signal is awake",
     IDLE: "no signal is awake",
     PAUSED: "it is paused at that count",
-    RESUMED: "the pause ended",
     SCHEDULE: "a schedule set the count",
     FALLBACK: "a signal is unknown, and the fallback is in force",
     ROLLED_BACK: "a guard was breached",
     EXTERNAL: "someone else set the count",
     FINISHED: "the Jobs have ended",
+    MEMBER_JOINED: "it joined the fleet",
+    MEMBER_LEFT: "it left the fleet",
     UNKNOWN: "the cause was not seen",
     "MinReplicas": "the count was brought to minReplicas",
     "MaxReplicas": "the count was brought to maxReplicas",
@@ -53,6 +55,8 @@ class Change(Model):
 
     outlined = True
 
+    number: Annotated[int, Field(ge=1)] | None = None
+    """1 for the object's first change, and one more for each later one."""
     time: Time
     """When it was made, or else when it was first seen."""
     from_replicas: Annotated[Count, Field(alias="from")]
@@ -107,5 +111,14 @@ class Change(Model):
         return ", ".join(facts) + ("" if self.wish is None else f", and asked for {self.wish}")
 
 
+def last_number(history: Sequence[Change] | None) -> int:
+    return (history[-1].number or 0) if history else 0
+
+
 def appended(history: Sequence[Change] | None, changes: Sequence[Change]) -> tuple[Change, ...] | None:
-    return (*(history or ()), *changes)[-KEPT:] or None
+    numbered = (change.model_copy(update={"number": n}) for n, change in enumerate(changes, last_number(history) + 1))
+    return (*(history or ()), *numbered)[-KEPT:] or None
+
+
+def after(history: Sequence[Change] | None, number: int) -> list[Change]:
+    return [change for change in history or () if (change.number or 0) > number]

@@ -111,6 +111,8 @@ class AutoscalerStatus(Model):
     """What has been learned for each signal with `maxDelay`."""
     history: tuple[Change, ...] | None = None
     """The last 30 changes of the count, oldest first."""
+    recorded_replicas: Count | None = None
+    """The count that `history` has reached. A new leader records any other as a change."""
     conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
     """How it is doing. Live values are in its Reading."""
 

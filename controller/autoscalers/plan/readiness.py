@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from controller.runtime.clock import Clock
 from controller.runtime.conditions import Cause, Finding
+from controller.targets.conflicts import count_owner
 from controller.targets.tasks import ConnectorState
 from weir_core.duration import parse_time
 from weir_core.gates import CUT_OFF_BY
@@ -52,6 +53,8 @@ class ReplicaCount(NamedTuple):
     """The replicas that exist, Ready or not."""
     failure: Cause | None = None
     """What no wait will mend."""
+    writer: str = ""
+    """Who set `asked`, if that is known."""
 
 
 class Shortfall(NamedTuple):
@@ -73,7 +76,8 @@ def count_workload(workload: Document) -> ReplicaCount:
     """For a Deployment or a StatefulSet."""
     status = workload.get("status") or {}
     asked = workload["spec"].get("replicas", 1)
-    return ReplicaCount(asked, status.get("readyReplicas", 0), status.get("replicas", 0), replica_failure(workload))
+    ready, made = status.get("readyReplicas", 0), status.get("replicas", 0)
+    return ReplicaCount(asked, ready, made, replica_failure(workload), count_owner(workload.get("metadata", {})))
 
 
 def count_pods(asked: int, pods: Sequence[Document]) -> ReplicaCount:

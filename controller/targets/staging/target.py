@@ -46,7 +46,7 @@ class StagedTarget(Target):
         self, kube: Kube, proxies: Proxies, workloads: Workloads, gates: GateReconciler, events: Events, period: float
     ) -> None:
         super().__init__(proxies)
-        self._workload = WorkloadTarget(proxies, workloads, events, period)
+        self._workload = WorkloadTarget(proxies, workloads, period)
         self._kube = kube
         self._workloads = workloads
         self._gates = gates
@@ -96,6 +96,10 @@ class StagedTarget(Target):
         self._gates.set_stalled(stored.key, False)
         stage = next_stage(situation, plan, count, order, context.status.staging or StagingStatus(), now)
         moves = stage.moves
+        if moves.replicas != order.replicas:
+            on_the_way = (count - moves.replicas) * (moves.replicas - order.replicas) > 0
+            goal = count if on_the_way else moves.replicas
+            context.journal.will_write(order.replicas, moves.replicas, now, goal=goal, guard=stage.rolled_back_by)
         # The GateReconciler does not see a pod that has the gate without the label.
         unwatched = [pod for pod in view.pods if not pod.labelled and pod.gate in ("Unset", "Closed")]
         try:
@@ -126,6 +130,7 @@ class StagedTarget(Target):
         context.state.staged_at = None  # the write may land even if its answer is lost
         await self._workloads.write(context.stored.key.namespace, context.ref, replicas, version)
         context.state.staged_at = replicas
+        context.journal.read(replicas, time.time(), time.time())
 
     async def _patch(self, stored: Stored[AutoscalerSpec], patches: dict[Pod, Document]) -> None:
         slots = asyncio.Semaphore(_AT_ONCE)
@@ -149,9 +154,6 @@ class StagedTarget(Target):
             emit(stored, "PodsReturned", f"put back in service: {_names(moves.bring_back)}")
         if moves.cut_off:
             emit(stored, "PodsCutOff", f"cut off on the way to {wish}: {_names(moves.cut_off)}")
-        if moves.replicas != order.replicas:
-            reason = "ScaledToZero" if not moves.replicas else "Stepped" if order.replicas else "Woken"
-            emit(stored, reason, f"scaled from {order.replicas} to {moves.replicas}; the HPA wants {wish}")
 
 
 def _names(pods: Sequence[Pod]) -> str:

@@ -40,7 +40,7 @@ def test_zero_when_idle_and_three_when_awake(team):
     team.reaches(6)
     team.kafka.catch_up(backlog.group, backlog.topic)
     team.reaches(0)
-    assert {"Woken", "ScaledToZero"} <= {event["reason"] for event in team.events()}
+    eventually(lambda: {"Woken", "Idle"} <= {entry["reason"] for entry in team.status().get("history", ())})
 
 
 def test_activation_is_in_the_sources_own_unit_and_idle_can_be_above_zero(team):

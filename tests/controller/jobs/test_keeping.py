@@ -47,6 +47,9 @@ class World:
     def emit(self, _, reason, message, warning=False):
         self.events.append(reason)
 
+    def rescaled(self, _, change):
+        self.events.append("Rescaled")
+
     def leader(self):
         status = StatusWriter(self, kinds.JOB_SCALER, JobScaler.read, self, event_for)
         return JobRunner(self, status, Job.read, self.now, self)
@@ -94,6 +97,8 @@ class World:
 
     async def get(self, path, params, timeout):
         assert "resourceVersion" not in params
+        if "readings" in path:
+            raise TIMEOUT
         page = {"items": [job.copy() for job in self.jobs.values()], "metadata": {}}
         self.fault("list")
         return page

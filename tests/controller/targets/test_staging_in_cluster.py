@@ -15,8 +15,8 @@ SLOW = {"percent": 25, "interval": "1h"}
 
 def steps(team):
     events = sorted(team.events(), key=lambda event: event["metadata"]["name"])
-    moves = [event["message"] for event in events if event["reason"] in ("Stepped", "Woken", "ScaledToZero")]
-    return [int(message.partition(";")[0].split()[-1]) for message in moves]
+    moves = [event["message"] for event in events if event["reason"] == "Rescaled"]
+    return [int(message.partition(",")[0].split()[-1]) for message in moves]
 
 
 def test_each_direction_has_its_own_pace(team):

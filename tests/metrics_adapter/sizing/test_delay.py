@@ -150,6 +150,6 @@ def test_a_heap_of_work_at_zero_wakes_every_useful_replica_in_one_step(team, kaf
     team.autoscale(delay(topic, group, maxDelay="5s"), minReplicas=0, behavior=None)
 
     team.reaches(6)
-    woken = eventually(lambda: [event["message"] for event in team.events() if event["reason"] == "Woken"])
-    assert woken == ["scaled from 0 to 6: a signal is awake"]
+    woken = eventually(lambda: team.status().get("history"))[0]
+    assert (woken["from"], woken["to"], woken["reason"]) == (0, 6, "Woken")
     team.shows("ObjectiveMet", "NoConsumers")
