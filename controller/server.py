@@ -9,6 +9,7 @@ from typing import Any
 
 from controller.autoscalers.reconciler import AutoscalerReconciler
 from controller.certificates.apiservices import ApiServiceReconciler
+from controller.connections.reconciler import ConnectionReconciler
 from controller.fleets.reconciler import FleetReconciler
 from controller.jobs.reconciler import JobScalerReconciler
 from controller.runtime.caches import Caches
@@ -30,7 +31,8 @@ async def _lead(kube: Kube, caches: Caches, settings: ControllerSettings, duties
     loops: list[_Loop] = [
         summaries.run,
         AutoscalerReconciler(kube, caches, summaries, settings).run,
-        JobScalerReconciler(kube, summaries, settings).run,
+        JobScalerReconciler(kube, caches.connections, summaries, settings).run,
+        ConnectionReconciler(kube, caches.connections).run,
         *duties,
     ]
     if settings.enable_fleets:

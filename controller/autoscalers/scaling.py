@@ -11,6 +11,7 @@ from controller.autoscalers.plan import conditions
 from controller.autoscalers.plan.bounds import decide, recommended
 from controller.autoscalers.plan.hpa import desired_hpa, wake_on_release
 from controller.autoscalers.recording import Recorder
+from controller.connections.references import unresolved
 from controller.runtime.caches import STAGED, Caches
 from controller.runtime.objects import Hpa, Progress, TargetRef
 from controller.runtime.pause import read_pause
@@ -115,8 +116,10 @@ class Scaler:
         report.status |= _status(spec, decision, key, count)
         await target.apply(context, decision, count)
         trouble = await target.trouble(context, now)
+        missing = unresolved(self._caches.connections, stored.key.namespace, spec)
         report.findings |= {
-            "Ready": conditions.ready(situation, key.name if key else "", self._hpas.lacks_tolerance(stored.uid)),
+            "Ready": missing
+            or conditions.ready(situation, key.name if key else "", self._hpas.lacks_tolerance(stored.uid)),
             "Active": conditions.active(situation, plan),
             "ScalingLimited": conditions.scaling_limited(situation, plan, trouble),
         }

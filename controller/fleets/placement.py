@@ -4,11 +4,13 @@ import copy
 from collections.abc import Mapping
 from fractions import Fraction
 
+from controller.connections.references import is_unresolved
 from controller.fleets.objects import Fleet, MemberView, Placement
 from controller.fleets.split import split, split_all
 from controller.runtime.pause import PAUSED, PAUSED_REPLICAS, read_pause
 from weir_core.resources.fleet import Allotment
 from weir_core.resources.shares import format_share
+from weir_core.resources.status import Condition
 
 _NOT_SCALING = ("Previewing", "TargetNotFound", "KindNotFound", "TargetNotScalable", "TargetHeld")
 
@@ -66,6 +68,11 @@ class Division:
         return given
 
 
+def _scales(ready: Condition) -> bool:
+    """A member whose Connection is missing keeps its bounds all the same."""
+    return ready.status == "True" or is_unresolved(ready.reason)
+
+
 def drained(view: MemberView) -> bool:
     """The member's controller has paused its workload at zero, or has none to scale."""
     status = view.status
@@ -73,7 +80,7 @@ def drained(view: MemberView) -> bool:
     if not (view.current and status and ready):
         return False
     paused = status.bounds is not None and (status.bounds.max, status.bounds.max_reason) == (0, "Paused")
-    return ready.reason in _NOT_SCALING or (ready.status == "True" and paused and status.replicas == 0)
+    return ready.reason in _NOT_SCALING or (_scales(ready) and paused and status.replicas == 0)
 
 
 def in_force(view: MemberView, granted: Allotment) -> bool:
@@ -86,7 +93,7 @@ def in_force(view: MemberView, granted: Allotment) -> bool:
     ready = next((condition for condition in status.conditions if condition.type == "Ready"), None)
     if ready and ready.reason in ("TargetNotFound", "Previewing"):
         return True  # it scales nothing
-    if not ready or ready.status != "True" or status.bounds is None or status.replicas is None:
+    if not ready or not _scales(ready) or status.bounds is None or status.replicas is None:
         return False
     reach = status.replicas
     if staging := status.staging:  # a rise goes on to its wish, and a rollback heeds only maxReplicas

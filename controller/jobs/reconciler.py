@@ -4,6 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 
+from controller.connections.references import unresolved
 from controller.jobs.conditions import event_for
 from controller.jobs.objects import LABEL, Job, JobScaler
 from controller.jobs.runner import JobRunner
@@ -15,6 +16,7 @@ from controller.runtime.signals import SignalState, next_signal_state
 from controller.runtime.status import Report, StatusWriter, updated
 from controller.runtime.summaries import SummaryCache
 from controller.settings import ControllerSettings
+from weir_core.connections import Connections
 from weir_core.errors import InvalidError, TransientError, WaitingError, WeirError
 from weir_core.kube import kinds
 from weir_core.kube.client import Kube
@@ -41,9 +43,12 @@ class JobScalerReconciler(Reconciler):
     name = kinds.JOB_SCALER.name
     gap = 0.5  # its Jobs may change many times a second
 
-    def __init__(self, kube: Kube, summaries: SummaryCache, settings: ControllerSettings) -> None:
+    def __init__(
+        self, kube: Kube, connections: Connections, summaries: SummaryCache, settings: ControllerSettings
+    ) -> None:
         super().__init__()
         self._kube = kube
+        self._connections = connections
         self._summaries = summaries
         self._enabled = settings.enable_jobs
         kind, scope = kinds.JOB_SCALER, settings.namespaces
@@ -63,6 +68,11 @@ class JobScalerReconciler(Reconciler):
 
     async def run(self) -> None:
         await self._summaries.tried.wait()
+        await self._connections.synced.wait()
+        with self._connections.listening(self._connections_changed):
+            await self._run()
+
+    async def _run(self) -> None:
         async with asyncio.TaskGroup() as group:
             group.create_task(self._scalers.run())
             group.create_task(self._status.events.run())
@@ -95,6 +105,7 @@ class JobScalerReconciler(Reconciler):
         signals = state.signals = next_signal_state(
             state.signals, latest, stored.generation, down=down, now=time.time()
         )
+        state.runner.unresolved = unresolved(self._connections, key.namespace, stored.spec)
         jobs = {job.name: self._jobs.items[job] for job in self._jobs_of.get(key)}
         soon = await state.runner.run(scaler, signals, jobs)
         return 1.0 if soon or signals.silent_since is not None else _RESYNC
@@ -108,6 +119,11 @@ class JobScalerReconciler(Reconciler):
         new = updated(JobScalerStatus.parse_status(scaler.status), scaler.stored.generation, report, time.time())
         await self._status.write(scaler.stored, scaler.status, new, version=scaler.version)
         return None
+
+    def _connections_changed(self, namespace: str | None) -> None:
+        for key in self._states:
+            if namespace in (None, key.namespace):
+                self.add(key)
 
     def _scaler_changed(self, key: Key, old: JobScaler | None, new: JobScaler | None) -> None:
         if old:

@@ -57,6 +57,8 @@ class JobRunner:
         clock: TimeSource = time,
     ) -> None:
         self.history = JobHistory(since)
+        self.unresolved: Finding | None = None
+        """Why a signal's Connection cannot be used."""
         self._kube = kube
         self._status = status
         self._remember = remember
@@ -167,8 +169,8 @@ class JobRunner:
         return sure
 
     async def _report(self, situation: Situation, plan: Plan) -> JobScaler:
-        scaler, jobs = situation.scaler, situation.jobs.values()
-        old, findings = JobScalerStatus.parse_status(scaler.status), conditions.findings(situation, plan, self._refusal)
+        scaler, jobs, refusal = situation.scaler, situation.jobs.values(), self.unresolved or self._refusal
+        old, findings = JobScalerStatus.parse_status(scaler.status), conditions.findings(situation, plan, refusal)
         if not situation.signals.fresh:  # what was last said of the signals stands until the adapter answers
             findings |= {kind: was for kind, was in findings_of(old.conditions).items() if kind in SIGNAL_CONDITIONS}
         changes: dict[str, object] = {

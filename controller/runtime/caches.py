@@ -55,7 +55,6 @@ class Caches:
         """Each Autoscaler's, by its UID."""
         self.of_workers: set[Key] = set()
         """The Autoscalers that have a kafkaConnect signal."""
-        self._of_connectors: set[Key] = set()
         self._hpas: Index[Key] = Index()
         self._claims: Index[Key] = Index()
         self._parts = (self.autoscalers, self.hpas, self.proxies, self.connections)
@@ -97,14 +96,11 @@ class Caches:
         if old:
             del self.keys[old.stored.uid]
             self.of_workers.discard(key)
-            self._of_connectors.discard(key)
         if new:
             self.keys[new.stored.uid] = key
-            if not isinstance(spec := new.stored.parsed, str):
-                if spec.connector:
-                    self._of_connectors.add(key)
-                if any(signal.kafka_connect is not None for signal in spec.signals):
-                    self.of_workers.add(key)
+            spec = new.stored.parsed
+            if not isinstance(spec, str) and any(signal.kafka_connect is not None for signal in spec.signals):
+                self.of_workers.add(key)
         self.on_change(key)
 
     def _hpa_changed(self, key: Key, old: Hpa | None, new: Hpa | None) -> None:
@@ -131,6 +127,6 @@ class Caches:
             self.on_change(claimant)
 
     def _connections_changed(self, namespace: str | None) -> None:
-        for key in self._of_connectors:
+        for key in self.autoscalers.items:
             if namespace in (None, key.namespace):
                 self.on_change(key)
