@@ -22,6 +22,9 @@ STAGED = "staging of "
 """Nor does this one. Its HPA holds the workload."""
 
 
+_NOT_SYNCED = Progress(0, 0, 0.0, reads_target=False)
+
+
 def claims(namespace: str, purpose: str, status: ScaleProxyStatus) -> list[Hashable]:
     """What only one proxy in the cluster may stand for: the connector by its URL, and by its worker."""
     if purpose.startswith((PREVIEW, STAGED)):
@@ -117,8 +120,8 @@ class Caches:
             for neighbour in (hpa, *self.hpas_on(key.namespace, hpa.target).values()):
                 if owner := self.keys.get(neighbour.owner.uid):
                     self.on_change(owner)
-        if old and new and old.progress and new.progress and (owner := self.keys.get(new.owner.uid)):
-            self.on_progress(owner, old.progress, new.progress)
+        if old and new and new.progress and (owner := self.keys.get(new.owner.uid)):
+            self.on_progress(owner, old.progress or _NOT_SYNCED, new.progress)
 
     def _proxy_changed(self, key: Key, old: Proxy | None, new: Proxy | None) -> None:
         before, after = (claims(key.namespace, p.purpose, p.status) if p and p.owner_uid else [] for p in (old, new))

@@ -7,8 +7,6 @@ from typing import NamedTuple
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import READING, Document, Key
 
-_TIMEOUT = 2.0
-
 log = logging.getLogger(__name__)
 
 
@@ -38,7 +36,7 @@ async def fetch_evidence(kube: Kube, reading: Key, targets: Mapping[str, float])
     """Empty if the adapter gives none in time: the change is recorded all the same."""
     try:
         chosen = {"fieldSelector": f"metadata.name={reading.name}"}
-        page = await kube.get(READING.path(reading.namespace), chosen, timeout=_TIMEOUT)
+        page = await kube.get(READING.path(reading.namespace), chosen)
         return evidence_of(page["items"][0], targets)
     except Exception as error:  # an answer that cannot be read is as good as none
         log.debug("reading %s for its history: %s", reading, error)

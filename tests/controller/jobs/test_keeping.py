@@ -95,7 +95,7 @@ class World:
 
     pages, list = Kube.pages, Kube.list
 
-    async def get(self, path, params, timeout):
+    async def get(self, path, params, timeout=None):
         assert "resourceVersion" not in params
         if "readings" in path:
             raise TIMEOUT
