@@ -29,7 +29,8 @@ def with_history(
             members.append(member)
     for name in before.keys() - {member.name for member in members}:
         found += _news(before[name], (), None, now)
-    total, changes = sum(member.recorded_replicas or 0 for member in old.members), []
+    total = sum(member.recorded_replicas or 0 for member in old.members)
+    changes: list[Change] = []
     for change in sorted(found, key=lambda each: each.time):
         was, total = total, total + change.to_replicas - change.from_replicas
         # The counts that a new fleet finds are no changes.

@@ -48,13 +48,13 @@ def test_a_count_that_flaps_loses_no_entry_and_no_event(team):
 
 def test_idling_waking_and_the_fallback(team):
     team.deploy(1)
-    rules = {"minReplicas": 0, "idle": {"after": "1s"}, "fallback": {"replicas": 2, "after": "2s"}}
+    rules = {"minReplicas": 0, "idle": {"after": "1s"}}
     team.autoscale(promql(0), **rules)
     has_history(team, (1, 0, "Idle"))
-    team.autoscale(promql(50), **rules | {"fallback": None})
+    team.autoscale(promql(50), **rules)
     assert has_history(team, (1, 0, "Idle"), (0, 1, "Woken"))[-1]["value"] == 50
     team.cut_prometheus()
-    team.autoscale(promql(50), **rules)
+    team.autoscale(promql(50), fallback={"replicas": 2, "after": "2s"}, **rules)
     assert has_history(team, (1, 0, "Idle"), (0, 1, "Woken"), (1, 2, "Fallback"))[-1]["signal"] == "load"
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.cluster import deployment
 from tests.support.stand_ins import define
+from tests.support.history import has_history
 from tests.support.team import HPA, promql
 from tests.support.waiting import eventually
 
@@ -49,6 +50,7 @@ def test_a_custom_workload_with_no_count_in_its_spec_is_previewed_and_scaled(tea
     team.autoscale(promql(500), scaleTargetRef=ref | {"name": "app"})
     eventually(lambda: team.get("Pool")["spec"] == {"replicas": 5})
     assert team.status()["originalReplicas"] == 2
+    assert has_history(team, (2, 5, "Signal"))[0]["value"] == 500
 
 
 def test_a_deployment_that_is_made_anew_has_no_second_writer(team, cluster):

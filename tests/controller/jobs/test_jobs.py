@@ -79,6 +79,8 @@ def test_it_stops_at_its_maximum_and_shows_that_everywhere(sandbox, team, jobs):
     jobs.scale(promql(450), promql(250, name="other"), combine="Sum")
     jobs.reaches(5)
     jobs.shows("ScalingLimited", "MaxReplicas")
+    last = eventually(lambda: [each for each in team.get("JobScaler")["status"].get("history", ()) if each["to"] == 5])
+    assert last[0] | {"reason": "Signal", "signal": "load", "value": 450, "wish": 7, "limit": "MaxReplicas"} == last[0]
     eventually(lambda: team.get("JobScaler")["status"]["pending"] == 0)
     writes = len([each for each in team.cluster.writes("controller", team.namespace) if "job" in each["requestURI"]])
 
