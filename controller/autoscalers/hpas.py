@@ -96,10 +96,11 @@ class Hpas:
             self._caches.hpas.forget(key, hpa)
         return given is not None
 
-    async def wake(self, key: Key, hpa: Hpa) -> None:
-        """For an HPA that stays though nothing tends it: it would leave a workload at zero for good."""
+    async def wake(self, key: Key, hpa: Hpa) -> int:
+        """For an HPA that stays though nothing tends it: it would leave a workload at zero for good. Returns the count."""
         wake = (hpa.release and hpa.release.wake) or _to_its_minimum(hpa)
         await self._releaser.wake(key.namespace, wake, only_from_zero=True)
+        return wake.replicas
 
 
 def _to_its_minimum(hpa: Hpa) -> Wake:

@@ -37,6 +37,7 @@ from weir_core.kube import kinds
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.history import NOT_READY
 from weir_core.resources.status import AutoscalerStatus
 from weir_core.resources.stored import Stored
 from weir_core.summary import Summary
@@ -197,7 +198,13 @@ class AutoscalerReconciler(Reconciler):
         stranded = reason == "InvalidSpec" or (new and reason in ("TargetHeld", "HPANameTaken"))
         if stranded and not read_pause(dict(context.autoscaler.annotations), connector=False):
             for key, hpa in self._caches.hpas_of(context.stored.uid).items():
-                await self._hpas.wake(key, hpa)
+                count = await self._hpas.wake(key, hpa)
+                if (journal := context.state.journal) and 0 in (
+                    journal.count,
+                    *(step.old for step in journal.steps[-1:]),
+                ):
+                    journal.will_write(0, count, time.time(), cause=(NOT_READY, reason))
+                    journal.read(count, time.time(), time.time())
 
     def _hpa_moved(self, key: Key, old: Progress, new: Progress) -> None:
         if state := self._states.get(key):

@@ -26,7 +26,7 @@ class Evidence(NamedTuple):
     winner: Measured = Measured()
     partition_limit: int | None = None
     limit: str | None = None
-    """As the Reading has it."""
+    """Why more replicas would not help the winner."""
     probe: bool = False
     unknown: str | None = None
     """A signal that has no value."""
@@ -58,7 +58,8 @@ def evidence_of(reading: Document, targets: Mapping[str, float]) -> Evidence:
             throughput=_rounded(best.get("replicaThroughput")),
             delay=best.get("delaySeconds"),
         )
-    return Evidence(winner, best.get("partitionLimit"), reading.get("limit"), "probeFrom" in best, unknown)
+    limit = next((note["reason"] for note in best.get("notes", ()) if note["reason"] == reading.get("limit")), None)
+    return Evidence(winner, best.get("partitionLimit"), limit, "probeFrom" in best, unknown)
 
 
 def _rounded(rate: float | None) -> float | None:

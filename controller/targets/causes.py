@@ -87,5 +87,4 @@ def _limit(old: int, goal: int, wish: int | None, grounds: Grounds, evidence: Ev
         return "PartitionLimit"
     if old < goal < wish or wish < goal < old:
         return "Behavior"
-    # Within the bounds, a Reading's limit is what keeps more replicas from helping.
-    return evidence.limit if evidence.limit not in (grounds.floor.reason, grounds.ceiling.reason) else None
+    return evidence.limit

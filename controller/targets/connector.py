@@ -118,7 +118,8 @@ class ConnectorTarget(Target):
             self.stop(state)
 
             def wrote(old: int, new: int) -> None:
-                if state.journal:
+                if state.journal:  # the driver also undoes a reset by itself, with no new order
+                    state.journal.will_write(old, new, time.time())
                     state.journal.saw(old, time.time())
                     state.journal.saw(new, time.time())
 

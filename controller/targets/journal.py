@@ -30,8 +30,8 @@ class Write(NamedTuple):
     new: int
     goal: int
     grounds: Grounds
-    guard: str = ""
-    """The guard that rolls the count back."""
+    cause: tuple[str, str] | None = None
+    """The reason and its `by`, for one that follows from neither the bounds nor the signals."""
 
 
 @dataclass(slots=True)
@@ -74,10 +74,12 @@ class Journal:
         if not self.watched and asked >= self._moved:
             self.saw(count, now)
 
-    def will_write(self, old: int, new: int, now: float, *, goal: int | None = None, guard: str = "") -> None:
+    def will_write(
+        self, old: int, new: int, now: float, *, goal: int | None = None, cause: tuple[str, str] | None = None
+    ) -> None:
         last = self.claims[-1] if self.claims else None
         again = isinstance(last, Write) and (last.old, last.new) == (old, new)
-        write = Write(now, old, new, new if goal is None else goal, self.grounds, guard)
+        write = Write(now, old, new, new if goal is None else goal, self.grounds, cause)
         self.claims = (*(self.claims[:-1] if again else self.claims), write)[-history.KEPT :]
 
     def hpa_rescaled(self, rescale: Rescale, now: float) -> None:
@@ -104,8 +106,8 @@ class Journal:
             return _missed(step, hpa, since)
         claim = self._take_claim(step)
         if isinstance(claim, Write):
-            if claim.guard:
-                return [_plain(step, history.ROLLED_BACK, claim.guard)]
+            if claim.cause:
+                return [_plain(step, *claim.cause)]
             evidence = self.decided[1] if self.decided and self.decided[0] == claim.goal else step.evidence
             return [explain(step.time, step.old, step.new, claim.goal, claim.grounds, evidence)]
         if claim:
@@ -114,9 +116,9 @@ class Journal:
             own = explain(step.time, claim.old, step.new, step.new, step.grounds, evidence)
             return [*(unseen if claim.old != step.old else ()), own]
         grounds, wish = step.grounds, step.evidence.winner.wish
-        if grounds.ordered is not None or hpa is None or 0 in (step.old, step.new):  # no HPA can have done it
+        if grounds.ordered is not None or 0 in (step.old, step.new):  # no HPA can have done it
             return [_plain(step, history.EXTERNAL, step.writer)]
-        moved_on = hpa.current == hpa.desired == step.new or any(
+        moved_on = (hpa and hpa.current == hpa.desired == step.new) or any(
             isinstance(claim, Rescale) and claim.old == step.new for claim in self.claims
         )
         if not moved_on and now < step.time + PATIENCE:

@@ -17,6 +17,7 @@ PAUSED = "Paused"
 SCHEDULE = "Schedule"
 FALLBACK = "Fallback"
 ROLLED_BACK = "RolledBack"
+NOT_READY = "NotReady"
 EXTERNAL = "External"
 FINISHED = "Finished"
 MEMBER_JOINED = "MemberJoined"
@@ -34,6 +35,7 @@ _CAUSES = {
     SCHEDULE: "a schedule set the count",
     FALLBACK: "a signal is unknown, and the fallback is in force",
     ROLLED_BACK: "a guard was breached",
+    NOT_READY: "the Autoscaler is not Ready, and does not leave its target at zero",
     EXTERNAL: "someone else set the count",
     FINISHED: "the Jobs have ended",
     MEMBER_JOINED: "it joined the fleet",

@@ -21,6 +21,7 @@ from weir_core.gates import IN_SERVICE_GATE, INJECT_GATE_LABEL
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document
 from weir_core.resources.autoscaler import AutoscalerSpec
+from weir_core.resources.history import ROLLED_BACK
 from weir_core.resources.staging import StagingStatus
 from weir_core.resources.stored import Stored
 
@@ -99,7 +100,8 @@ class StagedTarget(Target):
         if moves.replicas != order.replicas:
             on_the_way = (count - moves.replicas) * (moves.replicas - order.replicas) > 0
             goal = count if on_the_way else moves.replicas
-            context.journal.will_write(order.replicas, moves.replicas, now, goal=goal, guard=stage.rolled_back_by)
+            cause = (ROLLED_BACK, stage.rolled_back_by) if stage.rolled_back_by else None
+            context.journal.will_write(order.replicas, moves.replicas, now, goal=goal, cause=cause)
         # The GateReconciler does not see a pod that has the gate without the label.
         unwatched = [pod for pod in view.pods if not pod.labelled and pod.gate in ("Unset", "Closed")]
         try:

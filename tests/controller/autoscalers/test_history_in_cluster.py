@@ -50,7 +50,7 @@ def test_idling_waking_and_the_fallback(team):
     team.deploy(1)
     rules = {"minReplicas": 0, "idle": {"after": "1s"}}
     team.autoscale(promql(0), **rules)
-    has_history(team, (1, 0, "Idle"))
+    assert "limit" not in has_history(team, (1, 0, "Idle"))[0]
     team.autoscale(promql(50), **rules)
     assert has_history(team, (1, 0, "Idle"), (0, 1, "Woken"))[-1]["value"] == 50
     team.cut_prometheus()
@@ -78,3 +78,7 @@ def test_a_connectors_history_is_that_of_its_tasks_max(team, connect):
     entry = eventually(lambda: team.status().get("history"))[0]
     assert changes([entry]) == [(1, 3, "Signal")]
     assert (entry["signal"], entry["limit"]) == ("backlog", "PartitionLimit")
+
+    connect.runs(name, 3)
+    eventually(lambda: connect.web.request("PATCH", f"/connectors/{name}/config", {"tasks.max": "2"}).ok)
+    has_history(team, (1, 3, "Signal"), (3, 2, "External"), (2, 3, "Signal"))

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.cluster import deployment
-from tests.support.stand_ins import define
 from tests.support.history import has_history
+from tests.support.stand_ins import define
 from tests.support.team import HPA, promql
 from tests.support.waiting import eventually
 

@@ -76,6 +76,8 @@ def test_a_shared_group_through_a_cut_a_hub_outage_new_weights_and_a_removal(pla
     east.reaches(15, NAME)
     assert west.replicas(NAME) == 0
     fleet.shows(east="Placed")
+    eventually(lambda: [each["to"] for each in fleet.status().get("history", ())][-1:] == [15])
+    assert ("west", "Paused") in [(each["member"], each["reason"]) for each in fleet.status()["history"]]
     assert (west.autoscaler(), west.maximum(), west.replicas(NAME)) == (None, 0, 0)
 
     east.delete(FLEET, NAME)

@@ -82,6 +82,15 @@ def test_the_count_and_the_hpas_status_may_come_in_either_order(watched, status_
     assert found == [(2, 4, "Signal")]
 
 
+def test_a_change_in_an_hpas_first_sync_waits_for_its_first_status():
+    journal = Journal(2, USUAL, watched=True)
+    journal.saw(4, 0)
+    journal.steps[0].evidence = asks(5)
+    assert journal.settle(None, 0, 1) == []
+    journal.hpa_rescaled(Rescale(0, 2, 4), 2)
+    assert settled(journal) == [(2, 4, "Signal")]
+
+
 def test_a_watch_that_lags_behind_the_controllers_own_writes_loses_and_repeats_none():
     journal = Journal(0, USUAL, watched=True)
     for old, new in [(0, 1), (1, 0)] * 2:
