@@ -97,7 +97,7 @@ class Hpas:
         return given is not None
 
     async def wake(self, key: Key, hpa: Hpa) -> int:
-        """For an HPA that stays though nothing tends it: it would leave a workload at zero for good. Returns the count."""
+        """An HPA that nothing tends would leave a workload at zero for good. Returns the count to wake to."""
         wake = (hpa.release and hpa.release.wake) or _to_its_minimum(hpa)
         await self._releaser.wake(key.namespace, wake, only_from_zero=True)
         return wake.replicas

@@ -199,12 +199,9 @@ class AutoscalerReconciler(Reconciler):
         if stranded and not read_pause(dict(context.autoscaler.annotations), connector=False):
             for key, hpa in self._caches.hpas_of(context.stored.uid).items():
                 count = await self._hpas.wake(key, hpa)
-                if (journal := context.state.journal) and 0 in (
-                    journal.count,
-                    *(step.old for step in journal.steps[-1:]),
-                ):
+                if journal := context.state.journal:
                     journal.will_write(0, count, time.time(), cause=(NOT_READY, reason))
-                    journal.read(count, time.time(), time.time())
+                    journal.read(journal.count or count, time.time(), time.time())
 
     def _hpa_moved(self, key: Key, old: Progress, new: Progress) -> None:
         if state := self._states.get(key):

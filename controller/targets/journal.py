@@ -78,7 +78,9 @@ class Journal:
         self, old: int, new: int, now: float, *, goal: int | None = None, cause: tuple[str, str] | None = None
     ) -> None:
         last = self.claims[-1] if self.claims else None
-        again = isinstance(last, Write) and (last.old, last.new) == (old, new)
+        # A connector's order stands, and is told of on each pass until it is carried out.
+        open_order = not self.watched and all((step.old, step.new) != (old, new) for step in self.steps)
+        again = open_order and isinstance(last, Write) and (last.old, last.new) == (old, new)
         write = Write(now, old, new, new if goal is None else goal, self.grounds, cause)
         self.claims = (*(self.claims[:-1] if again else self.claims), write)[-history.KEPT :]
 

@@ -2213,6 +2213,11 @@ spec:
                   - reason
                 type: array
                 description: The last 30 changes of the count, oldest first.
+              recordedReplicas:
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+                description: The count that `history` has reached. A new leader records any other as a change.
               conditions:
                 description: How it is doing. Live values are in its Reading.
                 items:

@@ -2084,6 +2084,14 @@ spec:
                       minimum: 0
                       type: integer
                       description: Its count, when last seen.
+                    recordedReplicas:
+                      maximum: 2147483647
+                      minimum: 0
+                      type: integer
+                      description: Its part of the count that the fleet's `history` has reached.
+                    lastChange:
+                      type: integer
+                      description: The number of the last entry of its own history that the hub has seen.
                     conditions:
                       items:
                         properties:

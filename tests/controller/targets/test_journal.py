@@ -91,6 +91,16 @@ def test_a_change_in_an_hpas_first_sync_waits_for_its_first_status():
     assert settled(journal) == [(2, 4, "Signal")]
 
 
+@pytest.mark.parametrize("watched", [True, False])
+def test_the_controller_may_make_the_same_write_twice_before_the_first_is_recorded(watched):
+    journal = Journal(0, USUAL, watched)
+    for _ in range(2):
+        journal.saw(0, 0)
+        journal.will_write(0, 1, 0)
+        journal.saw(1, 0)
+    assert settled(journal) == [(0, 1, "Woken"), (1, 0, "External"), (0, 1, "Woken")]
+
+
 def test_a_watch_that_lags_behind_the_controllers_own_writes_loses_and_repeats_none():
     journal = Journal(0, USUAL, watched=True)
     for old, new in [(0, 1), (1, 0)] * 2:
