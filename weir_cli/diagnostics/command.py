@@ -1,24 +1,29 @@
-"""`weir explain`, `weir top` and `weir doctor`, which take kubectl's flags."""
+"""`weir explain`, `weir history`, `weir top` and `weir doctor`, which take kubectl's flags."""
 
 import asyncio
 import json
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from weir_cli.kubectl import Context, Everywhere, Kubeconfig, Namespace, Work, bare, completions, run
+from weir_cli.prometheus import Header, Url
 from weir_core.errors import TransientError, WeirError
 
 if TYPE_CHECKING:
+    from rich.console import RenderableType
+
     from weir_core.kube.client import Kube
+    from weir_core.kube.kinds import Document
 
 T = TypeVar("T")
 
 _REFRESH = 2.0
-_KINDS = {"job": "JobScaler", "fleet": "FleetAutoscaler"}
 
 
 def _output(text: str | None) -> str | None:
@@ -56,34 +61,77 @@ def _print(document: object, output: str) -> None:
     typer.echo(json.dumps(document, indent=2) if output == "json" else dump_yaml(document).rstrip())
 
 
+def _short_name(name: str) -> str:
+    kind, _, name = name.rpartition("/")  # as `kubectl get -o name` prints it
+    return next((f"{short}:{name}" for short in ("job", "fleet") if kind.lower().startswith(short)), name)
+
+
+Name = Annotated[
+    str,
+    typer.Argument(
+        callback=_short_name, autocompletion=_complete_names, help="The Autoscaler, job:NAME or fleet:NAME."
+    ),
+]
+
+
+def _show_each(
+    found: "list[Document]", view: "Callable[[Document], RenderableType]", output: str | None, everywhere: bool
+) -> None:
+    from weir_cli.diagnostics import views
+
+    if output:
+        _print({"items": found} if everywhere else found[0], output)
+    for index, each in enumerate(() if output else found):
+        typer.echo("\n" * bool(index), nl=False)
+        views.show(view(each))
+
+
 def explain(
-    name: Annotated[
-        str, typer.Argument(autocompletion=_complete_names, help="The Autoscaler, job:NAME or fleet:NAME.")
-    ],
+    name: Name,
+    at: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Explain a past moment: 03:00, '2030-01-31 03:00', or 2h (ago).")
+    ] = None,
+    prometheus: Url = None,
+    header: Header = None,
     namespace: Namespace = None,
     everywhere: Everywhere = False,
     context: Context = None,
     kubeconfig: Kubeconfig = None,
     output: Output = None,
 ) -> None:
-    """Say why an Autoscaler, a JobScaler or a fleet has its count."""
-    from weir_cli.diagnostics import gather, views
-
-    kind, _, name = name.rpartition("/")  # as `kubectl get -o name` prints it
-    name = next((f"{short}:{name}" for short in _KINDS if kind.lower().startswith(short)), name)
+    """Say why an Autoscaler, a JobScaler or a fleet has its count, or had it."""
+    from weir_cli.diagnostics import gather, past, past_views, views
+    from weir_cli.diagnostics.moments import parse_moment
 
     async def work(kube: "Kube", where: str) -> None:
-        found = await gather.explanations(kube, where, name) if name else []
+        if at is None:
+            found = await gather.explanations(kube, where, name) if name else []
+        else:
+            found = await past.explanations(kube, where, name, parse_moment(at, time.time()), prometheus, header)
         if not found:
-            place = f"namespace {where}; -A looks in all" if where else "any namespace"
-            short, _, bare = name.rpartition(":")
-            wanted = f"{_KINDS[short]} {bare!r}" if short in _KINDS else f"Autoscaler {name!r}"
-            raise WeirError("NotFound", f"there is no {wanted} in {place}")
-        if output:
-            _print({"items": found} if everywhere else found[0], output)
-        for index, each in enumerate(() if output else found):
-            typer.echo("\n" * bool(index), nl=False)
-            views.show(views.explanation(each, time.time()))
+            raise gather.not_found(where, name)
+        view = partial(views.explanation, now=time.time()) if at is None else past_views.moment
+        _show_each(found, view, output, everywhere)
+
+    _run(work, kubeconfig, context, namespace, everywhere)
+
+
+def history(
+    name: Name,
+    namespace: Namespace = None,
+    everywhere: Everywhere = False,
+    context: Context = None,
+    kubeconfig: Kubeconfig = None,
+    output: Output = None,
+) -> None:
+    """List and plot the last changes of a count, each with its cause."""
+    from weir_cli.diagnostics import gather, past_views
+    from weir_cli.diagnostics.changes import history_of
+
+    async def work(kube: "Kube", where: str) -> None:
+        if not (found := await gather.named(kube, where, name)):
+            raise gather.not_found(where, name)
+        _show_each([history_of(each) for each in found], past_views.history, output, everywhere)
 
     _run(work, kubeconfig, context, namespace, everywhere)
 

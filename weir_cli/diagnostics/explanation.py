@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from weir_cli.diagnostics.changes import last_change
 from weir_core.kube.kinds import Document
 from weir_core.quantity import parse_quantity
 from weir_core.resources.autoscaler import FORMULA
@@ -68,6 +69,7 @@ def explain(
         "guards": live.get("guards") or [],
         "conditions": status.get("conditions") or [],
         "current": status.get("observedGeneration") == metadata.get("generation"),
+        "lastChange": last_change(autoscaler),
         "hpa": hpa and _hpa(hpa, events),
     }
 

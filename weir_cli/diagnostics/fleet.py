@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from weir_cli.diagnostics.changes import last_change
 from weir_core.kube.kinds import Document
 
 PREFIX = "fleet:"
@@ -22,6 +23,7 @@ def explain_fleet(fleet: Document) -> Document:
         "replicas": status.get("replicas"),
         "minReplicas": status.get("minReplicas"),
         "maxReplicas": template["maxReplicas"],
+        "lastChange": last_change(fleet),
         "members": status.get("members") or [],
         "conditions": status.get("conditions") or [],
     }

@@ -8,7 +8,8 @@ from weir_core.errors import InvalidError, TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document, Key, Kind
-from weir_core.resources.job_scaler import READING_PREFIX
+
+KINDS = {"job": kinds.JOB_SCALER, "fleet": kinds.FLEET_AUTOSCALER}
 
 
 async def list_all(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document]:
@@ -26,53 +27,63 @@ async def autoscalers(kube: Kube, namespace: str, **selectors: str) -> list[Docu
 
 
 async def job_scalers(kube: Kube, namespace: str, **selectors: str) -> list[Document]:
+    return await _if_allowed(kube, kinds.JOB_SCALER, namespace, **selectors)
+
+
+async def _if_allowed(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document]:
     """None where the kind is not installed, or the user may see only Autoscalers."""
     try:
-        return await list_all(kube, kinds.JOB_SCALER, namespace, **selectors)
+        return await list_all(kube, kind, namespace, **selectors)
     except ApiError as error:
         if error.status not in (403, 404):
             raise
         return []
 
 
-async def _fleets(kube: Kube, namespace: str, name: str) -> list[Document]:
-    """Explained. A bare name may have meant an Autoscaler, so it is no error that the kind cannot be listed."""
-    own = name.removeprefix(fleet.PREFIX)
-    try:
-        found = await list_all(kube, kinds.FLEET_AUTOSCALER, namespace, fieldSelector=f"metadata.name={own}")
-    except ApiError as error:
-        if own != name or error.status not in (403, 404):
-            raise
+async def named(kube: Kube, namespace: str, name: str) -> list[Document]:
+    """The objects that `job:NAME`, `fleet:NAME` or `NAME` means. The last is an Autoscaler, or else a fleet."""
+    short, _, own = name.rpartition(":")
+    selector = f"metadata.name={own}"
+    if not own or (short and short not in KINDS):
         return []
-    if own != name and not found:
-        place = f"namespace {namespace}; -A looks in all" if namespace else "any namespace"
-        raise InvalidError("NotFound", f"there is no FleetAutoscaler {own!r} in {place}")
-    return [fleet.explain_fleet(each) for each in found]
+    if short:
+        return await list_all(kube, KINDS[short], namespace, fieldSelector=selector)
+    found = await autoscalers(kube, namespace, fieldSelector=selector)
+    return found or await _if_allowed(kube, kinds.FLEET_AUTOSCALER, namespace, fieldSelector=selector)
 
 
-async def _wanted(kube: Kube, namespace: str, name: str, labels: str) -> tuple[list[Document], list[Document]]:
-    """The Autoscalers and the JobScalers."""
-    own = name.removeprefix(READING_PREFIX)
-    selectors = {"labelSelector": labels, "fieldSelector": f"metadata.name={own}" if name else ""}
-    if own != name:
-        return [], await list_all(kube, kinds.JOB_SCALER, namespace, **selectors)
-    return await autoscalers(kube, namespace, **selectors), [] if name else await job_scalers(
-        kube, namespace, **selectors
-    )
+def not_found(namespace: str, name: str) -> InvalidError:
+    short, _, own = name.rpartition(":")
+    wanted = f"{KINDS[short].name} {own!r}" if short in KINDS else f"Autoscaler {name!r}"
+    place = f"namespace {namespace}; -A looks in all" if namespace else "any namespace"
+    return InvalidError("NotFound", f"there is no {wanted} in {place}")
+
+
+def key_of(scaler: Document) -> Key:
+    """With the name as the commands take it."""
+    prefix = next((f"{short}:" for short, kind in KINDS.items() if kind.name == scaler["kind"]), "")
+    return Key(scaler["metadata"]["namespace"], prefix + scaler["metadata"]["name"])
+
+
+async def _wanted(kube: Kube, namespace: str, name: str, labels: str) -> list[Document]:
+    if name:
+        return await named(kube, namespace, name)
+    found = await autoscalers(kube, namespace, labelSelector=labels)
+    return found + await job_scalers(kube, namespace, labelSelector=labels)
 
 
 async def explanations(kube: Kube, namespace: str, name: str = "", labels: str = "") -> list[Document]:
-    """An empty namespace is all of them. The HPA's events are read only for a name; a JobScaler's is `job:NAME`."""
-    if name.startswith(fleet.PREFIX):
-        return await _fleets(kube, namespace, name)
+    """An empty namespace is all of them. The HPA's events are read only for a name."""
     selectors = {"labelSelector": labels, "fieldSelector": f"metadata.name={name}" if name else ""}
-    (found, scalers), readings, hpas = await asyncio.gather(
+    every, readings, hpas = await asyncio.gather(
         _wanted(kube, namespace, name, labels),
         _if_possible(kube, kinds.READING, namespace, **selectors),
         _if_possible(kube, kinds.HPA, namespace, labelSelector="app.kubernetes.io/managed-by=weir"),
     )
-    if name and not found and not scalers:
-        return await _fleets(kube, namespace, name)
+    found, scalers, fleets = (
+        [each for each in every if each["kind"] == kind.name]
+        for kind in (kinds.AUTOSCALER, kinds.JOB_SCALER, kinds.FLEET_AUTOSCALER)
+    )
     by_uid = {} if isinstance(readings, str) else {reading["metadata"]["uid"]: reading for reading in readings}
     no_reading = readings if isinstance(readings, str) else "the adapter does not know it yet; check its --namespaces"
     by_key = {} if isinstance(hpas, str) else {Key.of(hpa): hpa for hpa in hpas}
@@ -86,7 +97,8 @@ async def explanations(kube: Kube, namespace: str, name: str = "", labels: str =
             events = await _if_possible(kube, kinds.EVENT, metadata["namespace"], fieldSelector=about)
         reading = by_uid.get(metadata["uid"], no_reading)
         results.append(explain(autoscaler, reading, hpa, [] if isinstance(events, str) else events))
-    return results + [explain_jobs(each, by_uid.get(each["metadata"]["uid"], no_reading)) for each in scalers]
+    results += [explain_jobs(each, by_uid.get(each["metadata"]["uid"], no_reading)) for each in scalers]
+    return results + [fleet.explain_fleet(each) for each in fleets]
 
 
 async def _if_possible(kube: Kube, kind: Kind, namespace: str, **selectors: str) -> list[Document] | str:

@@ -39,35 +39,35 @@ def live() -> Iterator[Callable[[RenderableType], None]]:
         yield lambda renderable: screen.update(renderable, refresh=True)
 
 
-def _as_text(node: Any) -> Any:
+def as_text(node: Any) -> Any:
     if isinstance(node, dict):
-        return {key: _as_text(child) for key, child in node.items()}
+        return {key: as_text(child) for key, child in node.items()}
     if isinstance(node, list | tuple):
-        return [_as_text(child) for child in node]
+        return [as_text(child) for child in node]
     return printable(node) if isinstance(node, str) else node
 
 
-def _table(*headers: str) -> Table:
+def new_table(*headers: str) -> Table:
     table = Table(box=None, pad_edge=False, padding=(0, 1), header_style="bold", show_header=any(headers))
     for header in headers:
         table.add_column(header, overflow="fold")
     return table
 
 
-def _number(value: float | None) -> str:
+def number(value: float | None) -> str:
     return "-" if value is None else f"{value:,.0f}" if value == int(value) or value >= 1000 else f"{value:.4g}"
 
 
 def _value(signal: Document) -> str:
     least = "at least " if signal.get("atLeast") else ""
-    return "unknown" if signal["error"] else f"{least}{_number(signal['value'])} {signal['unit'] or ''}".strip()
+    return "unknown" if signal["error"] else f"{least}{number(signal['value'])} {signal['unit'] or ''}".strip()
 
 
 def _target(signal: Document) -> str:
-    for kind, number in (signal["target"] or {}).items():
+    for kind, amount in (signal["target"] or {}).items():
         if kind == "maxDelay":
-            return f"within {number}"
-        return _number(number) + {"averageUtilization": " %", "averageValue": " each"}.get(kind, "")
+            return f"within {amount}"
+        return number(amount) + {"averageUtilization": " %", "averageValue": " each"}.get(kind, "")
     return "-"
 
 
@@ -89,7 +89,7 @@ def _failed(found: Document, kind: str) -> str:
 
 
 def _conditions(found: Document, now: float) -> Table:
-    conditions = _table("CONDITION", "STATUS", "FOR", "REASON", "MESSAGE")
+    conditions = new_table("CONDITION", "STATUS", "FOR", "REASON", "MESSAGE")
     for each in found["conditions"]:
         since = _ago(each["lastTransitionTime"], now)
         conditions.add_row(each["type"], each["status"], since, each["reason"], each["message"])
@@ -97,40 +97,35 @@ def _conditions(found: Document, now: float) -> Table:
 
 
 def _fleet(found: Document, now: float) -> RenderableType:
-    members = _table(*fleet.COLUMNS)
+    members = new_table(*fleet.COLUMNS)
     for row in fleet.rows(found):
         members.add_row(*row)
-    remarks = map(Text, fleet.remarks(found))
+    remarks = map(Text, (*_last_change(found, now), *fleet.remarks(found)))
     return Group(Text(fleet.title(found), "bold"), "", members, "", *remarks, "", _conditions(found, now))
 
 
 def explanation(found: Document, now: float) -> RenderableType:
-    found = _as_text(found)
+    found = as_text(found)
     if "members" in found:
         return _fleet(found, now)
     count = "has no count yet" if found["replicas"] is None else f"is at {found['replicas']}"
     if found.get("readyReplicas") is not None and found["readyReplicas"] < (found["replicas"] or 0):
         count += f", with {found['readyReplicas']} running"
-    preview = f" In Preview: Weir would set {_number(found['recommendation'])}." if found["mode"] == "Preview" else ""
+    preview = f" In Preview: Weir would set {number(found['recommendation'])}." if found["mode"] == "Preview" else ""
     title = f"Autoscaler {found['namespace']}/{found['name']}: {found['target'] or 'its target'} {count}.{preview}"
     if jobs := found.get("jobs"):
-        counts = f"{_number(found['replicas'])} unfinished Jobs, {_number(jobs['pending'])} of them pending"
+        counts = f"{number(found['replicas'])} unfinished Jobs, {number(jobs['pending'])} of them pending"
         title = f"JobScaler {found['namespace']}/{found['name'].partition(':')[2]}: {counts}."
-    signals = _table("SIGNAL", "VALUE", "AGE", "TARGET", "WISH", "")
+    signals = new_table("SIGNAL", "VALUE", "AGE", "TARGET", "WISH", "")
     for signal in found["signals"]:
         age = "-" if signal["ageSeconds"] is None else format_duration(round(signal["ageSeconds"], 1))
         mark = "<- wins" if signal["name"] == found["winner"] else ""
-        cells = (signal["name"], _value(signal), age, _target(signal), _number(signal["wish"]), mark)
+        cells = (signal["name"], _value(signal), age, _target(signal), number(signal["wish"]), mark)
         signals.add_row(*cells, style="red" if signal["error"] else None)
     parts: list[RenderableType] = [Text(title, "bold")]
     parts += ["", signals] if found["signals"] else []
-    parts += [
-        "",
-        *map(
-            Text,
-            (*_remarks(found), *_verdict(found), *_staging(found, now), *(_jobs(found) if jobs else _hpa(found, now))),
-        ),
-    ]
+    lines = (*_remarks(found), *_verdict(found), *_staging(found, now), *_last_change(found, now))
+    parts += ["", *map(Text, (*lines, *(_jobs(found) if jobs else _hpa(found))))]
     return Group(*parts, *(("", _conditions(found, now)) if found["conditions"] else ()))
 
 
@@ -158,17 +153,17 @@ def _remarks(found: Document) -> Iterator[str]:
             and not signal["name"].endswith("_forecast")
             and signal["served"] != signal["value"]
         ):
-            yield f"{signal['name']}: the HPA gets {_number(signal['served'])} in place of {_number(signal['value'])}."
+            yield f"{signal['name']}: the HPA gets {number(signal['served'])} in place of {number(signal['value'])}."
         for note in signal["notes"] or ():
             yield f"{signal['name']}: {note['message']}"
 
 
 def _sizing(signal: Document) -> str:
-    arriving = f"{_number(signal.get('arrivalRate'))} records arrive each second, and one replica"
+    arriving = f"{number(signal.get('arrivalRate'))} records arrive each second, and one replica"
     if "replicaThroughput" in signal:
-        return f"{arriving} gets through {_number(signal['replicaThroughput'])}"
+        return f"{arriving} gets through {number(signal['replicaThroughput'])}"
     if "replicaThroughputAtLeast" in signal:
-        return f"{arriving} gets through at least {_number(signal['replicaThroughputAtLeast'])}"
+        return f"{arriving} gets through at least {number(signal['replicaThroughputAtLeast'])}"
     return f"{arriving}'s throughput is not known yet"
 
 
@@ -197,9 +192,9 @@ def _staging(found: Document, now: float) -> Iterator[str]:
         if error := guard.get("error"):
             yield f"Guard {guard['name']} is unknown ({error['reason']}): {error['message']}"
         else:
-            limit = ", ".join(f"{end} {_number(number)}" for end, number in guard["limit"].items())
+            limit = ", ".join(f"{end} {number(amount)}" for end, amount in guard["limit"].items())
             side = "past" if guard["breached"] else "within"
-            yield f"Guard {guard['name']} is at {_number(guard['value'])}, {side} its limit ({limit})."
+            yield f"Guard {guard['name']} is at {number(guard['value'])}, {side} its limit ({limit})."
 
 
 def _jobs(found: Document) -> Iterator[str]:
@@ -207,16 +202,28 @@ def _jobs(found: Document) -> Iterator[str]:
     yield f"Work in flight is {which} Jobs meet the wish."
 
 
-def _hpa(found: Document, now: float) -> Iterator[str]:
+def change_in_words(change: Document) -> str:
+    """The end of a sentence that has said when."""
+    counts = "" if change["to"] is None else f", from {change['from']} to {change['to']}"
+    return f"{counts} ({change['reason']}): {change['cause']}."
+
+
+def _last_change(found: Document, now: float) -> Iterator[str]:
+    hpa = found.get("hpa")
+    if change := found["lastChange"]:
+        yield f"The count last changed {_ago(change['time'], now)} ago{change_in_words(change)}"
+    elif hpa and hpa["lastScaleTime"]:
+        detail = f": {hpa['lastRescale']}" if hpa["lastRescale"] else f", and wants {hpa['desiredReplicas']}"
+        yield f"HPA {hpa['name']} last changed the count {_ago(hpa['lastScaleTime'], now)} ago{detail}."
+    else:
+        yield "No change of the count is on record."
+
+
+def _hpa(found: Document) -> Iterator[str]:
     hpa = found["hpa"]
     if not hpa:
         yield "There is no HPA."
         return
-    if hpa["lastScaleTime"]:
-        detail = f": {hpa['lastRescale']}" if hpa["lastRescale"] else f", and wants {hpa['desiredReplicas']}"
-        yield f"HPA {hpa['name']} last changed the count {_ago(hpa['lastScaleTime'], now)} ago{detail}."
-    else:
-        yield f"HPA {hpa['name']} has never changed the count."
     remarks = [each for each in hpa["conditions"] if each["reason"] not in _UNREMARKABLE]
     for each in remarks:
         yield f"The HPA says ({each['reason']}): {each['message']}"
@@ -240,13 +247,13 @@ def top(every: Sequence[Document], *, namespaces: bool, rows: int | None = None,
     """Those in trouble come first, then the limited ones."""
     delays = any(map(_delays, every))
     headers = ("NAME", "TARGET", "REPLICAS", "WISH", "BOUNDS", "SIGNALS", *["DELAY/MAX"] * delays, "STATE")
-    table = _table(*["NAMESPACE"] * namespaces, *headers)
-    for found in _as_text(sorted(every, key=lambda found: (not trouble(found), not _limited(found)))[:rows]):
+    table = new_table(*["NAMESPACE"] * namespaces, *headers)
+    for found in as_text(sorted(every, key=lambda found: (not trouble(found), not _limited(found)))[:rows]):
         bounds = found["bounds"] and f"{found['bounds']['min']}-{found['bounds']['max']}"
         signals = ", ".join(f"{signal['name']}={_value(signal)}" for signal in found["signals"])
         state = trouble(found) or _limited(found) or ("Preview" if found["mode"] == "Preview" else "OK")
-        running = f"{_number(found['readyReplicas'])}/" if _failed(found, "ReplicasReady") else ""
-        cells = [found["name"], found["target"], running + _number(found["replicas"]), _number(found["wish"]), bounds]
+        running = f"{number(found['readyReplicas'])}/" if _failed(found, "ReplicasReady") else ""
+        cells = [found["name"], found["target"], running + number(found["replicas"]), number(found["wish"]), bounds]
         cells += [signals, *[_delays(found)] * delays]
         style = "red" if trouble(found) else "yellow" if _limited(found) else None
         table.add_row(*[found["namespace"]] * namespaces, *(cell or "-" for cell in cells), state, style=style)
@@ -263,7 +270,7 @@ def _limited(found: Document) -> str:
 
 
 def diagnosis(findings: Sequence[Finding]) -> RenderableType:
-    table = _table("", "", "")
+    table = new_table("", "", "")
     for finding in findings:
         detail = printable(finding.message) + (f"\nCure: {printable(finding.cure)}" if finding.cure else "")
         table.add_row(Text(finding.status, _STYLES[finding.status]), printable(finding.subject), detail)

@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from tests.support.commands import environment, run
-from tests.support.team import HPA, closed_address, promql
+from tests.support.team import closed_address, promql
 from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.servers("sandbox")
@@ -23,7 +23,7 @@ def limited(team):
     team.deploy()
     team.autoscale(team.backlog(90, partitions=4).signal(10))
     team.reaches(4)
-    eventually(lambda: team.status().get("replicas") == 4 and team.events(HPA))
+    eventually(lambda: team.status().get("replicas") == 4 and team.status().get("history", [{}])[-1].get("to") == 4)
     return team
 
 
@@ -34,7 +34,7 @@ def test_explain_tells_the_value_the_wish_the_limit_and_what_the_hpa_did(sandbox
     assert "Deployment/app is at 4" in text
     assert "90 records" in text
     assert "backlog wins, and wishes for 9; the partition count makes that 4." in text
-    assert "New size: 4" in text
+    assert "The count last changed" in text
     assert [found[key] for key in ("winner", "wish", "granted", "limit")] == ["backlog", 9, 4, "PartitionLimit"]
     assert (found["signals"][0]["value"], found["signals"][0]["target"]) == (90, {"averageValue": 10})
     assert found["signals"][0]["ageSeconds"] >= 0
