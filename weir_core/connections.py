@@ -104,6 +104,13 @@ class Connections:
         """For a caller who has been authorized on the Connection itself, so no grant is asked for."""
         return self._endpoint(key, self._spec(key, key.namespace))
 
+    def resolve_for_all(self, name: str) -> Endpoint:
+        """A ClusterConnection that Weir itself asks on behalf of any namespace, so no grant is asked for."""
+        key = Key("", name)
+        spec = self._spec(key, "")
+        with _as_user_of(key):
+            return self._endpoint(key, spec)
+
     def _endpoint(self, key: Key, spec: ConnectionSpec) -> Endpoint:
         if key not in self._endpoints:
             texts = self._texts(key, spec)

@@ -111,7 +111,7 @@ class History:
                 "history.clusterConnection (the adapter's --history-connection)"
             )
             raise WaitingError("NoHistoryConnection", message)
-        endpoint = self._connections.resolve_own(Key("", self._connection))
+        endpoint = self._connections.resolve_for_all(self._connection)
         if endpoint.spec.prometheus is None:
             message = f"ClusterConnection {self._connection}, which --history-connection names, is not for prometheus"
             raise WaitingError("WrongConnection", message)
