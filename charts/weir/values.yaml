@@ -186,9 +186,24 @@ serviceMonitor:
 alerts:
   enabled: false
   labels: {}
+  # Where your people read Weir's troubleshooting page. Each alert's runbook_url is this and a section's anchor.
+  troubleshootingUrl: docs/troubleshooting.md
 
 # ConfigMaps for Grafana's dashboard sidecar.
 dashboards:
   enabled: false
   labels: {grafana_dashboard: "1"}
   annotations: {}
+
+# A dashboard that reads the adapter through Grafana's Infinity plugin, with its data source and ServiceAccount.
+# Whoever may query that data source in Grafana can read the Readings of every namespace. See docs/monitoring.md.
+readingsDashboard:
+  enabled: false
+  # Where Grafana runs, and so where the token's Secret and the data source go. Empty means the release's namespace.
+  grafanaNamespace: ""
+  # The Grafana organization that gets the data source.
+  orgId: 1
+  # kube-apiserver, as Grafana reaches it.
+  apiServer: https://kubernetes.default.svc
+  # For Grafana's data source sidecar.
+  labels: {grafana_datasource: "1"}

@@ -32,7 +32,7 @@ def reading_of(catalog: Catalog, entry: Entry) -> Document:
 
 
 def _body(catalog: Catalog, entry: Entry) -> Document:
-    now, plan = time.monotonic(), entry.scaler.plan
+    now, plan, conditions = time.monotonic(), entry.scaler.plan, entry.standing.conditions
     verdicts = verdicts_of(catalog, entry, now)
     granted, limit = limited(entry, verdicts)
     wish = max((verdict.wish for verdict in verdicts.values() if verdict.wish is not None), default=None)
@@ -40,6 +40,7 @@ def _body(catalog: Catalog, entry: Entry) -> Document:
         wish = combined_wish(plan, verdicts)
     body = {
         "replicas": catalog.count(entry),
+        "readyReplicas": entry.standing.ready_replicas,
         "recommendation": entry.standing.recommendation,
         "wish": wish,
         "granted": granted,
@@ -49,6 +50,7 @@ def _body(catalog: Catalog, entry: Entry) -> Document:
         "error": None if entry.bound else {"reason": "InvalidSpec", "message": plan},
         "signals": [_signal(plan, verdict, now) for verdict in verdicts.values() if isinstance(plan, Plan)],
         "guards": [_guard(guard, result, now) for guard, result in guard_results(entry, now)] or None,
+        "conditions": [{"type": kind, "status": state, "reason": why} for kind, why, state in conditions] or None,
     }
     return _given(body)
 

@@ -18,7 +18,7 @@ RULES = {rule["alert"]: rule for rule in yaml.safe_load(FILE.read_text())["group
 
 def condition(name, kind, reason, values):
     """As two adapter replicas serve it, with a sample a minute."""
-    labels = f'namespace="shop",autoscaler="{name}",type="{kind}",reason="{reason}"'
+    labels = f'namespace="shop",autoscaler="{name}",label_team="pay",type="{kind}",reason="{reason}"'
     return [{"series": f'weir_autoscaler_condition{{{labels},pod="{pod}"}}', "values": values} for pod in "ab"]
 
 
@@ -67,7 +67,7 @@ CASES = {
 
 
 def firing(alert, name):
-    labels, rule = {"namespace": "shop", "autoscaler": name}, RULES[alert]
+    labels, rule = {"namespace": "shop", "autoscaler": name, "label_team": "pay"}, RULES[alert]
     texts = {
         key: re.sub(r"\{\{ \$labels\.(\w+) \}\}", lambda found: labels[found[1]], text)
         for key, text in rule["annotations"].items()

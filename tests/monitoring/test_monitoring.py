@@ -1,7 +1,9 @@
 """Every dashboard panel and alert rule, against the real Prometheus scraping two adapter replicas."""
 
 import json
+import re
 import time
+from datetime import datetime
 from urllib.parse import urlencode
 
 import pytest
@@ -18,7 +20,10 @@ pytestmark = pytest.mark.servers("alone")
 
 ALERTS_FILE = chart_directory() / "files/alerts.yaml"
 ALERTS = {rule["alert"]: rule["expr"] for rule in yaml.safe_load(ALERTS_FILE.read_text())["groups"][0]["rules"]}
-DASHBOARDS = [json.loads(path.read_text()) for path in sorted(chart_directory().glob("dashboards/*.json"))]
+DASHBOARDS = {
+    uid: json.loads((chart_directory() / f"dashboards/{uid}.json").read_text())
+    for uid in ("weir-autoscalers", "weir-autoscaler", "weir-health")
+}
 
 
 @pytest.fixture
@@ -26,8 +31,9 @@ def ask(sandbox, team):
     """Runs a query as Grafana would, and returns its series."""
     web = WebClient(sandbox.env["prometheus"])
 
-    def query(text, over_time=False):
+    def query(text, over_time=False, of_team=".*"):
         chosen = {"$namespace": team.namespace, "$autoscaler": "app", "$__rate_interval": "30s", "$__range": "5m"}
+        chosen |= {"$__interval": "30s", "$team": of_team}
         for variable, value in chosen.items():
             text = text.replace(variable, value)
         span = {"start": time.time() - 300, "end": time.time(), "step": 5} if over_time else {}
@@ -53,14 +59,15 @@ def test_each_panel_shows_data_that_does_not_double_and_each_alert_fires_for_its
 ):
     team.deploy(3)
     team.deploy(name="busy")
-    sized = team.backlog(0).signal(target={"maxDelay": "1h"})
+    sized = team.backlog(0).signal(target={"maxDelay": "1h", "replicaThroughput": 100})
     team.autoscale(promql(300), promql("absent(vector(1))", name="gone"), sized, mode="Preview")
     team.autoscale(promql(900), name="busy", maxReplicas=2)
+    team.patch("Autoscaler", {"metadata": {"labels": {"team": "payments"}}}, "busy")
     for index in range(20):
         team.autoscale(promql(100 * index), name=f"targetless-{index}")
     eventually(lambda: len(ask('weir_autoscaler_replicas{namespace="$namespace"}')) == 4)
 
-    panels = {(each["uid"], panel["title"]): panel for each in DASHBOARDS for panel in each["panels"]}
+    panels = {(each["uid"], panel["title"]): panel for each in DASHBOARDS.values() for panel in each["panels"]}
     for title, panel in panels.items():
         for target in panel["targets"]:
 
@@ -71,13 +78,30 @@ def test_each_panel_shows_data_that_does_not_double_and_each_alert_fires_for_its
 
             eventually(has_data)
 
-    def shown(*title):
-        return [series["value"][1] for series in ask(panels[title]["targets"][0]["expr"])]
+    def shown(*title, **chosen):
+        return [series["value"][1] for series in ask(panels[title]["targets"][0]["expr"], **chosen)]
 
     eventually(lambda: shown("weir-autoscalers", "Autoscalers") == ["22"])
-    eventually(lambda: shown("weir-autoscalers", "All replicas") == ["5"])
+    eventually(lambda: shown("weir-autoscalers", "All replicas, wanted against ready") == ["5"])
+    eventually(lambda: shown("weir-autoscalers", "Autoscalers", of_team="payments") == ["1"])
     eventually(lambda: shown("weir-autoscaler", "Unknown signals") == ["1"])
     assert shown("weir-health", "Adapter replicas") == ["2"]
+
+    for uid in ("weir-autoscalers", "weir-autoscaler"):
+        for variable in DASHBOARDS[uid]["templating"]["list"][1:]:
+            series, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
+            choice = {"team": "payments", "namespace": team.namespace, "autoscaler": "busy"}[variable["name"]]
+            assert choice in {each["metric"].get(label) for each in ask(series, of_team="payments")}
+
+        def marks_the_rescale(annotations=DASHBOARDS[uid]["annotations"]["list"]):
+            change = team.status("busy").get("history", [None])[-1]
+            assert change
+            marked = ask(annotations[0]["expr"].replace("$autoscaler", "busy"), over_time=True)
+            found = {(each["metric"]["reason"], float(each["values"][-1][1])) for each in marked}
+            assert (change["reason"], datetime.fromisoformat(change["time"]).timestamp() * 1000) in found
+            return True
+
+        eventually(marks_the_rescale)
 
     def firing():
         ours = (None, team.namespace)
@@ -87,6 +111,8 @@ def test_each_panel_shows_data_that_does_not_double_and_each_alert_fires_for_its
         return {name: len(series) for name, series in found.items() if series and name != "WeirControllerFailing"}
 
     eventually(lambda: firing() == {"WeirSignalUnknown": 1, "WeirAutoscalerNotReady": 20, "WeirAutoscalerAtCeiling": 1})
+    routed = {"namespace": team.namespace, "autoscaler": "busy", "label_team": "payments"}
+    eventually(lambda: routed in [series["metric"] for series in ask(ALERTS["WeirAutoscalerAtCeiling"])])
     try:
         for server, alert in (
             ("adapter-2", "WeirAdapterNotRedundant"),

@@ -38,17 +38,28 @@ spec:
 {{- end }}
 {{- end }}
 
+{{- /* The files are written for the label `team`. */}}
+{{- $labels := list }}
+{{- range dig "labels" list (.Values.monitoring | default dict) }}
+  {{- $labels = append $labels (printf "label_%s" (regexReplaceAll "[^A-Za-z0-9_]" . "_")) }}
+{{- end }}
+{{- $labels = $labels | default (list "label_team") }}
+
 {{- if .Values.alerts.enabled }}
+{{- $page := .Values.alerts.troubleshootingUrl | default "docs/troubleshooting.md" }}
+{{- $rules := .Files.Get "files/alerts.yaml" | replace "label_team" (join ", " $labels) }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
   {{- include "weir.extendedMetadata" (list . "alerts" .Values.alerts.labels) | nindent 2 }}
 spec:
-  {{- .Files.Get "files/alerts.yaml" | nindent 2 }}
+  {{- $rules | replace "docs/troubleshooting.md" $page | nindent 2 }}
 {{- end }}
 
-{{- if .Values.dashboards.enabled }}
+{{- $readings := dig "enabled" false (.Values.readingsDashboard | default dict) }}
+{{- if or .Values.dashboards.enabled $readings }}
+{{- $team := ternary "label_team" (first $labels) (has "label_team" $labels) }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -58,5 +69,10 @@ metadata:
   annotations: {{ toJson . }}
   {{- end }}
 data:
-  {{- (.Files.Glob "dashboards/*.json").AsConfig | nindent 2 }}
+  {{- if .Values.dashboards.enabled }}
+  {{- (.Files.Glob "dashboards/weir-{autoscaler,autoscalers,health}.json").AsConfig | replace "label_team" $team | nindent 2 }}
+  {{- end }}
+  {{- if $readings }}
+  {{- (.Files.Glob "dashboards/weir-readings.json").AsConfig | nindent 2 }}
+  {{- end }}
 {{- end }}
