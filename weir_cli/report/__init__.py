@@ -1,0 +1,1 @@
+"""`weir report`: what the Autoscalers cost and how they did, from Prometheus."""
