@@ -74,7 +74,8 @@ def test_loopback_is_refused_once_it_is_denied_and_metrics_can_be_open(sandbox, 
             path = f"{EXTERNAL}/namespaces/{team.namespace}/app.{signal}"
             eventually(lambda path=path: "AddressDenied" in adapter.get(path).text)
         page = WebClient(sandbox.weir.metrics_url("adapter-2").replace("https", "http")).get("/metrics").text
-        assert f'weir_signal_known{{autoscaler="app",namespace="{team.namespace}",signal="load"}} 0.0' in page
+        labels = f'autoscaler="app",label_team="",namespace="{team.namespace}",signal="load"'
+        assert f"weir_signal_known{{{labels}}} 0.0" in page
 
 
 def test_the_serving_certificate_rotates_without_a_restart(sandbox):
