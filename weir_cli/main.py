@@ -13,6 +13,7 @@ from weir_cli.diagnostics.command import doctor, explain, history, top
 from weir_cli.forecast.command import forecast
 from weir_cli.importing import command as importing
 from weir_cli.lag.command import lag
+from weir_cli.report.command import report
 from weir_cli.sandbox import command as sandbox
 from weir_cli.servers import command as servers
 from weir_cli.simulate.command import simulate
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # a pretty traceback can show a variable that holds a password
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (explain, history, top, doctor, demo, simulate, validate, lag, forecast):
+for command in (explain, history, top, report, doctor, demo, simulate, validate, lag, forecast):
     app.command()(command)
 for server in (servers.adapter, servers.controller, servers.uninstall):
     app.command(rich_help_panel="Servers")(server)
