@@ -77,6 +77,8 @@ def test_a_raising_waits_until_the_lowering_has_taken_effect_even_over_a_restart
         (reported(8, 8, max_reason="Paused"), False),
         (reported(4, 8, "False", "HPARefused"), False),
         (reported(8, 8, "False", "TargetNotFound"), True),
+        (reported(4, 4, "False", "ConnectionNotFound"), True),
+        (reported(5, 4, "False", "ConnectionNotFound"), False),
         (reported(None, 4), False),
     ],
 )
