@@ -81,13 +81,13 @@ class Recorder:
         report.status["recorded_replicas"] = journal.steps[0].old if journal.steps else journal.count
         if journal.steps:
             report.recheck(journal.steps[0].time + PATIENCE)
-        elif journal.grounds.ordered in (None, journal.count):
+        elif journal.goal in (None, journal.count):
             journal.decided = None
 
     async def _gather(self, context: Context, journal: Journal) -> None:
-        fresh, ordered = [step for step in journal.steps if step.evidence is None], journal.grounds.ordered
-        newly_ordered = ordered not in (None, journal.decided[0] if journal.decided else journal.count)
-        if not fresh and not newly_ordered:
+        fresh, goal = [step for step in journal.steps if step.evidence is None], journal.goal
+        new_goal = goal not in (None, journal.decided[0] if journal.decided else journal.count)
+        if not fresh and not new_goal:
             return
         evidence, spec = Evidence(), context.stored.parsed
         if not isinstance(spec, str) and needs_adapter(spec) and not self._summaries.down:
@@ -95,8 +95,8 @@ class Recorder:
             evidence = await fetch_evidence(self._kube, context.stored.key, targets)
         for step in fresh:
             step.evidence = evidence
-        if newly_ordered and ordered is not None:
-            journal.decided = ordered, evidence
+        if new_goal and goal is not None:
+            journal.decided = goal, evidence
 
     def _count_changed(self, kind: str, workload: Key, count: ReplicaCount) -> None:
         for key in self._followers.get((workload.namespace, kind, workload.name)):

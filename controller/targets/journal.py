@@ -59,8 +59,15 @@ class Journal:
     steps: tuple[Step, ...] = ()
     claims: tuple[Write | Rescale, ...] = ()
     decided: tuple[int, Evidence] | None = None
-    """The count of a proxy that is still to be reached, and the signals when it got that."""
+    """`goal`, and the signals when it was set."""
     _moved: float = -math.inf
+
+    @property
+    def goal(self) -> int | None:
+        """The count of its proxy, or else of a write of the controller's that has no entry yet."""
+        if self.grounds.ordered is not None:
+            return self.grounds.ordered
+        return next((claim.goal for claim in reversed(self.claims) if isinstance(claim, Write)), None)
 
     def saw(self, count: int, now: float, writer: str = "") -> None:
         if count != self.count:

@@ -77,7 +77,7 @@ def test_a_shared_group_through_a_cut_a_hub_outage_new_weights_and_a_removal(pla
     assert west.replicas(NAME) == 0
     fleet.shows(east="Placed")
     eventually(lambda: [each["to"] for each in fleet.status().get("history", ())][-1:] == [15])
-    assert ("west", "Paused") in [(each["member"], each["reason"]) for each in fleet.status()["history"]]
+    assert {each["member"] for each in fleet.status()["history"]} == {"east", "west"}
     assert (west.autoscaler(), west.maximum(), west.replicas(NAME)) == (None, 0, 0)
 
     east.delete(FLEET, NAME)

@@ -88,9 +88,8 @@ def test_it_stops_at_its_maximum_and_shows_that_everywhere(sandbox, team, jobs):
     assert [reading[key] for key in ("wish", "granted", "replicas", "limit")] == [7, 5, 5, "MaxReplicas"]
     assert team.reading("app")["wish"] == 2
     web = WebClient(sandbox.env["adapter_metrics"], sandbox.env["ca"], sandbox.control_plane.admin_token)
-    assert (
-        f'weir_autoscaler_replicas{{autoscaler="job:app",namespace="{team.namespace}"}} 5' in web.get("/metrics").text
-    )
+    labels = f'autoscaler="job:app",label_team="",namespace="{team.namespace}"'
+    assert f"weir_autoscaler_replicas{{{labels}}} 5" in web.get("/metrics").text
     row = team.cluster.kubectl("get", "jobscalers", "-n", team.namespace, "--no-headers").stdout.split()
     assert row[:-1] == ["app", "5", "5", "0", "True", "Watching", "AllKnown", "True"]
     text = run(sandbox, "weir", "explain", "job:app", "-n", team.namespace)

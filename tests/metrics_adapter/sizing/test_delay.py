@@ -152,4 +152,5 @@ def test_a_heap_of_work_at_zero_wakes_every_useful_replica_in_one_step(team, kaf
     team.reaches(6)
     woken = eventually(lambda: team.status().get("history"))[0]
     assert (woken["from"], woken["to"], woken["reason"]) == (0, 6, "Woken")
+    assert (woken["signal"], woken["value"], woken["target"], "delay" in woken) == ("backlog", 6000, 5, True)
     team.shows("ObjectiveMet", "NoConsumers")
