@@ -56,7 +56,8 @@ class TargetState:
 
     def hpa_moved(self, old: Progress, new: Progress, now: float) -> None:
         """The HPA reports the count that it found. If that is not the one it left, someone else wrote it."""
-        if self.journal and new.rescale and new.rescale != old.rescale:
+        # An edit of its metrics can change the last field, with no new rescale.
+        if self.journal and new.rescale and new.rescale[:-1] != (old.rescale and old.rescale[:-1]):
             self.journal.hpa_rescaled(new.rescale, now)
         if (old.current, old.last_scaled) == (new.current, new.last_scaled) or not old.reads_target:
             return
