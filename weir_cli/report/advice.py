@@ -31,10 +31,8 @@ def judge(key: Key, seconds: Mapping[str, float], peak: float, rescales: int, st
         return None
     observed = seconds["observed"]
     if seconds["flapping"] >= _FLAPPING_SHARE * observed:
-        message = (
-            f"it turned {FLAPPING_REVERSALS} times an hour or more for {format_duration(seconds['flapping'])}, "
-            f"with {rescales:,} rescales in all"
-        )
+        long = format_duration(seconds["flapping"])
+        message = f"for {long} it changed direction {FLAPPING_REVERSALS} times an hour or more ({rescales:,} rescales)"
         advice = (
             "raise behavior.scaleDown.stabilizationWindowSeconds, or idle.after if it goes to zero and back; "
             f"`weir history -n {key.namespace} {key.name}` shows what moves it"

@@ -7,7 +7,6 @@ import sys
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,12 +24,13 @@ if TYPE_CHECKING:
     from weir_core.kube.client import Kube
 
 _MOST_DAYS = 400
+_FORMATS = ("table", "json", "csv")
 
 
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
+def _format(text: str) -> str:
+    if (name := kubectl.bare(text)) not in _FORMATS:
+        raise typer.BadParameter("give table, json or csv")
+    return str(name)
 
 
 def _moment(flag: str, text: str, base: float) -> float:
@@ -97,7 +97,10 @@ def report(
     step: Annotated[
         int | None, typer.Option(parser=_step, metavar="DURATION", help="The resolution.", show_default="by the size")
     ] = None,
-    output: Annotated[Format, typer.Option("--output", "-o", help="The format.")] = Format.TABLE,
+    output: Annotated[
+        str,
+        typer.Option("--output", "-o", callback=_format, autocompletion=lambda: _FORMATS, help="table, json or csv."),
+    ] = "table",
     prometheus: Url = None,
     header: Header = None,
     context: kubectl.Context = None,
@@ -132,9 +135,9 @@ def report(
             cure = f"label the Autoscalers, and list {by} in the chart value monitoring.labels; it counts from then on"
             raise InvalidError("NoSuchLabel", f"no series of the period has {label}; {cure}")
     document = report_of(usage, by)
-    if output is Format.JSON:
+    if output == "json":
         typer.echo(json.dumps(document, indent=2))
-    elif output is Format.TABLE:
+    elif output == "table":
         typer.echo(views.to_text(document))
     else:
         typer.echo(views.to_csv(document))

@@ -71,11 +71,11 @@ def _urgency(usage: Usage, finding: Finding) -> tuple[str, float, Key]:
 
 
 def _hours(seconds: float) -> float:
-    return round(seconds / 3600, 3)
+    return round(seconds / 3600, 4)
 
 
 def _share(part: float, whole: float) -> float | None:
-    return round(part / whole, 4) if whole else None
+    return round(part / whole, 6) if whole else None
 
 
 def _figures(usage: Usage, parts: Sequence[Part], findings: dict[Key, Finding]) -> Document:

@@ -18,14 +18,16 @@ def _percent(share: float | None) -> str:
     """Only all is 100%, and only nothing is 0%."""
     if share is None:
         return "-"
-    return f"{min(max(share, 0.001), 0.999):.1%}" if 0 < share < 1 else f"{share:.0%}"
+    if share in (0, 1):
+        return f"{share:.0%}"
+    return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
 
 
 def _time(hours: float | None, share: float | None) -> str:
     if hours is None:
         return "-"
     seconds = hours * 3600
-    return f"{format_duration(seconds if hours < 1 else round(seconds / 60) * 60)} ({_percent(share)})"
+    return f"{format_duration(round(seconds) if hours < 1 else round(seconds / 60) * 60)} ({_percent(share)})"
 
 
 def _cells(name: str, row: Document) -> list[str]:

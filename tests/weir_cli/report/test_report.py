@@ -81,7 +81,7 @@ def weir(url, *flags, code=0, cluster="prod"):
 
 
 def report(url, *flags, **more):
-    return json.loads(weir(url, "-o", "json", *flags, **more).stdout)
+    return json.loads(weir(url, "-o=json", *flags, **more).stdout)
 
 
 def figures(document, *fields):
@@ -91,7 +91,7 @@ def figures(document, *fields):
 def test_replicas_restarts_gaps_and_short_lives_leave_the_figures_exact(prometheus):
     found = report(prometheus.url, "--by", "autoscaler")
 
-    assert (found["stepSeconds"], found["coverage"]) == (INTERVAL, round(23 / 24, 4))
+    assert (found["stepSeconds"], found["coverage"]) == (INTERVAL, round(23 / 24, 6))
     fields = ("observedHours", "replicaHours", "savedReplicaHours", "overObjectiveHours", "atMaximumHours", "rescales")
     assert figures(found, *fields) == {
         "shop/orders": (23, 6 * 10 + 17 * 2, 17 * 8, 1.5, 6, 5),
@@ -120,7 +120,7 @@ def test_an_autoscaler_that_changes_teams_is_split_and_counted_once(prometheus):
 
 
 def test_one_namespace_is_found_with_and_without_honor_labels(prometheus):
-    assert figures(report(prometheus.url, "-n", "shop"), "replicaHours", "coverage") == {"shop": (147, 0.9583)}
+    assert figures(report(prometheus.url, "-n", "shop"), "replicaHours", "coverage") == {"shop": (147, 0.958333)}
     assert "no Autoscaler in namespace weir-system" in weir(prometheus.url, "-n", "weir-system", code=1).stderr
 
 

@@ -32,6 +32,7 @@ def weir(*flags):
     "flag",
     [
         *("--since=", "--since=7", "--since=0", "--since=500d", "--since=9999-01-01", "--until=noon", "--by=a b"),
+        "--output=xml",
         *("--step=0", "--step=1500ms", "--match=cluster", '--match=a="b"', "--match=namespace=shop", "--header=a: b"),
     ],
 )
