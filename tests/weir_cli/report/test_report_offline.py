@@ -19,6 +19,7 @@ from weir_cli.report.queries import Size, choose_period
 from weir_cli.report.usage import State
 from weir_cli.report.views import to_csv
 from weir_core.kube.kinds import Key
+from weir_core.kube.secrets import encoded
 
 DAY = 86_400
 NOW = 20_000 * DAY
@@ -105,32 +106,41 @@ def kubeconfig(folder, port):
     return str(path)
 
 
-@pytest.mark.parametrize(
-    ("flags", "status", "expected"),
-    [
-        (["--history-connection=main"], 200, "NoData"),
-        (["--history-connection=main"], 403, "services/proxy"),
-        ([], 200, "history.clusterConnection is not set; give --prometheus"),
-    ],
-)
-def test_a_service_is_asked_through_the_api_server(tmp_path, flags, status, expected):
-    """A real API server proxies to no loopback address."""
+EMPTY = {"status": "success", "data": {"resultType": "vector", "result": []}}
+
+
+def in_cluster(folder, prometheus, more, flags=("--history-connection=main",)):
+    """The output, with a stand-in for the API server. A real one proxies to no loopback address."""
     adapter = {"metadata": {"namespace": "weir"}, "spec": {"template": {"spec": {"containers": [{"args": flags}]}}}}
     metadata = {"name": "main", "uid": "1", "creationTimestamp": "2024-01-01T00:00:00Z"}
-    answers = {
-        "/apis/apiregistration.k8s.io/v1/apiservices/v1alpha1.metrics.weir.dev": (
-            200,
-            {"spec": {"service": {"namespace": "weir"}}},
-        ),
-        "/apis/apps/v1/namespaces/weir/deployments": (200, {"metadata": {}, "items": [adapter]}),
-        "/apis/weir.dev/v1alpha1/clusterconnections/main": (
-            200,
-            {"metadata": metadata, "spec": {"prometheus": {"url": "http://prom.watch.svc.cluster.local:9090/p/"}}},
-        ),
-        "/api/v1/namespaces/watch/services/http:prom:9090/proxy/p/api/v1/query": (
-            status,
-            {"status": "success", "data": {"resultType": "vector", "result": []}},
-        ),
+    found = {
+        "/apis/apiregistration.k8s.io/v1/apiservices/v1alpha1.metrics.weir.dev": {
+            "spec": {"service": {"namespace": "weir"}}
+        },
+        "/apis/apps/v1/namespaces/weir/deployments": {"metadata": {}, "items": [adapter]},
+        "/apis/weir.dev/v1alpha1/clusterconnections/main": {"metadata": metadata, "spec": {"prometheus": prometheus}},
     }
+    answers = {path: (200, document) for path, document in found.items()} | more
     with serving(lambda _, path, __: answers[urlsplit(path).path]) as port:
-        assert expected in weir("--kubeconfig", kubeconfig(tmp_path, port)).output
+        return weir("--since=1h", "--kubeconfig", kubeconfig(folder, port)).output
+
+
+@pytest.mark.parametrize(("status", "expected"), [(200, "NoData"), (403, "services/proxy")])
+def test_a_service_is_asked_through_the_api_server(tmp_path, status, expected):
+    proxy = {"/api/v1/namespaces/watch/services/http:prom:9090/proxy/p/api/v1/query": (status, EMPTY)}
+    assert expected in in_cluster(tmp_path, {"url": "http://prom.watch.svc.cluster.local:9090/p/"}, proxy)
+
+
+def test_the_connections_login_is_read_from_its_secret(tmp_path):
+    def prometheus(_, __, ___, headers):
+        return 200 if headers["Authorization"] == "Bearer open" else 401, EMPTY
+
+    secret = {"/api/v1/namespaces/weir/secrets/login": (200, {"kind": "Secret", "data": {"token": encoded("open")}})}
+    with serving(prometheus, with_headers=True) as port:
+        for key, expected in (("token", "NoData"), ("other", "Secret login has no key 'other'")):
+            login = {"bearerToken": {"secretKeyRef": {"name": "login", "key": key}}}
+            assert expected in in_cluster(tmp_path, {"url": f"http://127.0.0.1:{port}"} | login, secret)
+
+
+def test_with_no_history_connection_the_error_names_both_cures(tmp_path):
+    assert "history.clusterConnection is not set; give --prometheus" in in_cluster(tmp_path, {}, {}, flags=())
