@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Iterable, Mapping
 
-from weir_cli.importing.conversion import Converter, Outcome, convert
-from weir_cli.importing.inventory import Inventory, Options, Wanted
 from weir_core.errors import InvalidError
+from weir_core.keda.conversion import Converter, Outcome, convert
+from weir_core.keda.inventory import Inventory, Options, Wanted
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Document, Kind, discovery_path
 from weir_core.located import Located, Place

@@ -14,8 +14,8 @@ from weir_core.errors import WeirError
 from weir_core.text import printable
 
 if TYPE_CHECKING:
-    from weir_cli.importing.conversion import Converter, Outcome
-    from weir_cli.importing.inventory import Options
+    from weir_core.keda.conversion import Converter, Outcome
+    from weir_core.keda.inventory import Options
     from weir_core.kube.client import Kube
     from weir_core.kube.kinds import Kind
     from weir_core.located import Located
@@ -55,8 +55,8 @@ def keda(
     kubeconfig: Kubeconfig = None,
 ) -> None:
     """Convert ScaledObjects, ScaledJobs and their authentications. Exits 1 if anything is not carried over."""
-    from weir_cli.importing.conversion import KEDA
-    from weir_cli.importing.inventory import Options
+    from weir_core.keda.conversion import KEDA
+    from weir_core.keda.inventory import Options
 
     assumed = {}
     for each in assume or ():
@@ -77,10 +77,12 @@ def hpa(
     kubeconfig: Kubeconfig = None,
 ) -> None:
     """Convert HPAs to Autoscalers that adopt them. Exits 1 if anything is not carried over."""
-    from weir_cli.importing.conversion import HPA
-    from weir_cli.importing.inventory import Options
+    from weir_cli.importing import hpas
+    from weir_core.keda.inventory import Options
+    from weir_core.kube import kinds
 
-    _import(_Inputs(files or [], from_cluster, namespace, everywhere, context, kubeconfig), HPA, Options(preview))
+    inputs = _Inputs(files or [], from_cluster, namespace, everywhere, context, kubeconfig)
+    _import(inputs, {kinds.HPA: hpas.convert}, Options(preview))
 
 
 def _fail(message: str) -> NoReturn:
@@ -89,10 +91,10 @@ def _fail(message: str) -> NoReturn:
 
 
 def _import(inputs: _Inputs, converters: Mapping["Kind", "Converter"], options: "Options") -> None:
-    from weir_cli.importing.conversion import convert
-    from weir_cli.importing.inventory import Inventory
-    from weir_cli.importing.output import is_namespace
     from weir_cli.manifests import read_manifests
+    from weir_core.keda.conversion import convert
+    from weir_core.keda.inventory import Inventory
+    from weir_core.keda.output import is_namespace
 
     if not inputs.files and not inputs.from_cluster:
         _fail("give files, directories, - for standard input, or --from-cluster")
@@ -136,8 +138,8 @@ async def _with_cluster(
     namespace: str,
 ) -> "Outcome":
     from weir_cli.importing import cluster
-    from weir_cli.importing.conversion import KEDA
-    from weir_cli.importing.inventory import Inventory
+    from weir_core.keda.conversion import KEDA
+    from weir_core.keda.inventory import Inventory
 
     inventory = Inventory(namespace)
     if not inputs.files:

@@ -4,11 +4,11 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from weir_cli.importing import native
-from weir_cli.importing.connections import Use
-from weir_cli.importing.environment import Context
-from weir_cli.importing.fields import Field, Item, Report
-from weir_cli.importing.output import carried, resource, scale_target
+from weir_core.keda import native
+from weir_core.keda.connections import Use
+from weir_core.keda.environment import Context
+from weir_core.keda.fields import Field, Item, Report
+from weir_core.keda.output import carried, resource, scale_target
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.declaration import Json

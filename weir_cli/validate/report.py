@@ -7,11 +7,11 @@ from typing import Any
 
 from weir_cli.validate.across import LAST_APPLIED, findings_across
 from weir_cli.validate.findings import Finding
-from weir_cli.validate.job_spec import job_spec_faults
 from weir_cli.validate.rules import rule_findings
 from weir_core.checks import MAX_ANNOTATION_BYTES, faults_of, is_weir
 from weir_core.documents import Fault, FileError, Located
 from weir_core.errors import InvalidError
+from weir_core.resources.job_spec import job_spec_faults
 
 
 @dataclass

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from weir_cli.importing.command import app
-from weir_cli.importing.formulas import translate
 from weir_core.formula import compile_formula
+from weir_core.keda.formulas import translate
 
 BILLING = Path(__file__).parents[3] / "examples/keda/billing.yml"
 

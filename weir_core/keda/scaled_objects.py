@@ -2,16 +2,16 @@
 
 import math
 
-from weir_cli.importing import native
-from weir_cli.importing.connections import Use
-from weir_cli.importing.environment import Context, Environment
-from weir_cli.importing.fields import Field, Item, Report
-from weir_cli.importing.formulas import translate
-from weir_cli.importing.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
-from weir_cli.importing.output import carried, resource, scale_target
-from weir_cli.importing.triggers import POLLING_INTERVAL, Converted, convert_triggers, target_key
-from weir_cli.importing.waking import can_wake
 from weir_core.duration import format_duration
+from weir_core.keda import native
+from weir_core.keda.connections import Use
+from weir_core.keda.environment import Context, Environment
+from weir_core.keda.fields import Field, Item, Report
+from weir_core.keda.formulas import translate
+from weir_core.keda.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
+from weir_core.keda.output import carried, resource, scale_target
+from weir_core.keda.triggers import POLLING_INTERVAL, Converted, convert_triggers, target_key
+from weir_core.keda.waking import can_wake
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.declaration import Json

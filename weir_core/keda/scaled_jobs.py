@@ -3,18 +3,18 @@
 import copy
 import math
 
-from weir_cli.importing.connections import Use
-from weir_cli.importing.environment import Context, Environment
-from weir_cli.importing.fields import Field, Item, Report
-from weir_cli.importing.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
-from weir_cli.importing.output import carried, resource
-from weir_cli.importing.triggers import Converted, convert_triggers
-from weir_cli.validate.job_spec import job_spec_faults
 from weir_core.errors import InvalidError
+from weir_core.keda.connections import Use
+from weir_core.keda.environment import Context, Environment
+from weir_core.keda.fields import Field, Item, Report
+from weir_core.keda.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
+from weir_core.keda.output import carried, resource
+from weir_core.keda.triggers import Converted, convert_triggers
 from weir_core.kube import kinds
 from weir_core.resources.crds import LONG_JOB_SCALER_NAME
 from weir_core.resources.declaration import Json
 from weir_core.resources.job_scaler import JobScalerSpec
+from weir_core.resources.job_spec import job_spec_faults
 from weir_core.resources.signal import Signal
 from weir_core.resources.stored import without_nulls
 

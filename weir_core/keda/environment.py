@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from weir_cli.importing.fields import Field, Item, Report
-from weir_cli.importing.inventory import Inventory, Options
+from weir_core.keda.fields import Field, Item, Report
+from weir_core.keda.inventory import Inventory, Options
 from weir_core.sources.keda.settings import Given
 
 NOT_AT_HAND = "is not among the inputs; add it, or use --from-cluster"

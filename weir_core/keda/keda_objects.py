@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from weir_cli.importing.connections import Use
-from weir_cli.importing.fields import Field, Item, Report
-from weir_cli.importing.triggers import Converted
+from weir_core.keda.connections import Use
+from weir_core.keda.fields import Field, Item, Report
+from weir_core.keda.triggers import Converted
 
 PAUSED = "autoscaling.keda.sh/paused"
 

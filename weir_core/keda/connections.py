@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from weir_cli.importing.fields import Field
-from weir_cli.importing.output import dns_label, faults_in
+from weir_core.keda.fields import Field
+from weir_core.keda.output import dns_label, faults_in
 from weir_core.kube import kinds
 from weir_core.resources.connection import ClusterConnectionSpec
 from weir_core.resources.declaration import Json

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 from typing import Any
 
-from weir_cli.importing.fields import Field, Item, Report
+from weir_core.keda.fields import Field, Item, Report
 from weir_core.kube.kinds import Kind
 from weir_core.resources.base import Model
 from weir_core.resources.declaration import Json

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from weir_cli.importing import authentication, hpas, scaled_jobs, scaled_objects
-from weir_cli.importing.connections import Use, secrets_of, share
-from weir_cli.importing.environment import Context
-from weir_cli.importing.fields import Item, Report
-from weir_cli.importing.inventory import Inventory, Options
-from weir_cli.importing.output import check_identity
+from weir_core.keda import authentication, scaled_jobs, scaled_objects
+from weir_core.keda.connections import Use, secrets_of, share
+from weir_core.keda.environment import Context
+from weir_core.keda.fields import Item, Report
+from weir_core.keda.inventory import Inventory, Options
+from weir_core.keda.output import check_identity
 from weir_core.kube.kinds import Kind
 from weir_core.located import did_you_mean
 from weir_core.resources.declaration import Json
@@ -22,9 +22,6 @@ Converter = Callable[[Item, Context], tuple[Json, list[Use]] | None]
 KEDA: Mapping[Kind, Converter] = {
     Kind("keda.sh/v1alpha1", "ScaledObject", "scaledobjects"): scaled_objects.convert,
     Kind("keda.sh/v1alpha1", "ScaledJob", "scaledjobs"): scaled_jobs.convert,
-}
-HPA: Mapping[Kind, Converter] = {
-    Kind("autoscaling/v2", "HorizontalPodAutoscaler", "horizontalpodautoscalers"): hpas.convert
 }
 
 

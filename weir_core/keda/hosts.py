@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from weir_cli.importing.environment import Context
-from weir_cli.importing.fields import Field
+from weir_core.keda.environment import Context
+from weir_core.keda.fields import Field
 from weir_core.resources.declaration import Json
 
 _ADDRESS_KEY = re.compile(r"url|\w+Url|address|addresses|host|servers|bootstrapServers")

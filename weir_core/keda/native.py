@@ -1,6 +1,6 @@
 """An HPA's `behavior` and metrics, from every version of the API, as autoscaling/v2 writes them."""
 
-from weir_cli.importing.fields import Field, Report
+from weir_core.keda.fields import Field, Report
 from weir_core.resources.declaration import Json
 
 _SOURCES = {

@@ -2,8 +2,8 @@
 
 import re
 
-from weir_cli.importing.fields import Report
-from weir_cli.importing.triggers import Converted
+from weir_core.keda.fields import Report
+from weir_core.keda.triggers import Converted
 
 _OR_ZERO = re.compile(r"(?i)\bor\s+(on\s*\(\s*\)\s*)?vector\s*\(\s*0\s*\)")
 _POD_LABELS = "pod|pod_name|kubernetes_pod_name|container|job|app|app_kubernetes_io_name"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from weir_cli.importing.fields import Item
+from weir_core.keda.fields import Item
 from weir_core.located import Located
 
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from weir_cli.importing import hosts, native
-from weir_cli.importing.authentication import authenticate
-from weir_cli.importing.connections import Use, use
-from weir_cli.importing.environment import Context, Environment
-from weir_cli.importing.fields import Field, Report, number
-from weir_cli.importing.output import dns_label, faults_in
 from weir_core.cron import window
 from weir_core.duration import format_duration
+from weir_core.keda import hosts, native
+from weir_core.keda.authentication import authenticate
+from weir_core.keda.connections import Use, use
+from weir_core.keda.environment import Context, Environment
+from weir_core.keda.fields import Field, Report, number
+from weir_core.keda.output import dns_label, faults_in
 from weir_core.located import did_you_mean
 from weir_core.resources.autoscaler import FORMULA
 from weir_core.resources.declaration import Json

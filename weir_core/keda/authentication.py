@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from weir_cli.importing.environment import NOT_AT_HAND, Context, Environment
-from weir_cli.importing.fields import Field
+from weir_core.keda.environment import NOT_AT_HAND, Context, Environment
+from weir_core.keda.fields import Field
 from weir_core.sources.keda.settings import Given
 
 KINDS = ("TriggerAuthentication", "ClusterTriggerAuthentication")
