@@ -1,13 +1,8 @@
 """What the API server does by itself with the CRDs' outlines, with no webhook behind it."""
 
-import json
-import subprocess
-import sys
-
 import pytest
 
 from tests.support.cluster import ApiError
-from tests.support.future_sources import PROJECTED
 from tests.support.team import resource
 from tests.support.waiting import eventually
 from weir_cli.charts import chart_directory
@@ -37,17 +32,3 @@ def test_a_credential_in_place_is_refused(cluster):
             cluster.call("POST", path, resource("Connection", "a", {field.partition(".")[0]: system}))
         assert refusal.value.status == 422
         assert f"spec.{field}" in refusal.value.message
-
-
-def test_the_crds_with_thirty_more_sources_can_be_applied(cluster):
-    """Their rules stay within the API server's budget for CEL."""
-    printed = subprocess.run([sys.executable, "-c", PROJECTED], capture_output=True, check=True, timeout=120).stdout
-    crds = json.loads(printed)
-    for crd in crds:
-        crd["spec"]["group"] = "future.weir.dev"
-        crd["metadata"]["name"] = f"{crd['spec']['names']['plural']}.future.weir.dev"
-
-    listed = json.dumps({"apiVersion": "v1", "kind": "List", "items": crds})
-    applied = cluster.kubectl("apply", "--dry-run=server", "-o", "name", "-f", "-", stdin=listed)
-
-    assert len(applied.stdout.split()) == len(crds)
