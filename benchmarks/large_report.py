@@ -46,14 +46,18 @@ def main():
     parser.add_argument("--autoscalers", type=int, default=5000)
     parser.add_argument("--days", type=int, default=30)
     parser.add_argument("--interval", type=int, default=900, help="the seconds between two scrapes")
+    parser.add_argument("--step", default="15m", help="by default the one that 5,000 Autoscalers over 30 days get")
     given = parser.parse_args()
     # Compacting a month into blocks would take longer than all the rest.
     flags = [f"--storage.tsdb.{end}-block-duration=1y" for end in ("min", "max")]
     with tempfile.TemporaryDirectory() as folder, Backfilled(Path(folder), *flags) as server:
         fill(server, given.autoscalers, given.days, given.interval)
-        print("filled", flush=True)
         command = [sys.executable, "-m", "weir_cli", "report", "--prometheus", server.url, "--by=team", "-o", "json"]
-        command += [f"--since={given.days}d", f"--until={format_time(START + given.days * DAY)}"]
+        command += [
+            f"--step={given.step}",
+            f"--since={given.days}d",
+            f"--until={format_time(START + given.days * DAY)}",
+        ]
         began = time.monotonic()
         report = json.loads(subprocess.check_output(command))
         seconds, memory = time.monotonic() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
