@@ -3,7 +3,7 @@
 from typing import Literal
 
 from weir_core.resources.base import Field
-from weir_core.settings import ListenAddress, Names, Seconds, SelectorText, ServerSettings
+from weir_core.settings import FieldSelectorText, ListenAddress, Names, Seconds, SelectorText, ServerSettings
 
 
 class ControllerSettings(ServerSettings):
@@ -11,6 +11,8 @@ class ControllerSettings(ServerSettings):
     """The API that Weir's HPAs read. With none it makes no HPAs, and allows only Preview."""
     label_selector: SelectorText = ""
     """Handle only the Autoscalers and JobScalers with these labels."""
+    field_selector: FieldSelectorText = ""
+    """Handle only those with these fields, like metadata.namespace!=kube-system."""
     concurrency: int = Field(16, ge=1, le=256)
     """How many Autoscalers are reconciled at once."""
     kube_api_qps: float = Field(400, gt=0)
@@ -61,4 +63,5 @@ class ControllerSettings(ServerSettings):
     @property
     def selection(self) -> dict[str, str]:
         """The parameters of a list of the objects that this controller handles."""
-        return {"labelSelector": self.label_selector} if self.label_selector else {}
+        given = {"labelSelector": self.label_selector, "fieldSelector": self.field_selector}
+        return {name: text for name, text in given.items() if text}

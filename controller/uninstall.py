@@ -88,25 +88,27 @@ class _Cleanup:
         self._failures = 0
         self._uids: set[str] = set()
         self._targets: set[tuple[str, str]] = set()
-        """Those of the Autoscalers, by namespace and KIND/NAME. Under a label selector, others are not touched."""
+        """Those of the Autoscalers, by namespace and KIND/NAME. Under a selector, others are not touched."""
 
     async def run(self) -> None:
-        selector = self._settings.label_selector
-        await self._each(kinds.AUTOSCALER, self._retire_autoscaler, selector)
+        selection = self._settings.selection
+        await self._each(kinds.AUTOSCALER, self._retire_autoscaler, selection)
         for kind in (kinds.JOB_SCALER, kinds.FLEET_AUTOSCALER):
-            await self._each(kind, partial(self._retire, kind), selector)
+            await self._each(kind, partial(self._retire, kind), selection)
         # No new pod may get the gate by the time that workloads are raised.
         await _retried(self._stop_adding_gates)
         for kind in (kinds.DEPLOYMENT, kinds.STATEFUL_SET):
             await self._each(kind, partial(self._remove_gate, kind))
         await self._each(kinds.HPA, self._release)
         await self._each(kinds.SCALE_PROXY, partial(self._delete, kinds.SCALE_PROXY))
-        await self._each(kinds.CRON_JOB, partial(self._delete, kinds.CRON_JOB), JOB_LABEL)
+        await self._each(kinds.CRON_JOB, partial(self._delete, kinds.CRON_JOB), {"labelSelector": JOB_LABEL})
         await self._each(kinds.POD, self._open_gate)
         if self._failures:
             raise TransientError("APIError", f"{self._failures} objects could not be changed; see the lines above")
 
-    async def _each(self, kind: Kind, undo: Callable[[Document], Awaitable[None]], selector: str = "") -> None:
+    async def _each(
+        self, kind: Kind, undo: Callable[[Document], Awaitable[None]], selection: dict[str, str] | None = None
+    ) -> None:
         async def one(document: Document) -> None:
             try:
                 async with self._slots:
@@ -116,17 +118,17 @@ class _Cleanup:
                 log.error("%s %s: %s", kind.name, Key.of(document), error)
 
         async def pages(namespace: str) -> None:
-            async for page in self._kube.pages(kind.path(namespace), {"labelSelector": selector}, timeout=60):
+            async for page in self._kube.pages(kind.path(namespace), selection or {}, timeout=60):
                 await asyncio.gather(*map(one, page["items"] or ()))
 
         for namespace in self._settings.namespaces or [""]:
             await _retried(partial(pages, namespace))
 
     def _owns(self, uid: str) -> bool:
-        return not self._settings.label_selector or uid in self._uids
+        return not self._settings.selection or uid in self._uids
 
     def _scales(self, namespace: str, workload: str) -> bool:
-        return not self._settings.label_selector or (namespace, workload) in self._targets
+        return not self._settings.selection or (namespace, workload) in self._targets
 
     async def _retire_autoscaler(self, autoscaler: Document) -> None:
         self._uids.add(autoscaler["metadata"]["uid"])

@@ -1,12 +1,18 @@
-"""Logging to standard error, as text or as one JSON object a line."""
+"""Logging to standard error and to a file, as text or as one JSON object a line."""
 
 import json
 import logging
+import time
 from datetime import UTC, datetime
+from logging.handlers import TimedRotatingFileHandler
+from pathlib import Path
 
+from weir_core.errors import InvalidError
 from weir_core.text import printable
 
 _OWN = ("controller", "metrics_adapter", "weir_core")
+_FILES = 7
+"""How many files cover the age that is kept."""
 
 
 class _Formatter(logging.Formatter):
@@ -29,11 +35,28 @@ class _Formatter(logging.Formatter):
         return f"{when} {record.levelname:7} {record.name}: {lines}"
 
 
-def configure_logging(level: str, log_format: str) -> None:
+class _LogFile(TimedRotatingFileHandler):
+    """Deletes by age. The standard one keeps a number of files, which for a quiet server go back much further."""
+
+    def __init__(self, path: Path, max_age: float) -> None:
+        super().__init__(path, "S", max(round(max_age / _FILES), 1), _FILES, encoding="utf-8", utc=True)
+        self._max_age = max_age
+
+    def getFilesToDelete(self) -> list[str]:  # noqa: N802
+        path, oldest = Path(self.baseFilename), time.time() - self._max_age
+        rotated = (each for each in path.parent.iterdir() if each.stem == path.name)
+        return [str(each) for each in rotated if self.extMatch.match(each.suffix[1:]) and each.stat().st_mtime < oldest]
+
+
+def configure_logging(level: str, log_format: str, file: Path | None, max_age: float) -> None:
     """`level` applies to Weir alone. Libraries stay at WARNING, because some log credentials below it."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter(log_format == "json"))
-    logging.basicConfig(level=logging.ERROR if level == "error" else logging.WARNING, handlers=[handler], force=True)
+    try:
+        handlers: list[logging.Handler] = [logging.StreamHandler(), *([_LogFile(file, max_age)] if file else ())]
+    except OSError as error:
+        raise InvalidError("InvalidSetting", f"--log-file: cannot write {file}: {error.strerror}") from None
+    for handler in handlers:
+        handler.setFormatter(_Formatter(log_format == "json"))
+    logging.basicConfig(level=logging.ERROR if level == "error" else logging.WARNING, handlers=handlers, force=True)
     logging.captureWarnings(True)
     for name in _OWN:
         logging.getLogger(name).setLevel(level.upper())

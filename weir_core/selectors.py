@@ -1,4 +1,4 @@
-"""Label selectors in their text form, with the grammar of Kubernetes' apimachinery."""
+"""Label and field selectors in their text form, with the grammar of Kubernetes' apimachinery."""
 
 import re
 from collections.abc import Mapping
@@ -13,6 +13,7 @@ _TOKEN = re.compile(r"!=|==|[!=(),<>]|[^ \t\r\n!=(),<>]+")
 _SYMBOLS = frozenset({"!=", "==", "!", "=", "(", ")", ",", "<", ">"})
 _NAME = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _PREFIX = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
+_FIELD_TERM = re.compile(r"\s*(metadata\.name(?:space)?)\s*(!=|==?)\s*([-a-z0-9.]+)\s*")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,19}")
 _OPERATORS: dict[str, Operator] = {
     "=": "In",
@@ -77,6 +78,14 @@ class Selector:
 
     def __str__(self) -> str:
         return ",".join(map(str, self.requirements))
+
+
+def parse_field_selector(text: str) -> Selector:
+    """As far as the API server takes one for a custom resource. Its keys are the fields' paths. Raises ValueError."""
+    terms = [_FIELD_TERM.fullmatch(term) for term in text.split(",") if text.strip()]
+    if not all(terms):
+        raise ValueError("takes only metadata.name and metadata.namespace, each with = or != and a name")
+    return Selector(tuple(Requirement(term[1], _OPERATORS[term[2]], (term[3],)) for term in terms if term))
 
 
 def parse_selector(text: str) -> Selector:

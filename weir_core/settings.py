@@ -11,7 +11,7 @@ from weir_core.duration import parse_duration
 from weir_core.errors import InvalidError
 from weir_core.kube.kinds import POD_NAMESPACE
 from weir_core.net.addresses import AddressPolicy
-from weir_core.selectors import parse_selector
+from weir_core.selectors import parse_field_selector, parse_selector
 from weir_core.series import check_series_labels
 
 
@@ -40,6 +40,10 @@ def _selector(text: str) -> str:
     return str(parse_selector(text))
 
 
+def _field_selector(text: str) -> str:
+    return str(parse_field_selector(text))
+
+
 def _own_namespace() -> str:
     return POD_NAMESPACE.read_text().strip() if POD_NAMESPACE.exists() else "weir-system"
 
@@ -50,6 +54,7 @@ SeriesLabels = Annotated[Names, AfterValidator(check_series_labels)]
 Cidrs = Annotated[list[Annotated[str, AfterValidator(_cidr)]], NoDecode, BeforeValidator(_split)]
 Seconds = Annotated[float, BeforeValidator(parse_duration), Field(gt=0)]
 SelectorText = Annotated[str, AfterValidator(_selector)]
+FieldSelectorText = Annotated[str, AfterValidator(_field_selector)]
 
 
 class ServerSettings(BaseSettings):
@@ -73,6 +78,10 @@ class ServerSettings(BaseSettings):
     """The least severe level to log."""
     log_format: Literal["text", "json"] = "text"
     """How to write the log."""
+    log_file: Path | None = None
+    """Write the log to this file too. Each replica needs its own."""
+    log_max_age: Seconds = Field("168h")  # type: ignore[assignment]
+    """How long to keep it. The file is rotated after a seventh of this, and older ones are deleted."""
 
     @classmethod
     def load(cls, flags: dict[str, object]) -> Self:

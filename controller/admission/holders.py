@@ -15,7 +15,7 @@ from weir_core.kube import kinds
 from weir_core.kube.kinds import Key
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.stored import Stored
-from weir_core.selectors import parse_selector
+from weir_core.selectors import parse_field_selector, parse_selector
 
 
 class Conflict(NamedTuple):
@@ -29,6 +29,7 @@ class Holders:
         self._caches = caches
         self._namespaces = settings.namespaces
         self._selector = parse_selector(settings.label_selector)
+        self._field_selector = parse_field_selector(settings.field_selector)
 
     @property
     def synced(self) -> bool:
@@ -37,7 +38,9 @@ class Holders:
     def conflict(self, autoscaler: Stored[AutoscalerSpec]) -> Conflict | None:
         """For one that is not in Preview. None also if it is another controller's."""
         namespace, ref = autoscaler.key.namespace, autoscaler.spec.scale_target_ref
-        if (self._namespaces and namespace not in self._namespaces) or not self._selector.matches(autoscaler.labels):
+        fields = {"metadata.namespace": namespace, "metadata.name": autoscaler.key.name}
+        selected = self._selector.matches(autoscaler.labels) and self._field_selector.matches(fields)
+        if (self._namespaces and namespace not in self._namespaces) or not selected:
             return None
         wanted = self._wanted(namespace, autoscaler.spec)
         hpas = list(self._caches.hpas_on(namespace, TargetRef.of(ref.to_json())).values()) if ref else []

@@ -98,7 +98,7 @@ def _run(
         given = {name: value for name, value in flags.items() if value not in (None, [])}
         idle = _take_foreign(given)
         settings = model.load(given)
-        configure_logging(settings.log_level, settings.log_format)
+        configure_logging(settings.log_level, settings.log_format, settings.log_file, settings.log_max_age)
         if idle:
             log.warning("these flags have no effect in Weir: %s", ", ".join(idle))
         run_process(partial(serve, settings))

@@ -44,7 +44,7 @@ class GateReconciler(Reconciler):
         self.enabled = settings.enable_cutoff
         self._kube = kube
         self._caches = caches
-        self._shared_with_others = bool(settings.label_selector)
+        self._shared_with_others = bool(settings.selection)
         self._cut: Index[Key] = Index()
         """Pods, by the Autoscaler that cut them off."""
         self._stalled: set[Key] = set()

@@ -49,19 +49,23 @@ def test_with_the_custom_api_workloads_and_connectors_scale_by_object_metrics(sa
         team.reaches(3)
 
 
-def test_the_controller_keeps_to_its_namespaces_and_labels_and_logs_json(sandbox, team, cluster, kafka, make_namespace):
+def test_the_controller_keeps_to_its_selection_and_logs_json(sandbox, team, cluster, kafka, make_namespace, tmp_path):
     other = Team(cluster, kafka, make_namespace())
     flags = ("--namespaces", team.namespace, "--label-selector", "shard in (a)", "--log-format", "json")
+    flags += ("--field-selector", "metadata.name!=unnamed", "--log-file", str(tmp_path / "log"))
+    scalers = ((other, "app", "a"), (team, "unlabelled", "b"), (team, "unnamed", "a"), (team, "app", "a"))
 
     with restarted(sandbox, "controller", *flags):
-        for each, name, shard in ((other, "app", "a"), (team, "unlabelled", "b"), (team, "app", "a")):
+        for each, name, shard in scalers:
             each.deploy(name=name)
             each.autoscale(promql(200), name=name)
             each.patch("Autoscaler", {"metadata": {"labels": {"shard": shard}}}, name)
         team.reaches(2)
 
-        assert (other.status(), team.status("unlabelled")) == ({}, {})
-        assert json.loads(sandbox.log("controller").splitlines()[-1]).keys() == {"time", "level", "logger", "msg"}
+        assert (other.status(), team.status("unlabelled"), team.status("unnamed")) == ({}, {}, {})
+        first = (tmp_path / "log").read_text().splitlines()[0]
+        assert json.loads(first).keys() == {"time", "level", "logger", "msg"}
+        assert first in sandbox.log("controller")
 
 
 def test_loopback_is_refused_once_it_is_denied_and_metrics_can_be_open(sandbox, team):
