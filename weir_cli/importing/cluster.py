@@ -5,16 +5,12 @@ from collections.abc import Iterable, Mapping
 
 from weir_core.errors import InvalidError
 from weir_core.keda.conversion import Converter, Outcome, convert
-from weir_core.keda.inventory import Inventory, Options, Wanted
+from weir_core.keda.inventory import Inventory, Options, Wanted, from_cluster
 from weir_core.kube.client import ApiError, Kube
-from weir_core.kube.kinds import Document, Kind, discovery_path
-from weir_core.located import Located, Place
+from weir_core.kube.kinds import Kind, discovery_path
+from weir_core.located import Located
 
 _AT_ONCE = 16
-
-
-def _located(kind: Kind, document: Document) -> Located:
-    return Located({"apiVersion": kind.api_version, "kind": kind.name} | document, "cluster", Place(0))
 
 
 async def list_all(kube: Kube, wanted: Iterable[Kind], namespace: str) -> list[Located]:
@@ -22,7 +18,7 @@ async def list_all(kube: Kube, wanted: Iterable[Kind], namespace: str) -> list[L
     found: list[Located] = []
     for index, kind in enumerate(wanted):
         try:
-            found += [_located(kind, item) async for item in kube.list(kind.path(namespace))]
+            found += [from_cluster(kind.api_version, kind.name, item) async for item in kube.list(kind.path(namespace))]
         except ApiError as error:
             if error.status != 404:
                 raise
@@ -60,7 +56,7 @@ async def convert_with(
             return []
         kind = Kind(wanted.api_version, wanted.kind, plural)
         document = await kube.find(kind.path(wanted.namespace, wanted.name))
-        return [_located(kind, document)] if document else []
+        return [from_cluster(kind.api_version, kind.name, document)] if document else []
 
     while True:
         outcome = convert(inventory, converters, options)

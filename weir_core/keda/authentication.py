@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from weir_core.keda.environment import NOT_AT_HAND, Context, Environment
+from weir_core.keda.environment import Context, Environment
 from weir_core.keda.fields import Field
 from weir_core.sources.keda.settings import Given
 
@@ -26,7 +26,7 @@ def authenticate(ref: Field, environment: Environment) -> tuple[dict[str, Given]
         ref["kind"].refuse(f"must be {' or '.join(KINDS)}")
     cluster = kind == KINDS[1]
     found = context.inventory.find("keda.sh/v1alpha1", kind, "" if cluster else ref.item.namespace, name)
-    spec = found["spec"] if found else ref.refuse(f"{kind} {name} {NOT_AT_HAND}")
+    spec = found["spec"] if found else ref.refuse(f"{kind} {name} {context.absent}")
     known = ("podIdentity", "env", "filePath", "boundServiceAccountToken", "oauth2", *_HOLDERS, *_STORES)
     context.report.others(spec, known)
     if spec["filePath"]:

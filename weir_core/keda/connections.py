@@ -24,20 +24,26 @@ class Use:
     cluster: bool
     ref: Json = field(default_factory=lambda: {"name": "unnamed"})
     """The signal's `connectionRef`, which `share` fills in."""
+    privileged: bool = False
+    """It needs more than a plain Connection may do, and not only another namespace's Secret."""
+    authentication: str = ""
+    """The ClusterTriggerAuthentication that it draws on, if any."""
 
 
-def use(trigger: Field, spec: Json, *, cluster_only: bool) -> Use:
+def use(trigger: Field, spec: Json, *, privileged: bool, live: bool) -> Use:
     """A reference to another namespace, as of a ClusterTriggerAuthentication, also takes a ClusterConnection."""
     spec, namespace = without_nulls(spec), trigger.item.namespace
-    if faults := faults_in(ClusterConnectionSpec, spec):
+    if faults := faults_in(ClusterConnectionSpec, spec, quote=not live):
         trigger.refuse(f"its Connection would be invalid: {faults}")
     references = [*_under(spec, "secretKeyRef"), *_under(spec, "configMapKeyRef")]
-    cluster = cluster_only or any("namespace" in reference for reference in references)
+    named = trigger["authenticationRef"]
+    shared = named["name"].text() if named["kind"].text().startswith("Cluster") else ""
+    cluster = privileged or bool(live and shared) or any("namespace" in reference for reference in references)
     if cluster and not namespace:
         trigger.refuse("it needs a ClusterConnection, which must name the namespace that may use it; give one with -n")
     for reference in references if cluster else ():
         reference.setdefault("namespace", namespace)
-    return Use(namespace, spec, cluster)
+    return Use(namespace, spec, cluster, privileged=privileged, authentication=shared)
 
 
 def share(uses: Iterable[Use]) -> list[Json]:
@@ -49,14 +55,17 @@ def share(uses: Iterable[Use]) -> list[Json]:
     for (cluster, namespace, _), group in groups.items():
         spec, kind = group[0].spec, kinds.CLUSTER_CONNECTION if cluster else kinds.CONNECTION
         if cluster:
-            names = sorted({each.namespace for each in group})
-            among = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": names}
-            spec = spec | {"allow": [{"namespaceSelector": {"matchExpressions": [among]}}]}
+            spec = allowing(spec, {each.namespace for each in group})
         metadata = {"name": _name(spec)} | ({"namespace": namespace} if namespace else {})
         for each in group:
             each.ref.update({"name": metadata["name"]} | ({"kind": kind.name} if cluster else {}))
         documents.append({"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata, "spec": spec})
     return sorted(documents, key=lambda each: (each["metadata"].get("namespace", ""), each["metadata"]["name"]))
+
+
+def allowing(spec: Json, namespaces: Iterable[str]) -> Json:
+    among = {"key": "kubernetes.io/metadata.name", "operator": "In", "values": sorted(namespaces)}
+    return spec | {"allow": [{"namespaceSelector": {"matchExpressions": [among]}}]}
 
 
 def secrets_of(connections: Iterable[Json]) -> dict[str, list[str]]:

@@ -1,13 +1,16 @@
-"""Settings that KEDA takes from Secrets, ConfigMaps and a workload's variables. No Secret's value is ever read."""
+"""Settings that KEDA takes from Secrets, ConfigMaps and a workload's variables. An import reads no Secret's value."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from weir_core.keda.fields import Field, Item, Report
 from weir_core.keda.inventory import Inventory, Options
+from weir_core.kube.secrets import decoded
+from weir_core.resources.declaration import Json
 from weir_core.sources.keda.settings import Given
 
-NOT_AT_HAND = "is not among the inputs; add it, or use --from-cluster"
+KEPT = "weir-kept"
+"""The name in a reference to `Context.kept`."""
 _VARIABLE = re.compile(r"\$\$|\$\(([^)]+)\)")
 _LONGEST = 65_536
 _MOST_NESTED = 100
@@ -20,16 +23,35 @@ class Context:
     inventory: Inventory
     options: Options
     report: Report
+    kept: dict[str, str] = field(default_factory=dict, repr=False)
+    """Secrets that were given in clear text, by the keys that `keep` made up."""
+
+    @property
+    def absent(self) -> str:
+        return "does not exist" if self.options.live else "is not among the inputs; add it, or use --from-cluster"
+
+    def keep(self, text: str) -> Json:
+        self.kept[key := str(len(self.kept))] = text
+        return {"secretKeyRef": {"name": KEPT, "key": key}}
+
+    def read(self, kind: str, namespace: str, name: str, key: str) -> str | None:
+        """None if the Secret or ConfigMap is not at hand. As in KEDA, a missing key is empty, and text is trimmed."""
+        found = self.inventory.find("v1", kind, namespace, name)
+        text = found["data"][key].text() if found else None
+        return decoded(text).strip() if text and kind == "Secret" else text
 
     def held(self, place: Field, kind: str, name: str, key: str, *, cluster: bool = False) -> Given:
         """A key of a Secret or a ConfigMap beside `place`, or in KEDA's namespace for an object of the `cluster`."""
         namespace = self.options.keda_namespace if cluster else place.item.namespace
         text = self.options.assumed.get((name, key))
-        if kind == "ConfigMap" and text is None and (found := self.inventory.find("v1", kind, namespace, name)):
-            text = found["data"][key].text()
+        if self.options.live or (kind == "ConfigMap" and text is None):
+            text = self.read(kind, namespace, name, key)
+        if self.options.live and text is None:
+            return Given(place, "") if place["optional"].flag() else Given(place, fault=f"{kind} {name} {self.absent}")
+        text, hidden = (None, text) if self.options.live and kind == "Secret" and text else (text, None)
         reference = {"name": name, "key": key} | ({"namespace": namespace} if cluster else {})
-        field = "secretKeyRef" if kind == "Secret" else "configMapKeyRef"
-        return Given(place, text, {field: reference}, f"in {kind} {name}, key {key}")
+        holder = "secretKeyRef" if kind == "Secret" else "configMapKeyRef"
+        return Given(place, text, {holder: reference}, f"in {kind} {name}, key {key}", hidden=hidden)
 
 
 @dataclass(frozen=True)
@@ -47,7 +69,7 @@ class Environment:
             kind, workload = self.target["kind"].text("Deployment"), self.target["name"].required()
             version, namespace = self.target["apiVersion"].text("apps/v1"), self.target.item.namespace
             if not (found := self.context.inventory.find(version, kind, namespace, workload)):
-                return Given(self.target, fault=f"it is a variable of {kind} {workload}, which {NOT_AT_HAND}")
+                return Given(self.target, fault=f"it is a variable of {kind} {workload}, which {self.context.absent}")
             template = found["spec"]["template"]
         wanted = container or self.container
         for each in template["spec"]["containers"].each():
@@ -89,10 +111,14 @@ class _Container:
             return found[alone[1]]
         if faulty := [part for part in found.values() if part.fault]:
             return faulty[0]
+        texts = {name: part.text or part.hidden or "" for name, part in found.items()}
+        if len(text) + sum(len(texts.get(name, "")) for name in _VARIABLE.findall(text)) > _LONGEST:
+            return Given(value, fault="the variable is over 64 KiB long")
+        text = _VARIABLE.sub(lambda match: texts.get(match[1], match[0]) if match[1] else "$", text)
         if any(part.text is None for part in found.values()):
-            return Given(value, origin="put together here from other variables")
-        text = _VARIABLE.sub(lambda m: "$" if not m[1] else found[m[1]].text or "" if m[1] in found else m[0], text)
-        return Given(value, text) if len(text) <= _LONGEST else Given(value, fault="the variable is over 64 KiB long")
+            hidden = text if self._context.options.live else None
+            return Given(value, origin="put together here from other variables", hidden=hidden)
+        return Given(value, text)
 
     def _from_sources(self, name: str) -> Given | None:
         """The last source that has the key wins. What keys a source has is known only if it is at hand."""
@@ -110,7 +136,9 @@ class _Container:
                 for other in possible:
                     self._context.report.note(other.place, f"taken not to hold {name}, which is {given.origin}")
                 return given
-            if not found:
+            if given.fault:
+                return given
+            if not found and not self._context.options.live:
                 possible.append(given)
         if len(possible) > 1:
             places = " or ".join(given.origin for given in reversed(possible))

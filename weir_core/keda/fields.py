@@ -106,7 +106,8 @@ class Finding(NamedTuple):
 
 
 class Report:
-    def __init__(self) -> None:
+    def __init__(self, *, advice: bool = True) -> None:
+        self._advice = advice
         self._findings: set[Finding] = set()
 
     def __iter__(self) -> Iterator[Finding]:
@@ -122,6 +123,11 @@ class Report:
 
     def note(self, field: Field, message: str) -> None:
         self.add(field, "note", message)
+
+    def advise(self, field: Field, message: str) -> None:
+        """A note that is only for whoever applies an import's output."""
+        if self._advice:
+            self.note(field, message)
 
     def lose(self, field: Field, message: str) -> None:
         self.add(field, "not carried over", message)

@@ -9,7 +9,7 @@ from weir_core.keda.environment import Context
 from weir_core.keda.fields import Field
 from weir_core.resources.declaration import Json
 
-_ADDRESS_KEY = re.compile(r"url|\w+Url|address|addresses|host|servers|bootstrapServers")
+_ADDRESS_KEY = re.compile(r"url|\w+Urls?|address|addresses|host|servers|bootstrapServers")
 _ADDRESS = re.compile(r"(?P<scheme>\w+://|)(?P<host>[-\w.]+|\[[0-9a-fA-F:]+\])(?P<rest>[:/].*|)")
 _SERVICE = re.compile(r".+\.(?P<namespace>[^.]+)\.svc(\..*)?")
 

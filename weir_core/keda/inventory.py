@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from weir_core.keda.fields import Item
-from weir_core.located import Located
+from weir_core.kube.kinds import Document
+from weir_core.located import Located, Place
 
 
 class Wanted(NamedTuple):
@@ -22,6 +23,10 @@ class Options:
     keda_namespace: str = "keda"
     assumed: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """What the user says is in a Secret or a ConfigMap, by its name and key."""
+    live: bool = False
+    """The controller runs the result. It has the Secrets at hand, and no user to make or mend anything."""
+    trusted: bool = False
+    """If `live`, whether the namespace may have the adapter's own identity, and HTTP or gRPC to any address."""
 
 
 class Inventory:
@@ -53,6 +58,11 @@ class Inventory:
         if found is None and kind != "Secret":
             self.missed.add(Wanted(api_version, kind, namespace, name))
         return found
+
+
+def from_cluster(api_version: str, kind: str, document: Document) -> Located:
+    """An item of a list says neither."""
+    return Located({"apiVersion": api_version, "kind": kind} | document, "cluster", Place(0))
 
 
 def _text(located: Located, key: str) -> str:

@@ -7,6 +7,7 @@ from weir_core.keda.fields import Field, Item, Report
 from weir_core.keda.triggers import Converted
 
 PAUSED = "autoscaling.keda.sh/paused"
+MAX_DELAY = "weir.dev/max-delay"
 
 
 def is_on(annotation: Field) -> bool:
@@ -29,5 +30,5 @@ def labels_passed_on(labels: dict[str, str], excluded: Field) -> dict[str, str]:
 def connection_uses(spec: Field, triggers: list[Converted], report: Report) -> list[Use]:
     uses = [each.use for each in triggers if each.use]
     if spec["pollingInterval"] and not any("refreshInterval" in each.spec for each in uses):
-        report.note(spec["pollingInterval"], "dropped: Weir reads at least as often; see refreshInterval to slow it")
+        report.advise(spec["pollingInterval"], "dropped: Weir reads at least as often; see refreshInterval to slow it")
     return uses

@@ -12,7 +12,9 @@ from weir_core.resources.faults import model_faults
 from weir_core.resources.stored import without_nulls
 
 # Bookkeeping of Kubernetes and KEDA, and the settings that the converters read.
-_INTERNAL = re.compile(r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*")
+_INTERNAL = re.compile(
+    r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*|weir\.dev/(max-delay|ignore)"
+)
 # With these a deployment tool would take the new object for one of its own, and might prune it.
 # Some hold a copy of the whole old object, with any secret in it.
 _TRACKING = re.compile(
@@ -47,7 +49,7 @@ def carried(item: Item, part: str, report: Report) -> dict[str, str]:
         if _INTERNAL.fullmatch(key):
             continue
         if _TRACKING.fullmatch(key):
-            report.note(entry, "dropped: it marks the objects of a deployment tool")
+            report.advise(entry, "dropped: it marks the objects of a deployment tool")
         else:
             kept[key] = entry.text()
     return kept
@@ -62,7 +64,7 @@ def scale_target(ref: Field, report: Report) -> Json:
     return {"apiVersion": version, "kind": ref["kind"].text("Deployment"), "name": ref["name"].required()}
 
 
-def faults_in(model: type[Model], data: Json, name: str = "spec") -> str:
+def faults_in(model: type[Model], data: Json, name: str = "spec", *, quote: bool = True) -> str:
     """In the words of `weir validate`. Only an address is quoted, and one that may hold a secret never gets here."""
     data, texts = without_nulls(data), []
     for fault in islice(model_faults(model, data, (name,)), 5):
@@ -71,7 +73,7 @@ def faults_in(model: type[Model], data: Json, name: str = "spec") -> str:
             value = (
                 value.get(step) if isinstance(value, dict) else value[int(step)] if isinstance(value, list) else None
             )
-        quoted = f' "{value[:80]}"' if isinstance(value, str) and "HOST:PORT" in fault.message else ""
+        quoted = f' "{value[:80]}"' if quote and isinstance(value, str) and "HOST:PORT" in fault.message else ""
         texts.append(f"{fault.field}{quoted}: {fault.message}")
     return "; ".join(texts)
 

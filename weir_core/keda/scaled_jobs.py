@@ -3,11 +3,17 @@
 import copy
 import math
 
-from weir_core.errors import InvalidError
 from weir_core.keda.connections import Use
 from weir_core.keda.environment import Context, Environment
 from weir_core.keda.fields import Field, Item, Report
-from weir_core.keda.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
+from weir_core.keda.keda_objects import (
+    MAX_DELAY,
+    PAUSED,
+    connection_uses,
+    is_on,
+    labels_passed_on,
+    report_other_annotations,
+)
 from weir_core.keda.output import carried, resource
 from weir_core.keda.triggers import Converted, convert_triggers
 from weir_core.kube import kinds
@@ -15,8 +21,6 @@ from weir_core.resources.crds import LONG_JOB_SCALER_NAME
 from weir_core.resources.declaration import Json
 from weir_core.resources.job_scaler import JobScalerSpec
 from weir_core.resources.job_spec import job_spec_faults
-from weir_core.resources.signal import Signal
-from weir_core.resources.stored import without_nulls
 
 _HISTORY = ("successfulJobsHistoryLimit", "failedJobsHistoryLimit")
 _SPEC = (
@@ -38,6 +42,8 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     report.others(strategy, _STRATEGY)
     report.others(spec["rollout"], ("strategy", "propagationPolicy"))
     report_other_annotations(item, (PAUSED, _EXCLUDED), "a JobScaler", report)
+    if notes[MAX_DELAY]:
+        report.lose(notes[MAX_DELAY], "maxDelay is not for Jobs")
 
     labels, annotations = carried(item, "labels", report), carried(item, "annotations", report)
     template, job = _template(item, labels, annotations), spec["jobTargetRef"]
@@ -52,7 +58,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
         message = "it is now a floor; KEDA keeps this many Jobs on top of those for the backlog"
         report.lose(spec["minReplicaCount"], message)
     if context.options.preview:
-        report.note(item["kind"], "a JobScaler has no Preview, so it is paused; its Reading shows what it wishes for")
+        report.advise(item["kind"], "a JobScaler has no Preview, so it is paused; its Reading shows what it wishes for")
     converted = {
         "minReplicas": least or None,
         "maxReplicas": most,
@@ -106,18 +112,11 @@ def _work_in_flight(strategy: Field, triggers: list[Converted], report: Report) 
     """A queue knows whether it counts work in flight. Of any other source, the strategy is all that tells."""
     if not _hides_work(strategy, report):
         return None
-    if not all(_reads_a_queue(each.signal) for each in triggers):
+    if not all(each.reads_a_queue for each in triggers):
         return "Hidden"
     message = "dropped: Weir knows whether this source counts work in flight; if a worker acknowledges or commits"
     report.note(strategy["strategy"], f"{message} its item before it begins, set workInFlight: Hidden")
     return None
-
-
-def _reads_a_queue(signal: Json) -> bool:
-    try:
-        return Signal.parse(without_nulls(signal | {"connectionRef": None})).reads_a_queue
-    except InvalidError:  # the whole JobScaler is checked later
-        return False
 
 
 def _hides_work(strategy: Field, report: Report) -> bool:

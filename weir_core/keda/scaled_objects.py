@@ -8,13 +8,22 @@ from weir_core.keda.connections import Use
 from weir_core.keda.environment import Context, Environment
 from weir_core.keda.fields import Field, Item, Report
 from weir_core.keda.formulas import translate
-from weir_core.keda.keda_objects import PAUSED, connection_uses, is_on, labels_passed_on, report_other_annotations
-from weir_core.keda.output import carried, resource, scale_target
+from weir_core.keda.keda_objects import (
+    MAX_DELAY,
+    PAUSED,
+    connection_uses,
+    is_on,
+    labels_passed_on,
+    report_other_annotations,
+)
+from weir_core.keda.output import carried, faults_in, resource, scale_target
 from weir_core.keda.triggers import POLLING_INTERVAL, Converted, convert_triggers, target_key
 from weir_core.keda.waking import can_wake
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.declaration import Json
+from weir_core.resources.signal import Signal
+from weir_core.resources.targets import Target
 
 _SPEC = (
     *("scaleTargetRef", "pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "minReplicaCount"),
@@ -40,6 +49,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     environment = Environment(context, target, target["envSourceContainerName"].text())
     triggers = convert_triggers(spec, environment, for_formula=bool(advanced["scalingModifiers"]["formula"]))
     formula, triggers = _formula(advanced["scalingModifiers"], triggers, report)
+    _follow_max_delay(notes[MAX_DELAY], triggers, report)
     signals, uses = [each.signal for each in triggers if each.signal], connection_uses(spec, triggers, report)
     least, most = spec["minReplicaCount"].integer(0), spec["maxReplicaCount"].integer(100)
     # A schedule's floor replaces the minimum, which KEDA's never lowers.
@@ -49,7 +59,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     idle = _idle(item, least, triggers, report)
     if restore := advanced["restoreToOriginalReplicaCount"].flag():
         message = "turn it off before you delete the ScaledObject; Weir will restore the count that it finds itself"
-        report.note(advanced["restoreToOriginalReplicaCount"], message)
+        report.advise(advanced["restoreToOriginalReplicaCount"], message)
 
     labels, annotations = carried(item, "labels", report), carried(item, "annotations", report)
     converted = {
@@ -60,7 +70,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
         "signals": signals or None,
         "formula": formula,
         "metrics": [each.metric for each in triggers if each.metric] or None,
-        "behavior": _behavior(item, bool(idle), report) or None,
+        "behavior": _behavior(item, bool(idle) and not context.options.live, report) or None,
         "schedules": schedules or None,
         "fallback": _fallback(spec, bool(signals), report),
         "mode": "Preview" if context.options.preview else None,
@@ -69,6 +79,25 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     }
     metadata = {"labels": labels, "annotations": annotations | _pause(notes)}
     return resource(item, kinds.AUTOSCALER, AutoscalerSpec, metadata, converted), uses
+
+
+def _follow_max_delay(note: Field, triggers: list[Converted], report: Report) -> None:
+    """Each signal that the model lets have the objective gets it. Beside those, one that is no queue is left alone."""
+    if note.value is None:
+        return
+    target = {"maxDelay": note.text()}
+    if faults := faults_in(Target, target, "target"):
+        note.refuse(faults)
+    aimed = [each for each in triggers if each.signal.get("target")]
+    faults_of = [faults_in(Signal, each.signal | {"target": target}, "signal") for each in aimed]
+    if not aimed:
+        report.lose(note, "no trigger has a threshold of its own that it could replace")
+    for each, faults in zip(aimed, faults_of, strict=True):
+        if faults:
+            tell = report.lose if all(faults_of) or each.reads_a_queue else report.note
+            tell(note, f"trigger {each.signal['name']} keeps its threshold: {faults}")
+        else:
+            each.signal["target"] = target
 
 
 def _pause(notes: Field) -> dict[str, str]:
@@ -82,7 +111,7 @@ def _idle(item: Item, least: int, triggers: list[Converted], report: Report) -> 
     spec, forced = item["spec"], item["metadata"]["annotations"][_FORCED]
     resting = spec["idleReplicaCount"]
     if is_on(forced):
-        report.note(forced, "the Autoscaler has no idle and a minimum of at least 1; import it anew to undo that")
+        report.advise(forced, "the Autoscaler has no idle and a minimum of at least 1; import it anew to undo that")
     if is_on(forced) or all(each.metric for each in triggers) or (least and not resting):
         for key in ("idleReplicaCount", "cooldownPeriod", "initialCooldownPeriod"):
             if spec[key]:
@@ -102,13 +131,14 @@ def _idle(item: Item, least: int, triggers: list[Converted], report: Report) -> 
     }
 
 
-def _behavior(item: Item, idles: bool, report: Report) -> Json:
+def _behavior(item: Item, wakes: bool, report: Report) -> Json:
+    """`wakes` is whether it would wake from zero while scaling out is paused. The controller sees to that itself."""
     behavior = native.behavior(item["spec"]["advanced"]["horizontalPodAutoscalerConfig"]["behavior"], report)
     for key, way in _ONE_WAY.items():
         if is_on(note := item["metadata"]["annotations"][key]):
             behavior.setdefault(way, {})["selectPolicy"] = "Disabled"
-            report.note(note, f"it is now behavior.{way}.selectPolicy; change that to resume")
-            if idles and way == "scaleUp":
+            report.advise(note, f"it is now behavior.{way}.selectPolicy; change that to resume")
+            if wakes and way == "scaleUp":
                 report.lose(note, "an awake signal still wakes the workload from zero")
     return behavior
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from weir_core.cron import window
 from weir_core.duration import format_duration
+from weir_core.errors import InvalidError
 from weir_core.keda import hosts, native
 from weir_core.keda.authentication import authenticate
 from weir_core.keda.connections import Use, use
@@ -18,7 +19,8 @@ from weir_core.resources.autoscaler import FORMULA
 from weir_core.resources.declaration import Json
 from weir_core.resources.policies import Schedule
 from weir_core.resources.registry import KEDA_TYPES
-from weir_core.resources.signal import RESERVED_NAMES
+from weir_core.resources.signal import RESERVED_NAMES, Signal
+from weir_core.resources.stored import without_nulls
 from weir_core.sources.keda.settings import Given, NotInPlaceError, RefusedError
 from weir_core.sources.keda.trigger import Trigger
 
@@ -37,6 +39,7 @@ _WITHOUT_SOURCE = frozenset(
 """KEDA's other trigger types, which are no misspellings. One that a source declares is never looked for here."""
 _PLACEHOLDER = re.compile(r"\$\{[A-Za-z_][\w.]*\}|\$\([A-Z_][A-Z0-9_]*\)|\{\{-? ?[.\w][^{}]{0,80}\}\}")
 _MOST_TRIALS = 200
+_MOST_TRIGGERS = 128
 
 
 @dataclass
@@ -48,16 +51,28 @@ class Converted:
     schedule: Json = field(default_factory=dict)
     metric: Json = field(default_factory=dict)
     use: Use | None = None
+    others: list[Json] = field(default_factory=list)
+    """The trigger's further signals. `convert_triggers` gives each a Converted of its own."""
+
+    @property
+    def reads_a_queue(self) -> bool:
+        try:
+            return Signal.parse(without_nulls(self.signal | {"connectionRef": None})).reads_a_queue
+        except InvalidError:  # the whole object is checked later
+            return False
 
 
 def convert_triggers(spec: Field, environment: Environment, *, for_formula: bool = False) -> list[Converted]:
     """Raises RefusedError unless all can be carried over, having reported on each."""
     report, converted, refusals = environment.context.report, [], []
     taken = {*RESERVED_NAMES, FORMULA}
+    if len(spec["triggers"].each()) > _MOST_TRIGGERS:
+        spec["triggers"].refuse(f"must have at most {_MOST_TRIGGERS} items")
     for each in spec["triggers"].each() or spec["triggers"].refuse("is missing"):
         try:
             name = _unique(dns_label(each["name"].text()) or dns_label(each["type"].required()), taken)
-            converted.append(_convert(each, name, environment, for_formula))
+            converted.append(first := _convert(each, name, environment, for_formula))
+            converted += [Converted(each, signal | {"name": _unique(name, taken)}) for signal in first.others]
         except RefusedError as refusal:
             refusals.append(RefusedError(each if refusal.place is None else refusal.place, str(refusal)))
     for other in refusals[1:]:
@@ -86,6 +101,7 @@ def _convert(source: Field, name: str, environment: Environment, for_formula: bo
     auth, identity = authenticate(source["authenticationRef"], environment)
     secret = f"{item.name[:180].rstrip('.-')}-{name}-login"
     trigger = Trigger(kind, metadata, auth, environment.find, identity, item.namespace, item.name, secret, for_formula)
+    trigger.keep = environment.context.keep if environment.context.options.live else None
     convert = {"cron": _schedule, "cpu": _metric, "memory": _metric}.get(kind, _signal)
     unrendered = [given for given in metadata.values() if _PLACEHOLDER.search(given.text or "")]
     try:
@@ -99,14 +115,14 @@ def _convert(source: Field, name: str, environment: Environment, for_formula: bo
     except RefusedError as refusal:
         raise RefusedError(refusal.place, f"{refusal}{'; render placeholders first' * bool(unrendered)}") from None
     for given in unrendered:
-        report.note(given.place, "it seems to hold a placeholder; render that before you apply the output")
+        report.advise(given.place, "it seems to hold a placeholder; render that before you apply the output")
     for place, message, lost in trigger.remarks:
         (report.lose if lost else report.note)(source if place is None else place, message)
     for key, given in trigger.unread():
         if key == "metricName":
             report.note(given.place, "dropped: it only named KEDA's metric")
         else:
-            report.lose(given.place, f"Weir's import of {kind} does not use {key}{did_you_mean(key, trigger.asked)}")
+            report.lose(given.place, f"Weir's mapping of {kind} does not use {key}{did_you_mean(key, trigger.asked)}")
     return converted
 
 
@@ -134,16 +150,25 @@ def _signal(source: Field, name: str, trigger: Trigger, context: Context) -> Con
     if mapped.system is not None:
         system = hosts.qualified(mapped.system, source, context)
         spec = {declared.key: system, "refreshInterval": _refresh_interval(source, declared.refresh_interval)}
-        far = declared.confined and hosts.needs_cluster_connection(system, source, context)
-        need = use(source, spec, cluster_only=trigger.cluster_only or far)
-    signal = {
-        "name": name,
-        "connectionRef": need.ref if need else None,
-        declared.key: mapped.query,
-        "target": {target_key(source["metricType"]): number(mapped.threshold)},
-        "activation": number(mapped.activation) or None,
-    }
-    return Converted(source, signal=signal, use=need)
+        options = context.options
+        if options.live and trigger.cluster_only and not options.trusted:
+            cause = "it logs in as Weir's adapter, which only a namespace in the chart's keda.trustedNamespaces may"
+            (source["authenticationRef"] or source).refuse(cause)
+        far = declared.confined and (
+            options.trusted if options.live else hosts.needs_cluster_connection(system, source, context)
+        )
+        need = use(source, spec, privileged=trigger.cluster_only or far, live=options.live)
+    signal, *others = (
+        {
+            "name": name,
+            "connectionRef": need.ref if need else None,
+            declared.key: query,
+            "target": {target_key(source["metricType"]): number(threshold)},
+            "activation": number(activation) or None,
+        }
+        for query, threshold, activation in ((mapped.query, mapped.threshold, mapped.activation), *mapped.others)
+    )
+    return Converted(source, signal=signal, use=need, others=others)
 
 
 def target_key(metric_type: Field) -> str:

@@ -38,6 +38,8 @@ class Mapped(NamedTuple):
     """What goes under that key in the signal."""
     threshold: Decimal
     activation: Decimal = Decimal(0)
+    others: tuple[tuple[Json, Decimal, Decimal], ...] = ()
+    """Further signals on the same Connection, each a query, a threshold and an activation. None for a formula."""
 
 
 class Query(Model):

@@ -88,9 +88,9 @@ def _split_url(trigger: Trigger) -> tuple[str, list[Json]]:
         trigger.refuse("url", "is not a URL; percent-encode the password in it")
     plain, secret = [], []
     for pair in filter(None, url.query.split("&")):
-        name, equals, _ = map(unquote_plus, pair.partition("="))
+        name, equals, value = map(unquote_plus, pair.partition("="))
         if equals and _SECRET_PARAMETER.search(name):
-            secret.append({"name": name, **trigger.conceal(name, given, f"the parameter {name}")})
+            secret.append({"name": name, **trigger.conceal(name, given, f"the parameter {name}", value)})
         else:
             plain.append(pair)
     trigger.rewrite("url", f"{url.scheme}://{url.netloc}")

@@ -83,7 +83,7 @@ def _parameters(trigger: Trigger) -> list[Json]:
             parameters.append({"name": name, "value": text})
         else:
             key = "parameter-" + re.sub(r"[^-._a-zA-Z0-9]", "_", name)
-            parameters.append({"name": name} | trigger.conceal(key, given, f"the parameter {name}"))
+            parameters.append({"name": name} | trigger.conceal(key, given, f"the parameter {name}", text))
     return parameters
 
 

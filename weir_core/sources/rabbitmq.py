@@ -166,7 +166,7 @@ def _url(trigger: Trigger, *, keep_login: bool) -> tuple[Json, str]:
         trigger.note("the URL's query is dropped; TLS settings go in tls", given)
     system: Json = {"url": f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"}
     if keep_login and url.username and url.password:
-        password = trigger.conceal("password", given, "the URL's password")
+        password = trigger.conceal("password", given, "the URL's password", unquote(url.password))
         system |= {"username": {"value": unquote(url.username)}, "password": password}
     return system, url.scheme
 

@@ -70,7 +70,7 @@ def test_an_unread_key_is_named_with_its_line():
 @pytest.mark.parametrize(
     ("trigger", "cause"),
     [
-        ({"type": "datadog"}, "no source for datadog; serve its value to the HTTP or the gRPC source"),
+        ({"type": "couchdb"}, "no source for couchdb; serve its value to the HTTP or the gRPC source"),
         (kafka(lagThreshold="many"), "lagThreshold: left out: must be a number"),
         (kafka("TriggerAuthentication"), "TriggerAuthentication app is not among the inputs"),
         (kafka(topicFromEnv="TOPIC"), "Deployment app, which is not among the inputs"),

@@ -120,7 +120,7 @@ def test_a_placeholder_is_one_fault_in_plain_words():
     assert "consumerGroup: note: it seems to hold a placeholder" in run(scaled(kafka(consumerGroup="${GROUP}")))[2]
 
 
-@pytest.mark.parametrize(("kind", "hinted"), [("artemis-queue", False), ("aws-dynamodb", False), ("rabitmq", True)])
+@pytest.mark.parametrize(("kind", "hinted"), [("couchdb", False), ("aws-dynamodb", False), ("rabitmq", True)])
 def test_only_a_type_that_keda_lacks_gets_a_hint(kind, hinted):
     assert ("did you mean" in run(scaled({"type": kind}))[2]) is hinted
 

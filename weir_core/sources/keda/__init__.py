@@ -1,4 +1,4 @@
-"""How a source maps its KEDA trigger types, for `weir import keda`.
+"""How a source maps its KEDA trigger types, for `weir import keda` and for the controller under `--keda`.
 
 A mapping is a pure function from a Trigger to a Mapped, named in the source's declaration:
 

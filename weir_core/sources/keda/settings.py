@@ -10,6 +10,7 @@ from weir_core.resources.declaration import AUTH, METADATA, METADATA_AUTH, Json,
 
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,2})?")
 _MOVE_IT = "; give it in a configMapTargetRef, and add that ConfigMap to the inputs"
+_WHOLE = "the value"
 _MAY_HOLD_A_SECRET = re.compile(r"[@?=#]")
 
 
@@ -26,6 +27,8 @@ class Given:
     """Where its value is, for a user who must copy it."""
     fault: str = ""
     """Why it cannot be found out, if so."""
+    hidden: str | None = field(default=None, repr=False)
+    """What a Secret holds, which only the controller knows. A mapping gets it only by `text`, as a setting."""
 
 
 class Remark(NamedTuple):
@@ -67,6 +70,8 @@ class Settings:
     for_formula: bool = False
     guessed: Mapping[str, str] = field(default_factory=dict)
     """Stand-ins for settings in Secrets, by their origin, in a trial run whose result is not used."""
+    keep: Callable[[str], Json] | None = None
+    """Puts a text in a Secret, and gives the reference to it. Only the controller can."""
 
     remarks: list[Remark] = field(default_factory=list, init=False)
     cluster_only: bool = field(default=False, init=False)
@@ -91,10 +96,12 @@ class Settings:
         return None
 
     def text(self, *keys: str, order: Order = METADATA, default: str = "", among: tuple[str, ...] = ()) -> str:
-        """A setting that Weir takes only in place. The trigger is refused if it is in a Secret."""
+        """A setting that Weir takes only in place, so never a credential. An import is refused if it is in a Secret."""
         given = self.find(*keys, order=order)
         if given is None:
             return default
+        if given.hidden is not None:
+            return given.hidden
         if given.text is None and given.origin in self.guessed:
             return self.guessed[given.origin]
         if given.text is None:
@@ -165,8 +172,10 @@ class Settings:
             return {f"{name}From": given.reference or self.conceal(keys[0], given)}
         return {name: self.items(*keys, order=order) if many else given.text}
 
-    def conceal(self, key: str, given: Given, part: str = "the value") -> Json:
-        """A reference to a Secret that the user is told to make, with `part` of `given` under `key`."""
+    def conceal(self, key: str, given: Given, part: str = _WHOLE, text: str | None = None) -> Json:
+        """A reference to a Secret with `part` of `given`, which is `text`. An import tells the user to make it."""
+        if self.keep and (text := given.text or given.hidden if part == _WHOLE else text) is not None:
+            return self.keep(text)
         message = f"{part} is {given.origin}; put it in a new Secret {self.new_secret}, under the key {key}"
         self.remarks.append(Remark(given.place, message, True))
         return {"secretKeyRef": {"name": self.new_secret, "key": key}}

@@ -92,7 +92,7 @@ class Trigger(Settings):
         if "@" in url.netloc:
             if not url.username or not url.password:  # then the one part is a token
                 self.refuse(keys[0], "the login in it needs both a user and a password")
-            password = self.conceal("password", given, "the URL's password")
+            password = self.conceal("password", given, "the URL's password", unquote(url.password))
             system["basicAuth"] = {"username": {"value": unquote(url.username)}, "password": password}
         return system
 
@@ -106,7 +106,11 @@ class Trigger(Settings):
             del headers[name]
         return [
             {"name": name}
-            | ({"value": text} if name.lower() in _PLAIN_HEADERS else self.conceal(name, given, f"the header {name}"))
+            | (
+                {"value": text}
+                if name.lower() in _PLAIN_HEADERS
+                else self.conceal(name, given, f"the header {name}", text)
+            )
             for name, text in sorted(headers.items())
         ]
 
