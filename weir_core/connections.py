@@ -3,7 +3,7 @@
 import asyncio
 import base64
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from weir_core.endpoint import Endpoint
@@ -14,11 +14,19 @@ from weir_core.kube.configmaps import ConfigMaps
 from weir_core.kube.informer import Informer
 from weir_core.kube.kinds import Key
 from weir_core.kube.services import ServiceAddresses
+from weir_core.net.addresses import NOWHERE, AddressPolicy
+from weir_core.resources.base import Model
 from weir_core.resources.connection import ClusterConnectionSpec, ConnectionRef, ConnectionSpec, Grant, values_in
 from weir_core.resources.stored import Stored
 from weir_core.resources.values import KeyRef, SecretValue, Value
+from weir_core.stores.credentials import Credentials, Wanted, fetched_in, new_slots
+from weir_core.tasks import Tasks
 
 READABLE_LABEL = "weir.dev/readable"
+CONFINED_LABEL = "weir.dev/confined-to"
+"""On a ClusterConnection, a namespace. It then has only the reach and the rights of a plain Connection there."""
+
+_PATIENCE = 8.0
 
 
 class Connections:
@@ -28,8 +36,20 @@ class Connections:
     """
 
     def __init__(
-        self, kube: Kube, on_change: Callable[[str | None], None], *, weir_namespace: str, namespaces: Sequence[str]
+        self,
+        kube: Kube,
+        on_change: Callable[[str | None], None],
+        *,
+        weir_namespace: str,
+        namespaces: Sequence[str],
+        policy: AddressPolicy = NOWHERE,
     ) -> None:
+        """`policy` says which secret stores may be reached."""
+        self._kube = kube
+        self._policy = policy
+        self._credentials: dict[Key, Credentials] = {}
+        self._slots = new_slots()
+        self._closing = Tasks()
         self._listeners = [on_change]
         self._home = weir_namespace
         self._endpoints: dict[Key, Endpoint] = {}
@@ -64,7 +84,12 @@ class Connections:
                 group.create_task(informer.run())
             for informer in informers:
                 await informer.synced.wait()
-            await self._config_maps.run()
+            try:
+                await self._config_maps.run()
+            finally:
+                for key in list(self._credentials):
+                    self._forget(key)
+                await self._closing.finish()
 
     @contextmanager
     def listening(self, on_change: Callable[[str | None], None]) -> Iterator[None]:
@@ -82,13 +107,27 @@ class Connections:
         return self._local.items.get(key) if key.namespace else self._shared.items.get(key)
 
     def check(self, namespace: str, ref: ConnectionRef, system: str) -> None:
-        """As `resolve`, but only for what Kubernetes holds: it makes no Endpoint, and keeps no credential."""
+        """As `resolve`, but for the controller, which cannot ask a store as the adapter's pod. It makes no Endpoint."""
         key, spec = self._find_for(namespace, ref, system)
         with _as_user_of(key):
-            self._texts(key, spec)
+            self._check(key, spec)
 
-    def check_own(self, key: Key) -> None:
-        self._texts(key, self._spec(key, key.namespace))
+    def check_own(self, key: Key) -> bool:
+        """Whether all of it could be checked."""
+        return self._check(key, self._spec(key, key.namespace))
+
+    def _check(self, key: Key, spec: ConnectionSpec) -> bool:
+        as_pod, wanted = spec.secret_stores.as_pod if spec.secret_stores else {}, _wanted(key, spec)
+        checked = {value: where for value, where in wanted.items() if getattr(value.fetched, "store", "") not in as_pod}
+        self._texts(key, spec, checked)
+        return len(checked) == len(wanted)
+
+    async def first_reads(self, key: Key) -> None:
+        """Wait briefly for the stores of a Connection that may not be in use yet. `resolve` tells of any failure."""
+        with suppress(WaitingError, TimeoutError):
+            spec = self._spec(key, key.namespace)
+            if wanted := _wanted(key, spec):
+                await asyncio.wait_for(self._credentials_of(key, spec).first_reads(wanted), _PATIENCE)
 
     def check_kafka_of(self, namespace: str, connect: ConnectionRef) -> None:
         key, spec = self._find_for(namespace, connect, "kafka_connect")
@@ -113,16 +152,45 @@ class Connections:
 
     def _endpoint(self, key: Key, spec: ConnectionSpec) -> Endpoint:
         if key not in self._endpoints:
-            texts = self._texts(key, spec)
-            self._endpoints[key] = Endpoint(spec, texts, not key.namespace, key.namespace, self._services.namespaces_at)
+            self._endpoints[key] = self._with_texts(key, spec, self._texts(key, spec, _wanted(key, spec)))
         return self._endpoints[key]
 
-    def _texts(self, key: Key, spec: ConnectionSpec) -> dict[Value | SecretValue, str]:
+    def _with_texts(self, key: Key, spec: ConnectionSpec, texts: dict[Value | SecretValue, str]) -> Endpoint:
+        stored = self.stored(key)
+        namespace = key.namespace or (stored.labels.get(CONFINED_LABEL, "") if stored else "")
+        return Endpoint(spec, texts, not namespace, namespace, self._services.namespaces_at)
+
+    def _texts(self, key: Key, spec: ConnectionSpec, wanted: Wanted) -> dict[Value | SecretValue, str]:
+        held = self._held(key, spec, "spec")
+        return held | self._credentials_of(key, spec).texts(wanted) if wanted else held
+
+    def _held(self, key: Key, model: Model, path: str) -> dict[Value | SecretValue, str]:
+        """What Secrets and ConfigMaps hold."""
         return {
-            value: self._read(key, value, value.reference, f"{_kind(key)} {key.name}, {path}")
-            for path, value in values_in(spec, "spec")
+            value: self._read(key, value, value.reference, f"{_kind(key)} {key.name}, {where}")
+            for where, value in values_in(model, path)
             if value.reference
         }
+
+    def _logins(self, key: Key, spec: ConnectionSpec) -> Endpoint:
+        texts = self._held(key, spec.secret_stores, "spec.secretStores") if spec.secret_stores else {}
+        return self._with_texts(key, spec, texts)
+
+    def _credentials_of(self, key: Key, spec: ConnectionSpec) -> Credentials:
+        if key not in self._credentials:
+            logins, home, changed = self._logins(key, spec), key.namespace or self._home, partial(self._fetched, key)
+            self._credentials[key] = Credentials(logins, self._policy, self._kube, home, self._slots, changed)
+        return self._credentials[key]
+
+    def _forget_if_outdated(self, key: Key) -> None:
+        """An edit that leaves the stores and their references alone keeps the values, even in a store's outage."""
+        with suppress(WaitingError):
+            if self._credentials[key].serves(self._logins(key, self._spec(key, key.namespace))):
+                return
+        self._forget(key)
+
+    def _forget(self, key: Key) -> None:
+        self._closing.spawn(self._credentials.pop(key).close())
 
     def resolve_connector(self, namespace: str, ref: ConnectionRef, connector: str) -> Endpoint:
         """The Connect cluster of `ref`, if `namespace` may scale this connector through it."""
@@ -215,12 +283,19 @@ class Connections:
             listener(namespace)
 
     def _changed(self, key: Key, *_: object) -> None:
+        if key in self._credentials:
+            self._forget_if_outdated(key)
+        self._fetched(key)
+
+    def _fetched(self, key: Key) -> None:
         self._endpoints.pop(key, None)
         self._on_change(key.namespace or None)
 
     def _material_changed(self, key: Key, *_: object) -> None:
         """A Secret or a ConfigMap changed. A ClusterConnection may use it, wherever it is."""
         self._endpoints = {k: known for k, known in self._endpoints.items() if k.namespace not in ("", key.namespace)}
+        for connection in [each for each in self._credentials if each.namespace in ("", key.namespace)]:
+            self._forget_if_outdated(connection)
         used_by_shared = any(
             self._place(connection, ref) == key
             for connection, stored in self._shared.items.items()
@@ -239,8 +314,12 @@ def _as_user_of(key: Key) -> Iterator[None]:
     except WaitingError as error:
         if key.namespace:
             raise
-        message = f"ClusterConnection {key} is not ready; its owner can see why in its status"
+        message = f"ClusterConnection {key} is not ready; its owner can see why in its status, or with `weir doctor`"
         raise WaitingError(error.reason, message) from None
+
+
+def _wanted(key: Key, spec: ConnectionSpec) -> Wanted:
+    return fetched_in(spec, f"{_kind(key)} {key}")
 
 
 def _kafka_ref(connect: ConnectionSpec, *, shared: bool) -> ConnectionRef:

@@ -112,6 +112,12 @@ history:
 cutoff:
   enabled: false
 
+# A Connection's `serviceAccountToken`. This lets both servers make tokens for ServiceAccounts wherever they work, so
+# list the ServiceAccounts in `names`: see docs/credentials.md.
+serviceAccountTokens:
+  enabled: false
+  names: []
+
 # JobScalers. This lets the controller make Jobs wherever it works, and whoever can make a JobScaler make Pods: see
 # docs/security.md.
 jobs:

@@ -14,19 +14,24 @@ from weir_core.summary import WARMING
 _RESOLVED = Finding(
     "True",
     "Resolved",
-    "the spec is valid, and its Secrets and ConfigMaps are there; `weir doctor` tries the system itself",
+    "the spec is valid, and all that it refers to can be read; `weir doctor` tries the system itself",
+)
+_PARTLY_CHECKED = Finding(
+    "True",
+    "StoreNotChecked",
+    "the spec is valid, but a secret store is read as the adapter's pod, which the controller is not; "
+    "`weir doctor` tries it",
 )
 _REASONS = {"ConnectionNotFound", "ConnectionNotAllowed", "WrongConnection", "InvalidConnection", "KafkaRefMissing"}
 _REASONS |= {"SecretNotReadable", "ConfigMapNotFound", "KeyNotFound"}
 
 
 def connection_ready(connections: Connections, key: Key) -> Finding | None:
-    """None until its ConfigMaps have been read."""
+    """None until its ConfigMaps and its stores have been read."""
     try:
-        connections.check_own(key)
+        return _RESOLVED if connections.check_own(key) else _PARTLY_CHECKED
     except WaitingError as error:
         return None if error.reason == WARMING else Finding("False", error.reason, error.message)
-    return _RESOLVED
 
 
 def unresolved(connections: Connections, namespace: str, spec: AutoscalerSpec | JobScalerSpec) -> Finding | None:

@@ -52,7 +52,11 @@ class Caches:
         self.hpas = Informer(kube, kinds.HPA, Hpa.read, self._hpa_changed, namespaces=scope)
         self.proxies = Informer(kube, kinds.SCALE_PROXY, Proxy.read, self._proxy_changed, namespaces=scope)
         self.connections = Connections(
-            kube, self._connections_changed, weir_namespace=settings.weir_namespace, namespaces=scope
+            kube,
+            self._connections_changed,
+            weir_namespace=settings.weir_namespace,
+            namespaces=scope,
+            policy=settings.address_policy,
         )
         self.keys: dict[str, Key] = {}
         """Each Autoscaler's, by its UID."""

@@ -74,7 +74,9 @@ class Catalog:
         self.job_scalers = Scalers(OptionalInformer, kube, kinds.JOB_SCALER, namespaces, self._touch)
         self.metrics: dict[Key, Binding] = {}
         self.synced = False
-        self.connections = Connections(kube, self._touch_scope, weir_namespace=weir_namespace, namespaces=namespaces)
+        self.connections = Connections(
+            kube, self._touch_scope, weir_namespace=weir_namespace, namespaces=namespaces, policy=queries.policy
+        )
         self.forecasts = Forecasts(kube, namespaces)
         self.proxies = Informer(kube, kinds.SCALE_PROXY, Proxy.read, self._proxy_changed, namespaces=namespaces)
         self._binder = Binder(kube, self.connections, queries, weir_namespace)

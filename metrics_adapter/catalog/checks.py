@@ -26,6 +26,7 @@ class Checks:
             raise StatusError(429, f"{_MAX_AT_ONCE} checks, the limit, are under way")
         async with self._slots:
             try:
+                await self._connections.first_reads(connection)
                 endpoint = self._connections.resolve_own(connection)
                 driver = self._queries.driver(endpoint.spec.system)
                 running = self._queries.acquire(endpoint, driver.trial_query)

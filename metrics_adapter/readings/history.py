@@ -89,6 +89,8 @@ class History:
         """The name and the points. An empty `signal` stands for the only one in the spec. Raises StatusError."""
         signal = _named(key, plan, signal)
         try:
+            if self._connection:
+                await self._connections.first_reads(Key("", self._connection))
             endpoint, query = self._question(key, plan, signal, series)
             async with asyncio.timeout(_DEADLINE), self._turns.take(key.namespace):
                 return signal, await self._ask(endpoint, query, span)

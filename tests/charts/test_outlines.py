@@ -19,6 +19,9 @@ IN_PLACE = {
     "prometheus.basicAuth.password": {"url": "http://p", "basicAuth": USER | {"password": LITERAL}},
     "http.oauth.clientSecret": {"url": "http://h", "oauth": OAUTH | {"clientSecret": LITERAL}},
     "grpc.tls.key": {"address": "g:1", "tls": {"cert": SECRET, "key": LITERAL}},
+    "nats.token": {"servers": ["n:1"], "token": {"vaultRef": "hunter2"}},
+    "secretStores.vault.token": {"vault": {"url": "https://v", "token": LITERAL}},
+    "secretStores.azure.clientSecret": {"azure": {"url": "https://a", "clientSecret": "hunter2"}},
 }
 
 

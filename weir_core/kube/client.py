@@ -138,6 +138,12 @@ class Kube:
         params = {"fieldManager": FIELD_MANAGER} | ({"fieldValidation": "Strict"} if strict else {})
         return await self._call("POST", path, params, document)
 
+    async def ask(self, path: str, document: Document) -> Document:
+        """A POST that stores nothing, so `before_write` has no say in it."""
+        view = copy.copy(self)
+        view.before_write = lambda: None
+        return await view._call("POST", path, None, document)
+
     async def try_creating(self, path: str, document: Document) -> Document:
         """A dry run: it passes admission, and nothing is stored."""
         return await self._call("POST", path, {"dryRun": "All"}, document)

@@ -45,7 +45,8 @@ class OwnKeys:
             key, secret = endpoint.text(aws.access_key_id).strip(), endpoint.text(aws.secret_access_key).strip()
             if not key or not secret:
                 raise WaitingError("InvalidConnection", "aws.accessKeyId and aws.secretAccessKey must not be empty")
-            self._given = {"key": key, "secret": secret}
+            token = (endpoint.optional_text(aws.session_token) or "").strip()
+            self._given = {"key": key, "secret": secret} | ({"token": token} if token else {})
         elif not endpoint.shared:
             message = "only a ClusterConnection may use the pod's own AWS identity; set accessKeyId and secretAccessKey"
             raise WaitingError("InvalidConnection", message)

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from weir_core.resources.base import Field, Model, ObjectName, at_most_one_of, exactly_one_of, together
+from weir_core.resources.base import Field, Model, ObjectName, Rule, at_most_one_of, exactly_one_of, together
 from weir_core.resources.values import SecretValue, Value
 
 URL_PATTERN = r"^https?://[^\s/?#@]+(/[^\s?#]*)?$"
@@ -58,9 +58,14 @@ class Aws(Model):
     """Without it Weir uses its pod's own identity, which only a ClusterConnection may do."""
     secret_access_key: SecretValue | None = None
     """The secret of `accessKeyId`."""
+    session_token: SecretValue | None = None
+    """The token that comes with temporary keys."""
 
     outlined = True
-    rules = (together("access_key_id", "secret_access_key"),)
+    rules = (
+        together("access_key_id", "secret_access_key"),
+        Rule("needs accessKeyId", None, lambda aws: bool(aws.access_key_id or not aws.session_token), "sessionToken"),
+    )
 
 
 class BasicAuth(Model):

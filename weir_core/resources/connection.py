@@ -9,7 +9,8 @@ from weir_core.resources.base import Duration, Field, FieldError, Model, Rule, e
 from weir_core.resources.registry import SYSTEMS
 from weir_core.resources.selector import LabelSelector
 from weir_core.resources.status import Condition
-from weir_core.resources.values import CLUSTER_ONLY, SecretValue, Value
+from weir_core.resources.stores import SecretStores
+from weir_core.resources.values import CLUSTER_ONLY, SecretValue, StoreRef, Value
 
 __all__ = ["ClusterConnectionSpec", "ConnectionRef", "ConnectionSpec", "ConnectionStatus", "Grant", "values_in"]
 
@@ -29,6 +30,8 @@ else:
 class ConnectionSpec(_Systems):
     refresh_interval: Duration | None = None
     """How often values are read: by default 2s for Kafka, 10s for the rest. A value's maximum age follows it."""
+    secret_stores: SecretStores | None = None
+    """The stores that its `vaultRef`, `awsSecretRef`, `gcpSecretRef` and `azureSecretRef` are read from."""
 
     rules = (
         exactly_one_of(*SYSTEMS),
@@ -42,10 +45,25 @@ class ConnectionSpec(_Systems):
     )
 
     def check(self) -> None:
+        self._check_stores()
         for path, value in values_in(self, ""):
-            if value.reference and value.reference.namespace:
-                holder = "secretKeyRef" if value.secret_key_ref else "configMapKeyRef"
-                raise FieldError(f"{path[1:]}.{holder}.namespace", CLUSTER_ONLY)
+            if getattr(value.reference or value.fetched, "namespace", None):
+                raise FieldError(f"{path[1:]}.{value.holder}.namespace", CLUSTER_ONLY)
+        if stores := self.secret_stores:
+            for store, field in stores.as_pod.items():
+                message = "is required, since only a ClusterConnection may log in as Weir's own pod"
+                raise FieldError(f"secretStores.{store}.{field}", message)
+            login = stores.vault and stores.vault.kubernetes
+            if login and login.service_account_token and login.service_account_token.namespace:
+                raise FieldError("secretStores.vault.kubernetes.serviceAccountToken.namespace", CLUSTER_ONLY)
+
+    def _check_stores(self) -> None:
+        for path, value in values_in(self, ""):
+            ref, field = value.fetched, f"{path[1:]}.{value.holder}"
+            if ref and path.startswith(".secretStores."):
+                raise FieldError(field, "a store's own login cannot come from a store; use secretKeyRef")
+            if isinstance(ref, StoreRef) and not getattr(self.secret_stores, ref.store, None):
+                raise FieldError(field, f"needs secretStores.{ref.store}, which says where the store is")
 
     @property
     def system(self) -> str:
@@ -71,13 +89,14 @@ class ClusterConnectionSpec(ConnectionSpec):
 
     def check(self) -> None:
         """Its references may name any namespace."""
+        self._check_stores()
 
 
 class ConnectionStatus(Model):
     observed_generation: int | None = None
     """The generation of the spec that was last looked at."""
     conditions: Annotated[tuple[Condition, ...], Field(json_schema_extra=keyed_by("type"))] = ()
-    """Only Ready: the spec is valid, and its Secrets and ConfigMaps are there. The system itself is not asked."""
+    """Only Ready: the spec is valid, and all that it refers to can be read. The system itself is not asked."""
 
 
 def values_in(model: Model, path: str) -> Iterator[tuple[str, Value | SecretValue]]:

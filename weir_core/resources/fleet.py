@@ -19,7 +19,7 @@ from weir_core.resources.history import Change
 from weir_core.resources.shares import Share
 from weir_core.resources.signal import UNCONNECTED, Signal, cel_unconnected
 from weir_core.resources.status import Condition
-from weir_core.resources.values import SecretValue
+from weir_core.resources.values import InSecret
 
 MAX_MEMBERS = 64
 
@@ -82,7 +82,7 @@ class FleetTemplate(AutoscalerSpec):
 class Member(Model):
     name: DnsLabel
     """Unique in this fleet. It stands for one cluster: give another cluster another name."""
-    kubeconfig: SecretValue
+    kubeconfig: InSecret
     """A kubeconfig whose current context leads to the cluster, with a token or a client certificate in place."""
     weight: Annotated[int, Field(ge=1, le=1_000_000, strict=True)] = 1
     """Its share is this, over the sum of the weights."""
@@ -132,7 +132,7 @@ class Allotment(Model):
 class MemberStatus(Model):
     name: str
     """The member's name."""
-    kubeconfig: SecretValue
+    kubeconfig: InSecret
     """Its Secret, which is needed once more after it has left the spec."""
     weight: int | None = None
     """Unset once it is no longer a member."""

@@ -7,11 +7,14 @@ credential, so that one given in place is never stored, even while the webhook i
 from collections.abc import Sequence
 from typing import Any
 
+from weir_core.resources.values import SECRET_HOLDERS
+
 Schema = dict[str, Any]
 
 _KEEP = "x-kubernetes-preserve-unknown-fields"
 _OPAQUE: Schema = {"type": "object", _KEEP: True}
-_SECRET: Schema = {"type": "object", "required": ["secretKeyRef"], "properties": {"secretKeyRef": _OPAQUE}}
+_SECRET: Schema = {"type": "object", "additionalProperties": _OPAQUE}
+"""Every reference is a mapping, so text is refused under any key."""
 
 
 def as_applied(node: Schema) -> Schema:
@@ -38,12 +41,12 @@ def keeps_unknown_key(node: Schema, path: Sequence[str | int]) -> bool:
         if inner is None:
             break
         node = inner
-    return bool(node.get(_KEEP))
+    return bool(node.get(_KEEP)) or node == _SECRET
 
 
 def _outline(node: Schema) -> Schema:
     """The required text, such as a name or a URL, and the way to each credential."""
-    if _is_secret(node):
+    if is_secret(node):
         return _SECRET
     if "properties" not in node:
         return {key: value for key, value in node.items() if key != "description"}
@@ -57,9 +60,10 @@ def _outline(node: Schema) -> Schema:
     )
 
 
-def _is_secret(node: Schema) -> bool:
-    return list(node.get("properties", ())) == ["secretKeyRef"]
+def is_secret(node: Schema) -> bool:
+    """Whether a model's schema is that of a credential, which cannot be given in place."""
+    return "secretKeyRef" in (fields := node.get("properties", {})) and fields.keys() <= set(SECRET_HOLDERS)
 
 
 def _holds_secret(node: Schema) -> bool:
-    return _is_secret(node) or any(map(_holds_secret, node.get("properties", {}).values()))
+    return is_secret(node) or any(map(_holds_secret, node.get("properties", {}).values()))

@@ -8,7 +8,7 @@ from weir_core.duration import DURATION_PATTERN
 from weir_core.located import Fault, did_you_mean, suggest
 from weir_core.quantity import SUFFIX_PATTERN
 from weir_core.resources.access import HOST_PORT_PATTERN, URL_PATTERN
-from weir_core.resources.outlines import Schema
+from weir_core.resources.outlines import Schema, is_secret
 from weir_core.resources.values import CLUSTER_ONLY
 
 Path = tuple[str | int, ...]
@@ -31,6 +31,7 @@ _PATTERNS = {
     r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?$": "lower-case letters, digits and inner dashes",
     r"^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$": "lower-case letters, digits, and inner dashes and dots",
 }
+_IN_PLACE = "a password, key or token cannot be given in place; use secretKeyRef"
 _MOST_SUGGESTIONS = 200
 _LONGEST_MATCHED = 256
 """Python's matcher backtracks, so longer text is left to the models' own."""
@@ -95,8 +96,8 @@ class Shape:
         meant = suggest(key, known)
         if key in schema.get("clusterOnlyKeys", ()):
             meant, cause = "", CLUSTER_ONLY
-        elif key == "value" and list(known) == ["secretKeyRef"]:
-            meant, cause = "secretKeyRef", "a password, key or token cannot be given in place; use secretKeyRef"
+        elif key == "value" and is_secret(schema):
+            meant, cause = "secretKeyRef", _IN_PLACE
         elif meant.lower() != key.lower() and (home := self._home_of(key, path)):
             meant, cause = "", f"unknown field here; did you mean {home}?"
         elif meant:
@@ -145,6 +146,10 @@ def _wrong_type(value: object, schema: Schema) -> str:
     quoted = {"boolean": "(?i)true|false", "integer": "-?[0-9]+", "number": r"-?[0-9.]+"}.get(wanted)
     if quoted and isinstance(value, str) and re.fullmatch(quoted, value):
         return f"{cause}; remove the quotes"
+    if is_secret(schema):
+        return f"{cause}: {_IN_PLACE}"
+    if "configMapKeyRef" in schema.get("properties", ()) and "name" not in schema["properties"]:
+        return f"{cause} with one of value, secretKeyRef and configMapKeyRef, or a reference to a store"
     if wanted == "object" and 0 < len(keys := list(schema.get("properties", ()))) <= 4:
         return f"{cause}; its fields are {', '.join(keys)}"
     return f"{cause}; start each item with a dash" if wanted == "array" else cause

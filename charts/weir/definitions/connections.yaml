@@ -75,12 +75,9 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   sasl:
                     properties:
                       mechanism:
@@ -98,12 +95,9 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       password:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       oauth:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
@@ -114,24 +108,18 @@ spec:
                             type: string
                           clientSecret:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                           tls:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                             properties:
                               key:
                                 type: object
-                                required:
-                                - secretKeyRef
-                                properties:
-                                  secretKeyRef:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
+                                additionalProperties:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                         required:
                         - tokenUrl
                         - clientId
@@ -146,12 +134,14 @@ spec:
                             type: string
                           secretAccessKey:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          sessionToken:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                         required:
                         - region
                       kerberos:
@@ -204,32 +194,23 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   bearerToken:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   basicAuth:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       password:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
@@ -243,24 +224,18 @@ spec:
                         type: string
                       clientSecret:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       tls:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties:
                           key:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
@@ -289,12 +264,14 @@ spec:
                         type: string
                       secretAccessKey:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      sessionToken:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     required:
                     - region
                   queryParameters:
@@ -339,32 +316,23 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   bearerToken:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   basicAuth:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       password:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
@@ -378,24 +346,18 @@ spec:
                         type: string
                       clientSecret:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       tls:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties:
                           key:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
@@ -514,12 +476,14 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   secretAccessKey:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  sessionToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   endpointUrl:
                     maxLength: 2048
                     pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
@@ -540,12 +504,9 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 required:
                 - region
                 type: object
@@ -559,12 +520,9 @@ spec:
                 properties:
                   connectionString:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   accountName:
                     maxLength: 24
                     pattern: ^[a-z0-9]{3,24}$
@@ -572,20 +530,14 @@ spec:
                     description: The storage account, for every login but `connectionString`.
                   accountKey:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   sasToken:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   workloadIdentity:
                     properties:
                       clientId:
@@ -621,12 +573,9 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of connectionString, accountKey, sasToken and workloadIdentity
@@ -655,32 +604,23 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   bearerToken:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   basicAuth:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       password:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
@@ -694,24 +634,18 @@ spec:
                         type: string
                       clientSecret:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       tls:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties:
                           key:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
@@ -753,12 +687,9 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   metadata:
                     description: Entries of `scalerMetadata` for every signal, such as credentials. A signal cannot replace
                       them.
@@ -804,32 +735,23 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   bearerToken:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   basicAuth:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       password:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     required:
                     - username
                     - password
@@ -843,24 +765,18 @@ spec:
                         type: string
                       clientSecret:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       tls:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties:
                           key:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
@@ -931,32 +847,23 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   password:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   connectionString:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   tls:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   srv:
                     description: Find the servers in the host's SRV records, and use TLS, as `mongodb+srv://` does.
                     type: boolean
@@ -1010,32 +917,23 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   password:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   connectionString:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   tls:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -1083,32 +981,23 @@ spec:
                         properties:
                           key:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                       bearerToken:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       basicAuth:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties:
                           password:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                         required:
                         - username
                         - password
@@ -1122,24 +1011,18 @@ spec:
                             type: string
                           clientSecret:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                           tls:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                             properties:
                               key:
                                 type: object
-                                required:
-                                - secretKeyRef
-                                properties:
-                                  secretKeyRef:
-                                    type: object
-                                    x-kubernetes-preserve-unknown-fields: true
+                                additionalProperties:
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
                         required:
                         - tokenUrl
                         - clientId
@@ -1177,47 +1060,32 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   username:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   password:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   token:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   nkey:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   credentials:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   domain:
                     maxLength: 255
                     pattern: ^[^\s\x00-\x1f.*>/\\]+$
@@ -1274,32 +1142,23 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   password:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   connectionString:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   tls:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of host, hostFrom and connectionString
@@ -1338,12 +1197,9 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   password:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   oauth:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -1354,24 +1210,18 @@ spec:
                         type: string
                       clientSecret:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                       tls:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                         properties:
                           key:
                             type: object
-                            required:
-                            - secretKeyRef
-                            properties:
-                              secretKeyRef:
-                                type: object
-                                x-kubernetes-preserve-unknown-fields: true
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                     required:
                     - tokenUrl
                     - clientId
@@ -1382,12 +1232,9 @@ spec:
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of url and urlFrom
@@ -1426,12 +1273,9 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       password:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                     required:
                     - master
                     type: object
@@ -1450,24 +1294,18 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   password:
                     type: object
-                    required:
-                    - secretKeyRef
-                    properties:
-                      secretKeyRef:
-                        type: object
-                        x-kubernetes-preserve-unknown-fields: true
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
                   tls:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                     properties:
                       key:
                         type: object
-                        required:
-                        - secretKeyRef
-                        properties:
-                          secretKeyRef:
-                            type: object
-                            x-kubernetes-preserve-unknown-fields: true
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
                 - message: set exactly one of addresses and addressesFrom
@@ -1489,6 +1327,78 @@ spec:
                 type: string
                 description: 'How often values are read: by default 2s for Kafka, 10s for the rest. A value''s maximum age
                   follows it.'
+              secretStores:
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+                properties:
+                  vault:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      url:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                      token:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - url
+                  aws:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      region:
+                        maxLength: 63
+                        pattern: ^[a-z0-9-]+$
+                        type: string
+                      secretAccessKey:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      sessionToken:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - region
+                  gcp:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      serviceAccountKey:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  azure:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      url:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                    required:
+                    - url
             type: object
             x-kubernetes-validations:
             - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http, mongodb,
@@ -1507,8 +1417,8 @@ spec:
                 type: integer
                 description: The generation of the spec that was last looked at.
               conditions:
-                description: 'Only Ready: the spec is valid, and its Secrets and ConfigMaps are there. The system itself is
-                  not asked.'
+                description: 'Only Ready: the spec is valid, and all that it refers to can be read. The system itself is not
+                  asked.'
                 items:
                   properties:
                     type:

@@ -1941,12 +1941,9 @@ spec:
                       type: string
                     kubeconfig:
                       type: object
-                      required:
-                      - secretKeyRef
-                      properties:
-                        secretKeyRef:
-                          type: object
-                          x-kubernetes-preserve-unknown-fields: true
+                      additionalProperties:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                     weight:
                       description: Its share is this, over the sum of the weights.
                       maximum: 1000000
@@ -2012,12 +2009,9 @@ spec:
                       type: string
                     kubeconfig:
                       type: object
-                      required:
-                      - secretKeyRef
-                      properties:
-                        secretKeyRef:
-                          type: object
-                          x-kubernetes-preserve-unknown-fields: true
+                      additionalProperties:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
                     weight:
                       type: integer
                       description: Unset once it is no longer a member.

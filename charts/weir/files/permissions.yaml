@@ -24,6 +24,10 @@ adapter:
   # A ClusterConnection's workers are here by default.
   - {apiGroups: ["", metrics.k8s.io], resources: [pods], verbs: [list]}
   - {apiGroups: [custom.metrics.k8s.io], resources: ["*"], verbs: [get]}
+  # Added to `workloads` and `home` by serviceAccountTokens.enabled.
+  tokens:
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [get]}
+  - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}
   # Added to `cluster` and `workloads` when there are rules. It asks only for these objects' metadata.
   rulesCluster:
   - {apiGroups: [""], resources: [nodes, persistentvolumes], verbs: [list, watch]}
@@ -71,6 +75,10 @@ controller:
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}
   - {apiGroups: [""], resources: [configmaps], verbs: [get]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
+  # Added to `workloads` and `home` by serviceAccountTokens.enabled.
+  tokens:
+  - {apiGroups: [""], resources: [serviceaccounts], verbs: [get]}
+  - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}
   # Added to `workloads` by cutoff.enabled. It watches and patches only the pods that ask for the readiness gate.
   cutoff:
   - {apiGroups: [""], resources: [pods], verbs: [watch]}

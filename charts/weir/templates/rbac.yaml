@@ -9,6 +9,12 @@
 {{- if and $.Values.jobs.enabled $rules.jobs }}
 {{- $workloads = concat $workloads $rules.jobs }}
 {{- end }}
+{{- $home := $rules.home }}
+{{- range $.Values.serviceAccountTokens.enabled | ternary $rules.tokens list }}
+{{- $rule := empty $.Values.serviceAccountTokens.names | ternary . (merge (dict "resourceNames" $.Values.serviceAccountTokens.names) .) }}
+{{- $workloads = append $workloads $rule }}
+{{- $home = append $home $rule }}
+{{- end }}
 {{- $cluster := $rules.cluster }}
 {{- if and (include "weir.hasRules" $) $rules.rulesCluster }}
 {{- $cluster = concat $cluster $rules.rulesCluster }}
@@ -25,7 +31,7 @@
 {{- else }}
 {{- include "weir.grant" (list $ $server $server "" (concat $cluster $workloads)) }}
 {{- end }}
-{{- include "weir.grant" (list $ $server (printf "%s-home" $server) $.Release.Namespace $rules.home) }}
+{{- include "weir.grant" (list $ $server (printf "%s-home" $server) $.Release.Namespace $home) }}
 {{- end }}
 {{/* The front proxy's CA and header names. */}}
 {{ include "weir.binding" (list . "adapter" "adapter-authentication-reader" "kube-system" "Role" "extension-apiserver-authentication-reader") }}

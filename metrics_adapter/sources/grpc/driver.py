@@ -52,7 +52,7 @@ class GrpcSource(PolledSource[GrpcQuery]):
         self._link = self.own(Link(endpoint))
         self._metadata = {entry.name: endpoint.text(entry) for entry in system.metadata}
         # A key such as `url` could have the plug-in send an administrator's Secret to a tenant's server.
-        guarded = endpoint.shared and any(entry.secret_key_ref for entry in system.metadata)
+        guarded = endpoint.shared and any(entry.is_secret for entry in system.metadata)
         self._signal_keys = system.signal_keys if guarded else None
 
     def _subject(self, query: GrpcQuery) -> "Subject":

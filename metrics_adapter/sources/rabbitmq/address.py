@@ -51,7 +51,7 @@ def read_address(endpoint: Endpoint) -> Address:
             raise ValueError
     except ValueError:
         raise _invalid("the URL must be amqp(s):// or http(s)://, with any password in it percent-encoded") from None
-    if url.password and not (system.url_from and system.url_from.secret_key_ref):
+    if url.password and not (system.url_from and system.url_from.is_secret):
         raise _invalid("a URL with a password must come from a Secret")
     login = (unquote(url.username), unquote(url.password or "")) if url.username else None
     if system.username and system.password:

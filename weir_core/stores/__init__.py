@@ -1,0 +1,1 @@
+"""Credentials that no watch brings: those in secret stores, and ServiceAccounts' tokens."""
