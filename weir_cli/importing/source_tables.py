@@ -16,7 +16,7 @@ CLASSIC_TRIGGERS = (
     "redis-streams selenium-grid solace-event-queue stan"
 )
 _NATIVE = "A native metric of the HPA"
-_WITHOUT_SOURCE = {"cpu": _NATIVE, "memory": _NATIVE, "cron": "A schedule"}
+_WITHOUT_SOURCE = {"cpu": _NATIVE, "memory": _NATIVE, "cron": "A schedule, or [`cron`](sources/cron.md)"}
 
 
 def source_tables() -> Iterator[str]:

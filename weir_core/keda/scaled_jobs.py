@@ -87,9 +87,8 @@ def _template(item: Item, labels: dict[str, str], annotations: dict[str, str]) -
 
 
 def _signals(triggers: list[Converted], report: Report) -> list[Converted]:
+    triggers = [each.as_signal() for each in triggers]
     for each in triggers:
-        if each.schedule:
-            each.trigger["type"].refuse("a JobScaler has no schedules; a CronJob starts Jobs by the clock")
         if each.metric:
             each.trigger["type"].refuse("cpu and memory start no Jobs, under KEDA either; remove this trigger")
         if "averageValue" not in each.signal["target"]:

@@ -193,6 +193,8 @@ def _formula(modifiers: Field, triggers: list[Converted], report: Report) -> tup
         expression, named = translate(modifiers["formula"].text(), names)
     except ValueError as error:
         modifiers["formula"].refuse(str(error))
+    if all(isinstance(names[name], dict) for name in named) and named:  # a formula needs a signal
+        return _formula(modifiers, [each.as_signal() for each in triggers], report)
     kept = []
     for each in triggers:
         if not each.metric and each.trigger["name"].text() in named:

@@ -54,6 +54,13 @@ class Converted:
     others: list[Json] = field(default_factory=list)
     """The trigger's further signals. `convert_triggers` gives each a Converted of its own."""
 
+    def as_signal(self) -> "Converted":
+        """For where there are no schedules. As in KEDA, its value is the count, and its target is 1."""
+        if not (schedule := self.schedule):
+            return self
+        query = {key: schedule[key] for key in ("start", "end", "timeZone")} | {"value": schedule["minReplicas"]}
+        return Converted(self.trigger, {"name": schedule["name"], "cron": query, "target": {"averageValue": 1}})
+
     @property
     def reads_a_queue(self) -> bool:
         try:

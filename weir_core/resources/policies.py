@@ -17,6 +17,7 @@ from weir_core.resources.base import (
 from weir_core.resources.targets import Threshold
 
 Cron = Annotated[str, Field(min_length=1, max_length=256), AfterValidator(check_expression)]
+TimeZone = Annotated[str, Field(min_length=1, max_length=64), AfterValidator(check_time_zone)]
 
 
 class Idle(Model):
@@ -37,7 +38,7 @@ class Schedule(Model):
     """When the window opens, as a cron expression of five fields, or six with seconds first."""
     end: Cron
     """When it closes."""
-    time_zone: Annotated[str, Field(min_length=1, max_length=64), AfterValidator(check_time_zone)] = "UTC"
+    time_zone: TimeZone = "UTC"
     """The IANA time zone of both."""
     min_replicas: Count | None = None
     """The floor while it is open, in place of the spec's. Above 0 it also keeps the workload awake."""

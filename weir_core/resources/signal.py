@@ -26,7 +26,7 @@ from weir_core.resources.targets import Target
 RESERVED_NAMES = ["kafka-consumer-lag", "status", "finalize"]
 RESERVED_MESSAGE = "kafka-consumer-lag, status and finalize are reserved names"
 
-UNCONNECTED = " and ".join(map(to_camel, WITHOUT_CONNECTION))
+UNCONNECTED = " or ".join(map(to_camel, WITHOUT_CONNECTION))
 """The sources that take no `connectionRef`, for messages."""
 
 if TYPE_CHECKING:
@@ -167,6 +167,6 @@ class Signal(Question):
 
 class MetricSpec(Question):
     connection_ref: ConnectionRef | None = None
-    """The system to ask. Every source but `pods` needs one."""
+    """The system to ask. Every source but `cron` and `pods` needs one."""
 
     rules = standalone_rules("a Metric")

@@ -106,13 +106,9 @@ def test_a_preview_starts_no_job():
     assert found["metadata"]["annotations"] == {"weir.dev/paused": "true"}
 
 
-CRON = {"timezone": "UTC", "start": "0 7 * * *", "end": "0 9 * * *", "desiredReplicas": "2"}
-
-
 @pytest.mark.parametrize(
     ("trigger", "spec", "field"),
     [
-        ({"type": "cron", "metadata": CRON}, {}, "triggers[0].type"),
         (pods() | {"metricType": "Value"}, {}, "metricType"),
         (pods(selector="size>3"), {}, "podSelector"),
         (pods(selector="a=(b"), {}, "podSelector"),

@@ -41,6 +41,7 @@ pytestmark = pytest.mark.servers("services")
 
 CASES = all_cases()
 COVERED_ELSEWHERE = {
+    "cron": "the tests on a sandbox",
     "kafka": "the tests on brokers",
     "kafkaConnect": "the tests on a sandbox",
     "pods": "the tests on a sandbox",
