@@ -37,6 +37,10 @@ async def _lead(kube: Kube, caches: Caches, settings: ControllerSettings, duties
     ]
     if settings.enable_fleets:
         loops.append(FleetReconciler(kube, settings).run)
+    if settings.keda:
+        from controller.keda.reconciler import KedaReconciler  # which loads the whole mapping
+
+        loops.append(KedaReconciler(kube, caches, settings).run)
     trust = None
     if name := settings.adapter_service:
         from controller.certificates.serving import CertificateReconciler  # which loads OpenSSL a second time

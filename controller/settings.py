@@ -45,6 +45,12 @@ class ControllerSettings(ServerSettings):
     """Carry out FleetAutoscalers."""
     fleet_interval: Seconds = Field("5s", ge=0.25)  # type: ignore[assignment]
     """How often each member of a FleetAutoscaler is read, while nothing is changing."""
+    keda: bool = False
+    """Run KEDA's ScaledObjects and ScaledJobs. They may then use any Secret of their namespace, with no label."""
+    keda_namespace: str = Field("keda", pattern=r"^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$")
+    """KEDA's namespace, which has its operator's Lease and the Secrets of ClusterTriggerAuthentications."""
+    keda_trusted_namespaces: Names = Field(default_factory=list)
+    """Namespaces whose triggers may log in as the adapter, and send HTTP or gRPC to any address; * is all."""
     enable_cutoff: bool = False
     """Tend pods' readiness gates, for `staging.cutoff`. That takes the right to watch pods and patch their status."""
     enable_forecast_jobs: bool = False

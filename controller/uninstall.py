@@ -95,6 +95,8 @@ class _Cleanup:
         await self._each(kinds.AUTOSCALER, self._retire_autoscaler, selection)
         for kind in (kinds.JOB_SCALER, kinds.FLEET_AUTOSCALER):
             await self._each(kind, partial(self._retire, kind), selection)
+        if self._settings.keda:
+            await self._retire_kedas()
         # No new pod may get the gate by the time that workloads are raised.
         await _retried(self._stop_adding_gates)
         for kind in (kinds.DEPLOYMENT, kinds.STATEFUL_SET):
@@ -121,7 +123,7 @@ class _Cleanup:
             async for page in self._kube.pages(kind.path(namespace), selection or {}, timeout=60):
                 await asyncio.gather(*map(one, page["items"] or ()))
 
-        for namespace in self._settings.namespaces or [""]:
+        for namespace in (kind.namespaced and self._settings.namespaces) or [""]:
             await _retried(partial(pages, namespace))
 
     def _owns(self, uid: str) -> bool:
@@ -149,6 +151,16 @@ class _Cleanup:
             patch = {"metadata": {"finalizers": kept, "resourceVersion": metadata["resourceVersion"]}}
             await self._kube.patch(kind.path(*key), patch)
             log.info("%s %s: removed the finalizer", kind.name, key)
+
+    async def _retire_kedas(self) -> None:
+        from controller.keda.objects import OWNER_UID
+        from controller.keda.uninstall import Retirement
+
+        retirement = Retirement(self._kube, _UNINSTALLED)
+        for kind in (kinds.AUTOSCALER, kinds.JOB_SCALER):
+            await self._each(kind, retirement.tell_source, self._settings.selection)
+        for kind in (kinds.CONNECTION, kinds.CLUSTER_CONNECTION):
+            await self._each(kind, partial(retirement.delete_connection, kind), {"labelSelector": OWNER_UID})
 
     async def _stop_adding_gates(self) -> None:
         name = self._settings.webhook_service or f"{self._settings.lease_name.removesuffix('-controller')}-webhook"

@@ -123,6 +123,17 @@ serviceAccountTokens:
 jobs:
   enabled: false
 
+# Run KEDA's ScaledObjects and ScaledJobs as they are: see docs/keda.md. Whoever can make one can then use any Secret of
+# its namespace and any ClusterTriggerAuthentication, as under KEDA. ScaledJobs also need jobs.enabled.
+keda:
+  enabled: false
+  # Install KEDA's four kinds, in a cluster that does not have them. Uninstalling keeps them.
+  installCrds: false
+  # KEDA's namespace, which has its operator's Lease and the Secrets of ClusterTriggerAuthentications.
+  namespace: keda
+  # Namespaces whose triggers may log in as the adapter's pod, and send HTTP or gRPC to any address. ["*"] is all.
+  trustedNamespaces: []
+
 # A CronJob for each signal with `forecast`. This lets the controller make CronJobs, ServiceAccounts and Roles wherever
 # it works: see docs/security.md. A forecast that a job of your own writes needs none of it.
 forecastJobs:

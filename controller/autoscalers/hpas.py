@@ -98,13 +98,13 @@ class Hpas:
 
     async def wake(self, key: Key, hpa: Hpa) -> int:
         """An HPA that nothing tends would leave a workload at zero for good. Returns the count to wake to."""
-        wake = (hpa.release and hpa.release.wake) or _to_its_minimum(hpa)
+        wake = (hpa.release and hpa.release.wake) or to_its_minimum(hpa)
         await self._releaser.wake(key.namespace, wake, only_from_zero=True)
         return wake.replicas
 
 
-def _to_its_minimum(hpa: Hpa) -> Wake:
-    """An earlier release left no record on the HPA of a workload that it put to sleep."""
+def to_its_minimum(hpa: Hpa) -> Wake:
+    """For an HPA with no record of a workload that was put to sleep: an earlier release's, or KEDA's."""
     spec, (group, kind, name) = json.loads(hpa.spec), hpa.target
     preferred = f"{group}/" if group else "v1"
     version = preferred if hpa.staged else spec["scaleTargetRef"].get("apiVersion", preferred)

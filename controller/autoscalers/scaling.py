@@ -145,7 +145,7 @@ class Scaler:
             await self._proxies.set_replicas(stored, observed.real)
             count = count._replace(current=observed.real)
         resumed = pause is None and status.bounds is not None and status.bounds.max_reason == "Paused"
-        taken_over = hpa is not None and (hpa.owner.uid != stored.uid or hpa.staged != spec.staged)
+        taken_over = hpa is not None and (hpa.owner.uid != stored.uid or hpa.staged != spec.staged or hpa.passed_on)
         situation = Situation(
             spec,
             context.signals,

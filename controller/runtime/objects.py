@@ -90,6 +90,11 @@ class Hpa:
     release: Release | None = None
     """It names the owner, and there is no owner reference."""
 
+    @property
+    def passed_on(self) -> bool:
+        """It was KEDA's, and its new owner has yet to write it. No other record has nothing to undo."""
+        return self.release is not None and not (self.release.wake or self.release.original)
+
     @classmethod
     def read(cls, document: Document) -> "Hpa":
         metadata, status, owner = document["metadata"], document.get("status") or {}, controller_of(document)

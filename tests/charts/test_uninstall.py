@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.controller.keda.manifests import SO, prometheus, scaled
 from tests.support.cluster import deployment
 from tests.support.release import HOME
 from tests.support.staging import gated
@@ -43,9 +44,9 @@ def test_uninstalling_leaves_every_workload_able_to_work(cluster, release, names
     def gated_pods():
         return sorted(map(is_ready, cluster.items("Pod", namespace, "app=gated")))
 
-    release.install({"cutoff": {"enabled": True}})
+    release.install({"cutoff": {"enabled": True}, "keda": {"enabled": True, "installCrds": True}})
     release.start()
-    eventually(lambda: all(map(cluster.knows, ("Autoscaler", "Connection", "FleetAutoscaler"))))
+    eventually(lambda: all(map(cluster.knows, ("Autoscaler", "Connection", "FleetAutoscaler", SO))))
     cluster.apply(resource("Connection", "prom", {"prometheus": {"url": cluster.sandbox.prometheus.url}}), namespace)
     for manifest in (*map(deployment, ("idle", "adopted", "restoring")), gated(3, name="gated")):
         cluster.apply(manifest, namespace)
@@ -57,11 +58,14 @@ def test_uninstalling_leaves_every_workload_able_to_work(cluster, release, names
     autoscale("adopted", 300, hpa={"adopt": True})
     autoscale("restoring", 400, restoreOnDelete=True)
     autoscale("gated", 0, maxReplicas=2, staging={"cutoff": {"observation": "1h"}})
+    cluster.apply(deployment("app", 0), namespace)
+    cluster.apply(scaled(prometheus(cluster.sandbox.prometheus.url, 0, customHeaders="X-Key=1")), namespace)
     member = {"name": "east", "kubeconfig": {"secretKeyRef": {"name": "missing", "key": "kubeconfig"}}}
     template = {"scaleTargetRef": {"name": "far"}, "maxReplicas": 5, "metrics": [CPU]}
     cluster.apply(resource("FleetAutoscaler", "far", {"members": [member], "template": template}), namespace)
     eventually(lambda: cluster.get("FleetAutoscaler", "far", namespace)["metadata"].get("finalizers"))
     eventually(lambda: counts() == [0, 3, 4, 3] and gated_pods() == [False, True, True])
+    eventually(lambda: cluster.condition(SO, "app", namespace, "Ready").get("status") == "True")
 
     with ThreadPoolExecutor() as pool:
         helm = pool.submit(cluster.helm, "uninstall", "weir", "--namespace", HOME)
@@ -71,8 +75,10 @@ def test_uninstalling_leaves_every_workload_able_to_work(cluster, release, names
     assert counts() == [2, 3, 4, 3]
     assert [hpa["spec"] for hpa in cluster.items(HPA, namespace)] == [theirs["spec"]]
     left = [*cluster.items("Autoscaler", namespace), *cluster.items("FleetAutoscaler", namespace)]
-    assert [each["metadata"].get("finalizers") for each in left] == [None] * 5
+    assert [each["metadata"].get("finalizers") for each in left] == [None] * 6
     assert {condition["reason"] for each in left for condition in each["status"]["conditions"]} == {"Uninstalled"}
+    assert cluster.condition(SO, "app", namespace, "Ready")["reason"] == "Uninstalled"
+    assert (cluster.replicas("app", namespace), len(cluster.items("Connection", namespace))) == (1, 1)
     cluster.patch("Deployment", "gated", namespace, {"spec": {"replicas": 4}}, "scale")
     eventually(lambda: gated_pods() == [True] * 4)
     eventually(lambda: cluster.get("Lease", "weir-controller", HOME) is None)

@@ -1,6 +1,6 @@
 """One sandbox for a whole run. With WEIR_SANDBOX_DIR set, it is one that `weir sandbox up` started.
 
-The tests of rules need that one to have `--rules tests/support/rules.yaml`.
+The tests of rules need that one to have `--rules tests/support/rules.yaml`, and those of KEDA's kinds `--keda`.
 """
 
 import os
@@ -18,7 +18,7 @@ from tests.support.waiting import eventually
 from weir_cli.sandbox.options import SandboxOptions
 from weir_cli.sandbox.sandbox import Sandbox
 
-OPTIONS = SandboxOptions(rules=str(SHARED_RULES))
+OPTIONS = SandboxOptions(rules=str(SHARED_RULES), keda=True)
 
 
 @pytest.hookimpl(optionalhook=True)

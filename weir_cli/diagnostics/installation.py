@@ -147,9 +147,9 @@ class Installation:
             deployment = self._servers[server]
             account = Key(self._service.namespace, deployment["spec"]["template"]["spec"]["serviceAccountName"])
             namespaces = [name for flag in _flags(deployment, "namespaces") for name in flag.split(",")]
-            forecasts, jobs, cutoff = (
+            forecasts, jobs, cutoff, keda = (
                 server == "controller" and _flags(deployment, flag)[-1:] == ["true"]
-                for flag in ("enable-forecast-jobs", "enable-jobs", "enable-cutoff")
+                for flag in ("enable-forecast-jobs", "enable-jobs", "enable-cutoff", "keda")
             )
             ruled = server == "adapter" and bool(_flags(deployment, "rules"))
             findings.append(
@@ -161,6 +161,7 @@ class Installation:
                     forecast_jobs=forecasts,
                     jobs=jobs,
                     cutoff=cutoff,
+                    keda=keda,
                     with_rules=ruled,
                 )
             )

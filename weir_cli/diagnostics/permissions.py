@@ -33,6 +33,7 @@ async def check_server(
     forecast_jobs: bool,
     jobs: bool = False,
     cutoff: bool = False,
+    keda: bool = False,
     with_rules: bool = False,
 ) -> Finding:
     path = chart_directory() / "files" / "permissions.yaml"
@@ -42,8 +43,11 @@ async def check_server(
         requests += _requests(rules["workloads"] + (rules["forecastJobs"] if forecast_jobs else []), namespace)
         requests += _requests(rules["jobs"] if jobs else [], namespace)
         requests += _requests(rules["cutoff"] if cutoff else [], namespace)
+        requests += _requests(rules["kedaWorkloads"] + (rules["kedaJobs"] if jobs else []) if keda else [], namespace)
         requests += _requests(rules["rulesWorkloads"] if with_rules else [], namespace)
     requests += _requests(rules["rulesCluster"] if with_rules else [], "")
+    if keda:
+        requests += [*_requests(rules["kedaCluster"], ""), *_requests(rules["kedaHome"], account.namespace)]
     if server == "adapter":
         requests += _requests([_FRONT_PROXY], "kube-system", "extension-apiserver-authentication")
     return await _check(kube, f"RBAC of the {server}", account, requests)

@@ -54,6 +54,7 @@ def up(
     rules: Annotated[
         Path | None, typer.Option(help="A config file of prometheus-adapter's, which the adapter reloads on change.")
     ] = None,
+    keda: Annotated[bool, typer.Option("--keda", help="Install KEDA's kinds, and have Weir run them.")] = False,
 ) -> None:
     """Start the servers, install Weir from its chart, and return when all is ready."""
     with tidy_exit():
@@ -66,6 +67,7 @@ def up(
             brokers,
             controller_manager_flag or (),
             _checked_rules(rules) if rules else None,
+            keda,
         )
         sandbox, started = Sandbox(directory, options), time.monotonic()
         typer.echo(f"Starting a sandbox in {sandbox.folder.path}", err=True)

@@ -36,6 +36,7 @@ class SandboxOptions:
     controller_manager_flags: Sequence[str] = ()
     rules: str | None = None
     """The absolute path of a rules file."""
+    keda: bool = False
 
     def __post_init__(self) -> None:
         MetricsApi(self.metrics_api)

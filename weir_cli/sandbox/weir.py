@@ -94,6 +94,7 @@ class Weir:
         flags += ["--enable-cutoff", "true", "--api-services", _API_SERVICES]
         flags += ["--webhook-service", _WEBHOOK, "--webhook-address", self._address(f"{name}.webhook")]
         flags += ["--webhook-tls-secret", f"{RELEASE}-adapter-tls-given"]
+        flags += ["--keda", "true"] if self._options.keda else []
         return self._server("controller", name, flags)
 
     def wait_until_available(self) -> None:
@@ -158,6 +159,7 @@ class Weir:
             "history": {"clusterConnection": _HISTORY},
             "monitoring": {"labels": [_TEAM]},
             "jobs": {"enabled": True},
+            "keda": dict.fromkeys(("enabled", "installCrds"), self._options.keda),
             "cutoff": {"enabled": True},
             "forecastJobs": {"enabled": True},
             "service": local | {"port": self._ports["adapter"]},

@@ -41,6 +41,8 @@ _SWITCHES = {
 
 def spell_out_switches(arguments: list[str]) -> list[str]:
     """As in Kubernetes' own programs, a switch is written bare or as `--switch=false`."""
+    if arguments[:1] == ["sandbox"]:  # its --keda is a plain switch
+        return arguments
     if arguments[:1] == ["adapter"]:  # Go's programs also take -v=4
         arguments = [f"-{word}" if word.partition("=")[0] == "-v" else word for word in arguments]
     followers = [*arguments[1:], ""]

@@ -11,8 +11,12 @@ MAX_DELAY = "weir.dev/max-delay"
 
 
 def is_on(annotation: Field) -> bool:
+    return annotation.value is not None and is_true(annotation.text())
+
+
+def is_true(annotation: str | None) -> bool:
     """To KEDA, whatever is not a boolean is true."""
-    return annotation.value is not None and annotation.text().lower() not in ("0", "f", "false")
+    return annotation is not None and annotation.lower() not in ("0", "f", "false")
 
 
 def report_other_annotations(item: Item, known: Collection[str], holder: str, report: Report) -> None:

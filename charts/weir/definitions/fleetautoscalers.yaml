@@ -460,6 +460,33 @@ spec:
                           x-kubernetes-validations:
                           - message: set exactly one of queue and blobs
                             rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
+                        cron:
+                          description: A fixed value while a window of time is open, and else 0. It takes no `connectionRef`.
+                          properties:
+                            start:
+                              description: When the window opens, as a cron expression.
+                              maxLength: 256
+                              minLength: 1
+                              type: string
+                            end:
+                              description: When it closes.
+                              maxLength: 256
+                              minLength: 1
+                              type: string
+                            timeZone:
+                              description: The IANA time zone of both.
+                              maxLength: 64
+                              minLength: 1
+                              type: string
+                            value:
+                              description: The value while it is open.
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                          required:
+                          - start
+                          - end
+                          type: object
                         graphite:
                           description: The latest whole point of a Graphite series.
                           properties:
@@ -893,16 +920,16 @@ spec:
                       - scope
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http,
-                          mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
+                      - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, cron, graphite, grpc,
+                          http, mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
                         rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 :
-                          0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ? 1 : 0) +
-                          (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql)
+                          0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.graphite)
+                          ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql)
                           ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0)
                           + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
                       - fieldPath: .connectionRef
-                        message: pods takes no connectionRef
-                        rule: '!(has(self.pods)) || !has(self.connectionRef)'
+                        message: cron or pods takes no connectionRef
+                        rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
                       - fieldPath: .name
                         message: kafka-consumer-lag, status and finalize are reserved names
                         rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
@@ -913,8 +940,8 @@ spec:
                         message: the fleet sets it from the weights
                         rule: '!has(self.share)'
                       - fieldPath: .scope
-                        message: pods counts a member's own pods, so it is Local
-                        rule: '!(has(self.pods)) || self.scope == ''Local'''
+                        message: cron or pods counts a member's own pods, so it is Local
+                        rule: '!(has(self.cron) || has(self.pods)) || self.scope == ''Local'''
                     maxItems: 32
                     type: array
                     x-kubernetes-list-map-keys:
@@ -1732,6 +1759,9 @@ spec:
                             azureStorage:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            cron:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             graphite:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
@@ -1783,7 +1813,7 @@ spec:
                               required:
                               - name
                               type: object
-                              description: The system to ask. Every source but `pods` needs one.
+                              description: The system to ask. Every source but `cron` and `pods` needs one.
                             limit:
                               minProperties: 1
                               properties:
@@ -1819,19 +1849,20 @@ spec:
                           - limit
                           type: object
                           x-kubernetes-validations:
-                          - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc,
-                              http, mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
+                          - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, cron, graphite,
+                              grpc, http, mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
                             rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ?
-                              1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ?
-                              1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) +
-                              (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql)
-                              ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
+                              1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 :
+                              0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb)
+                              ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) +
+                              (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) ==
+                              1'
                           - fieldPath: .connectionRef
-                            message: pods takes no connectionRef
-                            rule: '!(has(self.pods)) || !has(self.connectionRef)'
+                            message: cron or pods takes no connectionRef
+                            rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
                           - fieldPath: .connectionRef
-                            message: every source but pods needs a connectionRef
-                            rule: (has(self.pods)) || has(self.connectionRef)
+                            message: every source but cron or pods needs a connectionRef
+                            rule: (has(self.cron) || has(self.pods)) || has(self.connectionRef)
                           - fieldPath: .kafka.consumerGroup
                             message: a guard must name the consumer group
                             rule: '!has(self.kafka) || has(self.kafka.consumerGroup)'
@@ -1894,9 +1925,10 @@ spec:
                   rule: (has(self.signals) && size(self.signals) > 0) || (has(self.schedules) && size(self.schedules) > 0)
                     || (has(self.metrics) && size(self.metrics) > 0)
                 - fieldPath: .signals
-                  message: each signal needs a connectionRef, except pods and the Kafka signal of a connector that has one
-                  rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.pods)) || (has(s.kafka)
-                    && has(self.connector) && has(self.connector.connectionRef)))'
+                  message: each signal needs a connectionRef, except cron or pods and the Kafka signal of a connector that
+                    has one
+                  rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods)) ||
+                    (has(s.kafka) && has(self.connector) && has(self.connector.connectionRef)))'
                 - fieldPath: .signals
                   message: each Kafka signal of a workload needs kafka.consumerGroup
                   rule: '!has(self.signals) || has(self.connector) || self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))'

@@ -391,6 +391,33 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of queue and blobs
                         rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
+                    cron:
+                      description: A fixed value while a window of time is open, and else 0. It takes no `connectionRef`.
+                      properties:
+                        start:
+                          description: When the window opens, as a cron expression.
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        end:
+                          description: When it closes.
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        timeZone:
+                          description: The IANA time zone of both.
+                          maxLength: 64
+                          minLength: 1
+                          type: string
+                        value:
+                          description: The value while it is open.
+                          maximum: 2147483647
+                          minimum: 1
+                          type: integer
+                      required:
+                      - start
+                      - end
+                      type: object
                     graphite:
                       description: The latest whole point of a Graphite series.
                       properties:
@@ -814,16 +841,16 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http,
-                      mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
+                  - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, cron, graphite, grpc,
+                      http, mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
                     rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
-                      (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc)
-                      ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
-                      ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0)
-                      + (has(self.redis) ? 1 : 0) == 1'
+                      (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.graphite)
+                      ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql)
+                      ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq)
+                      ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
                   - fieldPath: .connectionRef
-                    message: pods takes no connectionRef
-                    rule: '!(has(self.pods)) || !has(self.connectionRef)'
+                    message: cron or pods takes no connectionRef
+                    rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
                   - fieldPath: .name
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
@@ -891,8 +918,8 @@ spec:
               message: must be at most 10m
               rule: '!has(self.settleTime) || duration(self.settleTime) <= duration(''10m'')'
             - fieldPath: .signals
-              message: each signal but pods needs a connectionRef
-              rule: self.signals.all(s, has(s.connectionRef) || (has(s.pods)))
+              message: each signal but cron or pods needs a connectionRef
+              rule: self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods)))
             - fieldPath: .signals
               message: each Kafka signal needs kafka.consumerGroup
               rule: self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))

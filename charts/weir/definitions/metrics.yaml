@@ -319,6 +319,33 @@ spec:
                 x-kubernetes-validations:
                 - message: set exactly one of queue and blobs
                   rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
+              cron:
+                description: A fixed value while a window of time is open, and else 0. It takes no `connectionRef`.
+                properties:
+                  start:
+                    description: When the window opens, as a cron expression.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  end:
+                    description: When it closes.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  timeZone:
+                    description: The IANA time zone of both.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                  value:
+                    description: The value while it is open.
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
+                required:
+                - start
+                - end
+                type: object
               graphite:
                 description: The latest whole point of a Graphite series.
                 properties:
@@ -640,21 +667,22 @@ spec:
                 required:
                 - name
                 type: object
-                description: The system to ask. Every source but `pods` needs one.
+                description: The system to ask. Every source but `cron` and `pods` needs one.
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http, mongodb,
-                mysql, nats, pods, postgresql, rabbitmq and redis
+            - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, cron, graphite, grpc, http,
+                mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
               rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.aws)
-                ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http)
-                ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods)
-                ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
+                ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc)
+                ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
+                ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis)
+                ? 1 : 0) == 1'
             - fieldPath: .connectionRef
-              message: pods takes no connectionRef
-              rule: '!(has(self.pods)) || !has(self.connectionRef)'
+              message: cron or pods takes no connectionRef
+              rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
             - fieldPath: .connectionRef
-              message: every source but pods needs a connectionRef
-              rule: (has(self.pods)) || has(self.connectionRef)
+              message: every source but cron or pods needs a connectionRef
+              rule: (has(self.cron) || has(self.pods)) || has(self.connectionRef)
             - fieldPath: .kafka.consumerGroup
               message: a Metric must name the consumer group
               rule: '!has(self.kafka) || has(self.kafka.consumerGroup)'

@@ -87,6 +87,24 @@ controller:
   jobs:
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [weir.dev], resources: [jobscalers/finalizers], verbs: [update]}
+  # Added to `cluster`, `workloads` and `home` by keda.enabled, with the right to get KEDA's Lease. It patches KEDA's
+  # objects only to remove KEDA's finalizer, and an admission policy keeps its writes of Secrets to its own.
+  kedaCluster:
+  - {apiGroups: [keda.sh], resources: [clustertriggerauthentications], verbs: [list, watch, patch]}
+  - {apiGroups: [weir.dev], resources: [clusterconnections], verbs: [get, create, patch, delete]}
+  kedaWorkloads:
+  - {apiGroups: [keda.sh], resources: [scaledobjects, scaledjobs, triggerauthentications], verbs: [get, list, watch, patch]}
+  - {apiGroups: [keda.sh], resources: [scaledobjects/status, scaledjobs/status], verbs: [patch]}
+  - {apiGroups: [weir.dev], resources: [autoscalers, jobscalers], verbs: [get, create, patch]}
+  - {apiGroups: [weir.dev], resources: [connections], verbs: [get, create, patch, delete]}
+  - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch]}
+  # For the variables of a target, as with the built-in workloads.
+  - {apiGroups: [argoproj.io], resources: [rollouts], verbs: [get]}
+  kedaHome:
+  - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch]}
+  # With jobs.enabled too, to label the Jobs that KEDA has started.
+  kedaJobs:
+  - {apiGroups: [batch], resources: [jobs], verbs: [patch]}
   # Added to `workloads` by forecastJobs.enabled. It can grant a job only what it holds itself: it has no `escalate` or `bind`.
   forecastJobs:
   - {apiGroups: [batch], resources: [cronjobs], verbs: [get, list, watch, create, update, delete]}

@@ -28,6 +28,15 @@ spec:
         {{- if .Values.jobs.enabled }}
         - --enable-jobs=true
         {{- end }}
+        {{- with .Values.keda }}
+        {{- if .enabled }}
+        - --keda=true
+        - "--keda-namespace={{ .namespace }}"
+        {{- range .trustedNamespaces }}
+        - "--keda-trusted-namespaces={{ . }}"
+        {{- end }}
+        {{- end }}
+        {{- end }}
         {{- with .Values.forecastJobs }}
         {{- if .enabled }}
         - --enable-forecast-jobs=true

@@ -25,6 +25,18 @@ home:
 - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch, delete]}
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [get], resourceNames: [%s]}
 ` .Release.Name $controller) }}
+{{- if .Values.keda.enabled }}
+  {{- $keda := fromYaml `
+cluster:
+- {apiGroups: [weir.dev], resources: [clusterconnections], verbs: [list, delete]}
+workloads:
+- {apiGroups: [weir.dev], resources: [connections], verbs: [list, delete]}
+- {apiGroups: [keda.sh], resources: [scaledobjects/status, scaledjobs/status], verbs: [patch]}
+` }}
+  {{- range $part, $more := $keda }}
+    {{- $_ := set $rules $part (concat (get $rules $part) $more) }}
+  {{- end }}
+{{- end }}
 {{- $grants := list (list $name "" (concat $rules.cluster (ternary $rules.workloads list (empty .Values.namespaces)))) }}
 {{- range .Values.namespaces }}
   {{- $grants = append $grants (list $name . $rules.workloads) }}
@@ -77,7 +89,7 @@ spec:
 {{- $_ = unset ($pod.spec.affinity | default dict | deepCopy) "podAntiAffinity" | set $pod.spec "affinity" }}
 {{- $container := first $pod.spec.containers }}
 {{- $_ = set $container "command" (list "weir" "uninstall") }}
-{{- $_ = set $container "args" (concat $container.args (list (printf "--lease-name=%s" $controller)) (.Values.controller.extraArgs | default list)) }}
+{{- $_ = set $container "args" (concat $container.args (list (printf "--lease-name=%s" $controller)) (ternary (list "--keda=true") list .Values.keda.enabled) (.Values.controller.extraArgs | default list)) }}
 ---
 apiVersion: batch/v1
 kind: Job

@@ -1,4 +1,4 @@
-"""The commands of docs/from-keda.md. KEDA is not run: a CRD and an HPA that the ScaledObject owns stand in."""
+"""The commands of docs/from-keda.md. KEDA is not run: an HPA that the ScaledObject owns stands in."""
 
 import re
 import shlex
@@ -57,9 +57,9 @@ def counts(team, name):
 
 
 def test_a_scaled_object_is_previewed_taken_over_with_no_dip_and_given_back(team, cluster, shell, tmp_path):
-    define(cluster, "keda.sh", "v1alpha1", "ScaledObject", "scaledobjects")
     backlog, text = team.backlog(300), (ROOT / "examples/keda/orders.yml").read_text()
     text = text.replace("kafka.kafka.svc:9092", team.kafka.bootstrap).replace("orders-group", backlog.group)
+    text = text.replace("metadata: {", 'metadata: {labels: {weir.dev/ignore: "true"}, ', 1)  # or Weir runs it
     (tmp_path / "orders.yml").write_text(text.replace("orders-topic", backlog.topic))
     team.deploy(6, "orders")
     owner = cluster.create(yaml.safe_load((tmp_path / "orders.yml").read_text()), team.namespace)
@@ -86,6 +86,8 @@ def test_a_scaled_object_is_previewed_taken_over_with_no_dip_and_given_back(team
     team.stays_at(6, "orders")
     backlog.set(900)
     team.reaches(9, "orders")
+    team.external_metric("s0-kafka", 900)  # which the HPA reads again once it is given back
+    team.serves("s0-kafka", 900)
 
     follow(shell, steps("Go back to KEDA"))
     assert team.get(HPA, "keda-hpa-orders") is None
@@ -94,7 +96,6 @@ def test_a_scaled_object_is_previewed_taken_over_with_no_dip_and_given_back(team
 
 
 def test_an_add_ons_object_in_the_cluster_is_named_as_left_out(sandbox, team, cluster):
-    define(cluster, "keda.sh", "v1alpha1", "ScaledObject", "scaledobjects")
     define(cluster, "http.keda.sh", "v1alpha1", "HTTPScaledObject", "httpscaledobjects")
     added = {"apiVersion": "http.keda.sh/v1alpha1", "kind": "HTTPScaledObject", "metadata": {"name": "site"}}
     cluster.create(added, team.namespace)
@@ -132,6 +133,7 @@ def test_a_plain_hpa_is_previewed_taken_over_with_no_dip_and_given_back(team, cl
     team.shows("Ready", "HPAInPlace", "web")
     assert team.get(HPA, "web")["metadata"]["uid"] == theirs["metadata"]["uid"]
     team.external_metric("requests", 900)
+    team.serves("requests", 900)
     team.reaches(9, "web")
 
     follow(shell, steps("Go back to the HPA"))
