@@ -50,10 +50,13 @@ class RestSource(PolledSource[QueryT]):
 
     api: ClassVar[str]
     """What should answer, like "Graphite's render API"."""
+    redirects_to_peers: ClassVar[bool] = False
+    """Whether a server sends a GET on to another of its cluster, where the login must then follow."""
 
     def __init__(self, endpoint: Endpoint, signer: Signer | None = None) -> None:
         super().__init__(endpoint)
-        self._http = self.own(HttpSystemClient(endpoint, endpoint.system(HttpSystem), signer))
+        system = endpoint.system(HttpSystem)
+        self._http = self.own(HttpSystemClient(endpoint, system, signer, to_peers=self.redirects_to_peers))
         self._paused_until = -math.inf
 
     @abstractmethod

@@ -6,7 +6,7 @@ from pathlib import Path
 from weir_cli.sandbox import tools
 
 # Tuned for a quick start and a small footprint, not for throughput.
-_FLAGS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true")
+FLAGS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true")
 
 
 def java_command(
@@ -14,7 +14,7 @@ def java_command(
 ) -> list[str]:
     return [
         str(tools.java_home() / "bin" / "java"),
-        *_FLAGS,
+        *FLAGS,
         "-Xms32m",
         f"-Xmx{heap}",
         f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties')}",

@@ -50,7 +50,12 @@ def java_home() -> Path:
 
 def kafka_jars(jars: Sequence[str] = JARS) -> Path:
     """The folder with Kafka, its tools and Connect; or with other `jars`, and all that they need."""
-    return cached("kafka", " ".join(jars), functools.partial(_download_jars, jars)) / "libs"
+    return from_maven("Kafka", jars)
+
+
+def from_maven(name: str, artifacts: Sequence[str]) -> Path:
+    """The folder with `artifacts` and all that they need. Each is GROUP:NAME:VERSION[:CLASSIFIER[:TYPE]]."""
+    return cached(name.lower(), " ".join(artifacts), functools.partial(_download_jars, name, artifacts)) / "libs"
 
 
 def sink_plugin() -> Path:
@@ -88,8 +93,10 @@ def _maven() -> Path:
 
 def _pom(jars: Sequence[str]) -> str:
     def dependency(jar: str) -> str:
-        parts = zip(("groupId", "artifactId", "version", "classifier"), jar.split(":"), strict=False)
-        return f"<dependency>{''.join(f'<{tag}>{text}</{tag}>' for tag, text in parts)}</dependency>"
+        parts = dict(zip(("groupId", "artifactId", "version", "classifier", "type"), jar.split(":"), strict=False))
+        if "type" in parts:  # an archive holds what it needs
+            parts["exclusions"] = "<exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>"
+        return f"<dependency>{''.join(f'<{tag}>{text}</{tag}>' for tag, text in parts.items())}</dependency>"
 
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>dev.weir</groupId><artifactId>sandbox</artifactId>"
@@ -109,13 +116,13 @@ def _maven_environment(folder: Path) -> dict[str, str]:
     return environment
 
 
-def _download_jars(jars: Sequence[str], folder: Path) -> None:
+def _download_jars(name: str, jars: Sequence[str], folder: Path) -> None:
     (folder / "pom.xml").write_text(_pom(jars))
     repository, log = cache_directory() / "downloads" / "maven", folder / "maven.log"
     # -U: a failed download must not be remembered as a missing file.
     command = [str(_maven()), "-B", "-U", "-C", f"-Dmaven.repo.local={repository}", "-DoutputDirectory=libs"]
     environment = _maven_environment(folder)
-    progress(f"Downloading Apache Kafka from Maven Central into {folder.parent} (once, about 60 MB)")
+    progress(f"Downloading {name} from Maven Central into {folder.parent} (once)")
     with (
         log.open("w") as output,
         subprocess.Popen(
@@ -140,4 +147,4 @@ def _download_jars(jars: Sequence[str], folder: Path) -> None:
             deadline.cancel()
             maven.kill()
     if maven.returncode != 0:
-        raise failure_with_log("Maven could not download Kafka.", log)
+        raise failure_with_log(f"Maven could not download {name}.", log)

@@ -52,7 +52,9 @@ def _fixed_headers(endpoint: Endpoint, system: HttpSystem) -> dict[str, str]:
 
 
 class HttpSystemClient:
-    def __init__(self, endpoint: Endpoint, system: HttpSystem, signer: Signer | None = None) -> None:
+    def __init__(
+        self, endpoint: Endpoint, system: HttpSystem, signer: Signer | None = None, *, to_peers: bool = False
+    ) -> None:
         """Does no I/O. Raises WaitingError for settings that cannot be used."""
         self.url = encode_url(base_url(endpoint, system))
         if system.tls and not self.url.startswith("https:"):
@@ -61,7 +63,7 @@ class HttpSystemClient:
         self._signer = signer
         tls = endpoint.tls_context(system.tls)
         self._tokens = system.oauth and OAuthTokens(endpoint, system.oauth)
-        self._http = HttpClient(endpoint.policy, tls)
+        self._http = HttpClient(endpoint.policy, tls, to_peers=to_peers)
 
     async def request(
         self,

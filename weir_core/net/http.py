@@ -111,8 +111,9 @@ class _Resolver(AbstractResolver):
 class HttpClient:
     """Raises TransientError for every failure, with a message that holds no URL, header or body."""
 
-    def __init__(self, policy: AddressPolicy, tls: ssl.SSLContext | None = None) -> None:
-        self._policy = policy
+    def __init__(self, policy: AddressPolicy, tls: ssl.SSLContext | None = None, *, to_peers: bool = False) -> None:
+        """`to_peers` is as in `follow`."""
+        self._policy, self._to_peers = policy, to_peers
         self._keeps_to_origin = tls is not None or bool(policy.namespace)
         self._quiet_until: TTLCache[str, float] = TTLCache(_MAX_PAUSED_URLS, MAX_RETRY_AFTER)
         """By URL, so that the pause that one query is told of silences no other."""
@@ -170,7 +171,8 @@ class HttpClient:
                         # A redirected write can turn into a GET, whose success would pass for the write's.
                         if method != "GET" or response.status not in _REDIRECTS or not location:
                             return Reply(response.status, await self._read(response, timeout), response.headers)
-                    target = follow(target, location, private=bool(headers) or self._keeps_to_origin)
+                    private = bool(headers) or self._keeps_to_origin
+                    target = follow(target, location, private=private, to_peers=self._to_peers)
                     if may_follow and not may_follow(str(target)):
                         message = "the server redirects to a URL where the login may not follow; give the final URL"
                         raise TransientError("Redirected", message)
@@ -200,11 +202,13 @@ class HttpClient:
         await self._session.close()
 
 
-def follow(url: URL, location: str, *, private: bool) -> URL:
+def follow(url: URL, location: str, *, private: bool, to_peers: bool = False) -> URL:
     """Where a redirect leads. A `private` request stays at its origin.
 
     One with a login, headers or TLS settings is private: without its tenant header, the answer may be another tenant's.
     So is a plain Connection's, whose server could else have Weir ask for any path at any address.
+    `to_peers` is for a cluster whose servers send a request on to the one that has the answer. It may then go to
+    another host and port, with the same scheme and path.
     """
     try:
         target = url.join(URL(location)).with_user(None)
@@ -213,7 +217,7 @@ def follow(url: URL, location: str, *, private: bool) -> URL:
         raise TransientError("BadResponse", "the server's redirects lead nowhere") from None
     if target.scheme not in (url.scheme, "https"):
         raise TransientError("Redirected", "the server redirects to a URL that is not https; give the final URL")
-    if moved and private:
+    if moved and private and not (to_peers and (target.scheme, target.raw_path) == (url.scheme, url.raw_path)):
         message = "the server redirects to another origin, where this request may not follow; give the final URL"
         raise TransientError("Redirected", message)
     return target

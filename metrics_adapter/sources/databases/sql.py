@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from abc import abstractmethod
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Protocol
@@ -71,21 +72,18 @@ def interpret(rows: Rows, query: SqlQuery, started: float) -> Result:
     raise not_one_number("a value that is not a number")
 
 
-class SqlSource(PolledSource[SqlQuery]):
-    def __init__(self, endpoint: Endpoint, system: SqlSystem, login: Login, library: Library) -> None:
+class PooledSource(PolledSource[SqlQuery]):
+    def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
-        if not login.username:  # the libraries would take the name of the adapter's own account
-            refuse("names no user", "connectionString" if system.connection_string else "username")
-        self._login, self._library = login, library
-        self._tls = None if login.tls == "off" else endpoint.tls_context(system.tls) or client_context()
-        if login.tls == "unsaid":
-            self._tls = unverified_context()
         self._places = asyncio.Semaphore(POOL_SIZE)
         self._idle: list[Session] = []
         self._attempts = Attempts(first=0.5, longest=8)
 
+    @abstractmethod
+    async def connect(self, timeout: float) -> Session:
+        """Raises TransientError."""
+
     async def read(self, query: SqlQuery, timeout: float) -> Result:
-        await self._library.load()
         started = time.monotonic()
         try:
             async with asyncio.timeout(timeout / 2):
@@ -107,7 +105,9 @@ class SqlSource(PolledSource[SqlQuery]):
             except TransientError as error:
                 if error.reason != "Unreachable":  # else a server or a proxy has closed it while it was idle
                     raise
-        return await self._use(await self._connect(deadline), query, deadline)
+        with self._attempts.one():
+            session = await self.connect(deadline - time.monotonic())
+        return await self._use(session, query, deadline)
 
     async def _use(self, session: Session, query: str, deadline: float) -> Rows:
         try:
@@ -118,13 +118,27 @@ class SqlSource(PolledSource[SqlQuery]):
             else:
                 session.close()
 
-    async def _connect(self, deadline: float) -> Session:
-        client = await self._library.load()
-        with self._attempts.one():
-            session: Session = await client.connect(self._login, self._tls, deadline - time.monotonic())
-        return session
-
     async def close(self) -> None:
         await super().close()
         while self._idle:
             self._idle.pop().close()
+
+
+class SqlSource(PooledSource):
+    def __init__(self, endpoint: Endpoint, system: SqlSystem, login: Login, library: Library) -> None:
+        super().__init__(endpoint)
+        if not login.username:  # the libraries would take the name of the adapter's own account
+            refuse("names no user", "connectionString" if system.connection_string else "username")
+        self._login, self._library = login, library
+        self._tls = None if login.tls == "off" else endpoint.tls_context(system.tls) or client_context()
+        if login.tls == "unsaid":
+            self._tls = unverified_context()
+
+    async def read(self, query: SqlQuery, timeout: float) -> Result:
+        await self._library.load()
+        return await super().read(query, timeout)
+
+    async def connect(self, timeout: float) -> Session:
+        client = await self._library.load()
+        session: Session = await client.connect(self._login, self._tls, timeout)
+        return session
