@@ -77,6 +77,8 @@ def translate(source: Source, inventory: Inventory, settings: ControllerSettings
         scaler["metadata"]["labels"] = dict(source.stored.labels)  # or this controller would not handle it
     if source.kind == SCALED_JOB:
         _mark_jobs(scaler["spec"]["jobTemplate"], source)
+    else:  # KEDA's webhook may outlive its operator, and would refuse each edit beside an HPA that is not its own
+        scaler["spec"]["hpa"].setdefault("annotations", {})["validations.keda.sh/hpa-ownership"] = "false"
     return Translation(scaler, list(logins.values()), fault, notes)
 
 

@@ -8,6 +8,7 @@ from tests.metrics_adapter.sources.cases import PASSWORD
 from tests.metrics_adapter.sources.postgresql_case import Postgresql
 from tests.support.rules import exporting, sample
 from tests.support.team import HPA
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.servers("sandbox")
 
@@ -142,5 +143,7 @@ def test_vllms_engines_follow_their_waiting_requests(team, sandbox, cluster):
 
         team.reaches(3)
         shows(team, "Active", "True")
-        row = cluster.kubectl("get", "so", "app", "-n", team.namespace, "--no-headers").stdout.split()
-    assert row[:-1] == ["app", "apps/v1.Deployment", "app", "1", "3", "True", "True", "False", "False", "prometheus"]
+        row = ["app", "apps/v1.Deployment", "app", "1", "3", "True", "True", "False", "False", "prometheus"]
+        eventually(
+            lambda: cluster.kubectl("get", "so", "-n", team.namespace, "--no-headers").stdout.split()[:-1] == row
+        )

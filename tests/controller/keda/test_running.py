@@ -2,6 +2,7 @@
 
 import json
 import time
+from datetime import UTC, datetime
 
 import pytest
 
@@ -87,17 +88,22 @@ def test_a_hand_edit_is_undone_and_then_nothing_is_written(team, cluster):
     shows(team, "Active", "True")
     shows(team, "Ready", "True")
 
-    def writes():
-        targets = [event["objectRef"] for event in cluster.writes("controller", team.namespace)]
-        return sum(
-            each["resource"] in ("autoscalers", "connections", "secrets") and "subresource" not in each
-            for each in targets
-        )
+    since = datetime.now(UTC)
 
-    before = writes()
+    def writes():
+        events = cluster.writes("controller", team.namespace)
+        later = [
+            each["objectRef"] for each in events if datetime.fromisoformat(each["requestReceivedTimestamp"]) > since
+        ]
+        return {each["resource"] for each in later if "subresource" not in each} & {
+            "autoscalers",
+            "connections",
+            "secrets",
+        }
+
     team.patch(SO, {"status": {"triggersTypes": "wrong"}}, subresource="status")
     eventually(lambda: team.get(SO)["status"]["triggersTypes"] == "prometheus")
-    consistently(lambda: writes() == before, 2)
+    consistently(lambda: not writes(), 2)
     assert team.get("Autoscaler")["spec"]["maxReplicas"] == 100
 
 
@@ -132,6 +138,24 @@ def test_an_autoscaler_of_the_same_name_is_left_alone(team):
     shows(team, "Ready", "False", "Autoscaler app exists, and was not made for this")
 
     assert (team.get("Autoscaler")["spec"], made(team, "Connection", owner)) == (own["spec"], [])
+
+
+def test_a_keda_that_takes_its_hpa_back_with_no_lease_in_sight_is_not_fought(team):
+    team.deploy()
+    owner = apply(team, scaled(prometheus(team.env["prometheus"], 1)))
+    reference = {"apiVersion": owner["apiVersion"], "kind": SO, "name": "app", "uid": owner["metadata"]["uid"]}
+
+    def owners():
+        return [each["kind"] for each in team.get(HPA, "keda-hpa-app")["metadata"].get("ownerReferences", ())]
+
+    def previews_after_kedas_write():
+        team.patch(HPA, {"metadata": {"ownerReferences": [reference | {"controller": True}]}}, "keda-hpa-app")
+        return team.get("Autoscaler")["spec"]["mode"] == "Preview"
+
+    shows(team, "Ready", "True")
+    eventually(previews_after_kedas_write, interval=1)
+    team.shows("Ready", "Previewing")
+    assert owners() == [SO]
 
 
 def test_a_workload_at_zero_stays_there_until_scaling_out_is_resumed(team):
