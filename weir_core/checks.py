@@ -72,7 +72,7 @@ def is_weir(document: Document) -> bool:
 
 
 def faults_of(document: Document) -> list[Fault]:
-    """All that is wrong with a Weir resource, but for its status fields and the metadata that the server sets."""
+    """All that is wrong with a Weir resource, but for its status' values and the metadata that the server sets."""
     faults, kind = [], document.get("kind")
     if document.get("apiVersion") not in (API_VERSION, None):
         faults.append(Fault(["apiVersion"], f"is not served; did you mean {API_VERSION}?"))
@@ -136,7 +136,10 @@ def _schema(kind: str) -> Schema:
     spec = structural_schema(definition.spec, namespaced=definition.kind.namespaced)
     shared = KINDS.get(f"Cluster{kind}", definition)
     _mark_cluster_only(spec, structural_schema(shared.spec, namespaced=False))
-    properties = {"apiVersion": {}, "kind": {}, "metadata": _METADATA, "spec": spec, "status": {}}
+    # kubectl refuses a status key that is unknown, though the API server drops the whole status.
+    keys = [field.alias for field in definition.status.model_fields.values()] if definition.status else []
+    status = {"type": "object", "properties": {key: {} for key in keys}} if keys else {}
+    properties = {"apiVersion": {}, "kind": {}, "metadata": _METADATA, "spec": spec, "status": status}
     return {"type": "object", "properties": properties, "required": ["apiVersion", "metadata", "spec"]}
 
 

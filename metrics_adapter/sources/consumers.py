@@ -1,8 +1,7 @@
 """A lag is no measure of a workload whose running pods are not the consumers that it describes. Pure."""
 
 from metrics_adapter.sources.base import Failure, Result, Sample
-
-GROUP_NOT_FOUND, TOPIC_NOT_READ = "GroupNotFound", "TopicNotRead"
+from metrics_adapter.sources.reasons import GROUP_NOT_FOUND, TOPIC_NOT_READ
 
 
 def of_consumers(result: Result, count: int | None) -> Result:

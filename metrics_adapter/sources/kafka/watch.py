@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Collection, Mapping, Sequence, Set
 
-from metrics_adapter.sources.consumers import GROUP_NOT_FOUND, TOPIC_NOT_READ
 from metrics_adapter.sources.flow import Flow
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
@@ -14,6 +13,7 @@ from metrics_adapter.sources.kafka.meter import Meter
 from metrics_adapter.sources.kafka.model import Outcome, Query, Report, Unknown
 from metrics_adapter.sources.kafka.patterns import TopicPattern
 from metrics_adapter.sources.kafka.trend import Trend
+from metrics_adapter.sources.reasons import GROUP_NOT_FOUND, TOPIC_NOT_READ
 from weir_core.errors import WeirError
 
 Rows = dict[str, list[Row]]

@@ -232,7 +232,7 @@ SHARED = CONNECTION.replace("kind: ", "kind: Cluster")
         ([AUTOSCALER, workload("Rollout", "argoproj.io/v1alpha1")], "did you mean Rollout of argoproj.io/v1alpha1?"),
         ([AUTOSCALER, SHARED], "did you mean kind: ClusterConnection?"),
         ([AUTOSCALER.replace("name: prom", "name: prom, kind: ClusterConnection"), CONNECTION], "kind: Connection?"),
-        ([CONNECTION + "status: {}\n"], "status: a Connection has no status"),
+        ([CONNECTION + "status: {ready: true}\n"], "status.ready: unknown field"),
         ([fleet("a", "east", "west"), fleet("b", "west")], "one of these clusters by FleetAutoscaler a"),
         ([jobs(job="backofLimit: 1")], "jobTemplate.spec.backofLimit: unknown field; did you mean backoffLimit?"),
         ([jobs("resources: {limit: {cpu: 1}}")], "containers[0].resources.limit: unknown field; did you mean limits?"),
