@@ -100,8 +100,10 @@ async def _history_endpoint(kube: "Kube") -> "Endpoint":
     from weir_core.endpoint import Endpoint
     from weir_core.kube import kinds
     from weir_core.kube.secrets import texts_of
+    from weir_core.net.addresses import DENIED_BY_DEFAULT, AddressPolicy
     from weir_core.resources.connection import ClusterConnectionSpec, values_in
     from weir_core.resources.stored import Stored
+    from weir_core.stores.credentials import Credentials, fetched_in, new_slots
 
     named = [
         (argument.removeprefix(_FLAG), deployment["metadata"]["namespace"])
@@ -126,6 +128,14 @@ async def _history_endpoint(kube: "Kube") -> "Endpoint":
             if ref.key not in data:
                 raise InvalidError("KeyNotFound", f"{holder['kind']} {ref.name} has no key {ref.key!r}")
             texts[value] = data[ref.key]
+    if wanted := fetched_in(spec, f"ClusterConnection {name}"):
+        anywhere = AddressPolicy.parse(allow=DENIED_BY_DEFAULT)
+        credentials = Credentials(Endpoint(spec, texts, shared=True), anywhere, kube, home, new_slots())
+        try:
+            await credentials.first_reads(wanted)
+            texts |= credentials.texts(wanted)
+        finally:
+            await credentials.close()
     return Endpoint(spec, texts, shared=True)
 
 

@@ -35,7 +35,9 @@ def use(trigger: Field, spec: Json, *, privileged: bool, live: bool) -> Use:
     spec, namespace = without_nulls(spec), trigger.item.namespace
     if faults := faults_in(ClusterConnectionSpec, spec, quote=not live):
         trigger.refuse(f"its Connection would be invalid: {faults}")
-    references = [*_under(spec, "secretKeyRef"), *_under(spec, "configMapKeyRef")]
+    references = [
+        each for key in ("secretKeyRef", "configMapKeyRef", "serviceAccountToken") for each in _under(spec, key)
+    ]
     named = trigger["authenticationRef"]
     shared = named["name"].text() if named["kind"].text().startswith("Cluster") else ""
     cluster = privileged or bool(live and shared) or any("namespace" in reference for reference in references)

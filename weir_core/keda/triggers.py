@@ -9,18 +9,19 @@ from weir_core.cron import window
 from weir_core.duration import format_duration
 from weir_core.errors import InvalidError
 from weir_core.keda import hosts, native
-from weir_core.keda.authentication import authenticate
+from weir_core.keda.authentication import authenticate, lift_stores
 from weir_core.keda.connections import Use, use
 from weir_core.keda.environment import Context, Environment
 from weir_core.keda.fields import Field, Report, number
 from weir_core.keda.output import dns_label, faults_in
 from weir_core.located import did_you_mean
 from weir_core.resources.autoscaler import FORMULA
-from weir_core.resources.declaration import Json
+from weir_core.resources.declaration import Declaration, Json
 from weir_core.resources.policies import Schedule
 from weir_core.resources.registry import KEDA_TYPES
 from weir_core.resources.signal import RESERVED_NAMES, Signal
 from weir_core.resources.stored import without_nulls
+from weir_core.resources.stores import SecretStores
 from weir_core.sources.keda.settings import Given, NotInPlaceError, RefusedError
 from weir_core.sources.keda.trigger import Trigger
 
@@ -155,8 +156,13 @@ def _signal(source: Field, name: str, trigger: Trigger, context: Context) -> Con
     assert declared.map_trigger is not None
     mapped, need = declared.map_trigger(trigger), None
     if mapped.system is not None:
-        system = hosts.qualified(mapped.system, source, context)
+        stores: Json = {}
+        system = lift_stores(hosts.qualified(mapped.system, source, context), stores)
         spec = {declared.key: system, "refreshInterval": _refresh_interval(source, declared.refresh_interval)}
+        if stores:
+            spec["secretStores"] = stores
+            if not faults_in(SecretStores, stores) and SecretStores.parse(stores).as_pod:
+                trigger.needs_cluster_connection("a store is read as the pod: give Weir's adapter what KEDA has")
         options = context.options
         if options.live and trigger.cluster_only and not options.trusted:
             cause = "it logs in as Weir's adapter, which only a namespace in the chart's keda.trustedNamespaces may"
@@ -184,8 +190,13 @@ def target_key(metric_type: Field) -> str:
 
 
 def _refresh_interval(trigger: Field, usual: float) -> str | None:
-    """Without `useCachedMetrics` the HPA has KEDA read between polls too, so a long interval spares little."""
+    """Without `useCachedMetrics` the HPA has KEDA read between polls too, so a long interval spares little.
+
+    A source that is read less often than most is billed or has a quota, and is never read faster than its own pace.
+    """
     polling = trigger.item["spec"]["pollingInterval"].integer(POLLING_INTERVAL)
+    if usual > Declaration.refresh_interval and polling <= usual:
+        return None
     if trigger["useCachedMetrics"].flag() or polling < usual:
         return format_duration(min(max(polling, 1), 3600))
     return None

@@ -126,7 +126,9 @@ class Vault:
             reply = await self._call("auth/token/lookup-self", self._given)
         if reply.status in _REFUSED:
             cure = "check the role, the mount and the audience" if login else "check the token"
-            raise TransientError("AuthenticationFailed", f"Vault refuses the login (HTTP {reply.status}); {cure}")
+            # Vault also refuses a Kubernetes login while it cannot reach the API server, so that is no final word.
+            reason = "AccessDenied" if reply.status == 403 and not login else "AuthenticationFailed"
+            raise TransientError(reason, f"Vault refuses the login (HTTP {reply.status}); {cure}")
         found = document_in(reply)
         if login:
             return _Lease.new(found["auth"]["client_token"], started, float(found["auth"]["lease_duration"]))

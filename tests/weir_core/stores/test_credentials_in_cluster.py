@@ -7,6 +7,9 @@ from aiohttp import web
 from tests.controller.connections.test_connection_status import shows
 from tests.metrics_adapter.sources.harness import scalar, secret
 from tests.support.clouds import CLIENT_SECRET, Clouds, entra, serving
+from tests.support.cluster import SOURCE_CLASS
+from tests.support.kafka import unique
+from tests.support.team import promql, rest
 from tests.support.waiting import eventually
 from weir_cli.charts import chart_directory
 from weir_cli.sandbox.weir import USERS
@@ -24,6 +27,29 @@ def prometheus(value_for):
         return scalar(value_for(request.headers["Authorization"].removeprefix("Bearer ")))
 
     return [web.get("/api/v1/query", query)]
+
+
+def grant_tokens(team):
+    """What the chart value grants, in this namespace alone."""
+    rules = yaml.safe_load((chart_directory() / "files/permissions.yaml").read_text())
+    for server, user in USERS.items():
+        head = {"apiVersion": f"{RBAC}/v1", "metadata": {"name": server}}
+        team.cluster.apply(head | {"kind": "Role", "rules": rules[server]["tokens"]}, team.namespace)
+        binding = {"roleRef": {"kind": "Role", "name": server}, "subjects": [{"kind": "User", "name": user}]}
+        team.cluster.apply(head | {"kind": "RoleBinding", **binding}, team.namespace)
+
+
+def test_the_controller_scales_a_connector_through_what_a_store_holds(team, connect):
+    clouds, name = Clouds(), unique("source")
+    clouds.secrets["connect"] = [team.env["connect"]]
+    connect.put(name, {"connector.class": SOURCE_CLASS, "tasks.max": "1"})
+    with serving(clouds.routes()) as url:
+        team.secret("login", key=CLIENT_SECRET)
+        stores = {"azure": {"url": url, **entra(url, secret("key"))}}
+        system = {"urlFrom": {"azureSecretRef": {"name": "connect"}}}
+        team.apply("Connection", "stored", {"kafkaConnect": system, "secretStores": stores})
+        team.autoscale(promql(200), connector=rest(name, "stored"))
+        eventually(lambda: connect.tasks_max(name) == 2, 120)
 
 
 def test_a_secret_in_a_store_rotates_with_no_restart_and_the_status_follows_it(team, cluster):
@@ -67,12 +93,7 @@ def test_a_token_needs_the_charts_right_and_the_service_accounts_consent_to_its_
         allow("prometheus")
         team.refuses("load", "the chart value serviceAccountTokens")
 
-        rules = yaml.safe_load((chart_directory() / "files/permissions.yaml").read_text())
-        for server, user in USERS.items():
-            head = {"apiVersion": f"{RBAC}/v1", "metadata": {"name": server}}
-            cluster.apply(head | {"kind": "Role", "rules": rules[server]["tokens"]}, team.namespace)
-            binding = {"roleRef": {"kind": "Role", "name": server}, "subjects": [{"kind": "User", "name": user}]}
-            cluster.apply(head | {"kind": "RoleBinding", **binding}, team.namespace)
+        grant_tokens(team)
         team.serves("load", 1)
         shows(cluster, "guarded", team.namespace, "Resolved")
 

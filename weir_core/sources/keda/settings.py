@@ -16,13 +16,13 @@ _MAY_HOLD_A_SECRET = re.compile(r"[@?=#]")
 
 @dataclass(frozen=True)
 class Given:
-    """One setting. With neither `text` nor `reference`, it is in a store that Weir cannot read."""
+    """One setting. With neither `text` nor `reference`, it is put together from Secrets."""
 
     place: Any
     """Where it is written. Only the importer looks inside."""
     text: str | None = field(default=None, repr=False)
     reference: Json | None = None
-    """A `secretKeyRef` or a `configMapKeyRef`, as in a Weir Value."""
+    """As in a Weir Value: a `secretKeyRef`, a `configMapKeyRef`, or a reference to a store."""
     origin: str = "in clear text here"
     """Where its value is, for a user who must copy it."""
     fault: str = ""
@@ -163,7 +163,8 @@ class Settings:
         given = self.find(*keys, order=order)
         if given is None:
             return None
-        return given.reference if "secretKeyRef" in (given.reference or {}) else self.conceal(keys[0], given)
+        is_secret = given.reference and "configMapKeyRef" not in given.reference
+        return given.reference if is_secret else self.conceal(keys[0], given)
 
     def address(self, name: str, *keys: str, order: Order = METADATA, many: bool = False) -> Json:
         """`{name: text}` (a list if `many`), or `{nameFrom: reference}`. It is required."""

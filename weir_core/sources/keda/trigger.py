@@ -142,8 +142,10 @@ class Trigger(Settings):
             self.needs_cluster_connection("the login is the pod's AWS identity: give Weir's adapter what KEDA has")
             assumed = role if provider == "aws" or owner == "pod" else ""
             return login | {"roleArn": assumed or None, "externalId": self.identity("externalID") or None}
-        if self.find("awsSessionToken", order=AUTH):
-            self.refuse("awsSessionToken", "Weir takes no session token; use lasting keys, or a role")
         key_id = self.value(*_AWS_KEYS, order=ANYWHERE) or self.missing("awsAccessKeyID")
         secret = self.secret("awsSecretAccessKey", order=AUTH_ENV) or self.missing("awsSecretAccessKey")
-        return login | {"accessKeyId": key_id, "secretAccessKey": secret}
+        return login | {
+            "accessKeyId": key_id,
+            "secretAccessKey": secret,
+            "sessionToken": self.secret("awsSessionToken"),
+        }
