@@ -53,9 +53,10 @@ class RestSource(PolledSource[QueryT]):
     redirects_to_peers: ClassVar[bool] = False
     """Whether a server sends a GET on to another of its cluster, where the login must then follow."""
 
-    def __init__(self, endpoint: Endpoint, signer: Signer | None = None) -> None:
+    def __init__(self, endpoint: Endpoint, signer: Signer | None = None, system: HttpSystem | None = None) -> None:
+        """`system` is for a Connection whose own model is no HttpSystem."""
         super().__init__(endpoint)
-        system = endpoint.system(HttpSystem)
+        system = system or endpoint.system(HttpSystem)
         self._http = self.own(HttpSystemClient(endpoint, system, signer, to_peers=self.redirects_to_peers))
         self._paused_until = -math.inf
 

@@ -63,8 +63,6 @@ class Clouds:
         """By name, each version's text, oldest first."""
         self.down = False
         """Whether the stores answer 503."""
-        self.refused = 0
-        """How often they have."""
         self._audiences = {}
 
     def routes(self):
@@ -123,7 +121,6 @@ class Clouds:
 
     def _secret(self, request, audience, newest, reply):
         if self.down:
-            self.refused += 1
             return error(503, "Unavailable")
         if self.audience(request) != audience:
             return error(401, "Unauthorized")
@@ -145,8 +142,8 @@ class Clouds:
 
 
 @contextmanager
-def serving(routes, port=0):
-    """Serves on loopback from a thread, and gives the URL."""
+def serving(routes, port=0, tls=None):
+    """Serves on loopback from a thread, and gives the URL that it has without TLS."""
     loop, app = asyncio.new_event_loop(), web.Application()
     app.add_routes(routes)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
@@ -157,7 +154,7 @@ def serving(routes, port=0):
 
     try:
         run(runner.setup())
-        run(web.TCPSite(runner, "127.0.0.1", port).start())
+        run(web.TCPSite(runner, "127.0.0.1", port, ssl_context=tls).start())
         yield f"http://127.0.0.1:{runner.addresses[0][1]}"
     finally:
         run(runner.cleanup())

@@ -8,6 +8,7 @@ from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
 from weir_core.logins.oauth import BearerTokens
 from weir_core.net.http import HttpClient, Reply, encode_url
+from weir_core.net.tls import client_context
 from weir_core.resources.clouds import Entra
 
 _AUTHORITY = "https://login.microsoftonline.com"
@@ -35,7 +36,7 @@ class EntraTokens(BearerTokens):
             raise WaitingError("InvalidConnection", f"tenantId or clientId is empty or malformed; {cure}")
         self._url = encode_url(f"{(authority or _AUTHORITY).rstrip('/')}/{tenant}/oauth2/v2.0/token")
         self._form = {"grant_type": "client_credentials", "client_id": client, "scope": f"{resource}/.default"}
-        super().__init__(HttpClient(endpoint.policy))
+        super().__init__(HttpClient(endpoint.policy, client_context()))
 
     async def ask(self) -> Reply:
         if not self._as_pod:

@@ -5,20 +5,18 @@ from typing import Annotated
 
 from weir_core.resources.access import Tls, Url
 from weir_core.resources.base import Field, FieldError, Model, Rule, exactly_one_of, excludes
+from weir_core.resources.clouds import Entra
 from weir_core.resources.declaration import ANYWHERE, Declaration, Json, Mapped, Order, Query, Trigger
-from weir_core.resources.values import SecretValue
+from weir_core.resources.values import SecretValue, Value
+from weir_core.sources.azure import cloud_of, pod_identity
 
 MAX_LISTED = 100_000
 
 EntraId = Annotated[str, Field(pattern=r"^[-A-Za-z0-9.]+$", max_length=253)]
+Container = Annotated[str, Field(pattern=r"^(\$[a-z]+|[a-z0-9](-?[a-z0-9])+)$", min_length=3, max_length=63)]
 BlobText = Annotated[str, Field(min_length=1, max_length=1024)]
 
 _GLOB_PART = re.compile(r"\\(.)|\[(!?)([^\]]+)\]|(.)", re.DOTALL)
-_CLOUDS = {
-    "azurepubliccloud": None,
-    "azureusgovernmentcloud": "core.usgovcloudapi.net",
-    "azurechinacloud": "core.chinacloudapi.cn",
-}
 
 
 class WorkloadIdentity(Model):
@@ -41,6 +39,8 @@ class AzureStorageSystem(Model):
     """A shared access signature."""
     workload_identity: WorkloadIdentity | None = None
     """Log in as the adapter's pod, with Microsoft Entra Workload ID. Only in a ClusterConnection."""
+    entra: Entra | None = None
+    """Log in with Microsoft Entra ID."""
     endpoint_suffix: Annotated[str, Field(pattern=r"^[-a-z0-9.]+$", max_length=200)] | None = None
     """What follows `ACCOUNT.queue.` and `ACCOUNT.blob.` in this cloud; `core.windows.net` by default."""
     queue_url: Url | None = None
@@ -51,7 +51,7 @@ class AzureStorageSystem(Model):
     """TLS settings for https URLs; the system's roots by default."""
 
     rules = (
-        exactly_one_of("connection_string", "account_key", "sas_token", "workload_identity"),
+        exactly_one_of("connection_string", "account_key", "sas_token", "workload_identity", "entra"),
         Rule(
             "accountName is needed by every login but connectionString, which holds it",
             "has(self.accountName) != has(self.connectionString)",
@@ -64,6 +64,12 @@ class AzureStorageSystem(Model):
             "it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl",
         ),
     )
+
+    @property
+    def entra_login(self) -> Entra | None:
+        if self.workload_identity is None:
+            return self.entra
+        return Entra(**{name: Value(value=text) for name, text in self.workload_identity if text})
 
 
 def glob_to_regex(glob: str) -> str:
@@ -98,7 +104,7 @@ class AzureQueueQuery(Model):
 
 
 class AzureBlobsQuery(Model):
-    container: Annotated[str, Field(pattern=r"^(\$[a-z]+|[a-z0-9](-?[a-z0-9])+)$", min_length=3, max_length=63)]
+    container: Container
     """The container's name."""
     prefix: BlobText | None = None
     """Count only the blobs whose names start with this, like `inbox/`."""
@@ -153,27 +159,15 @@ def _blobs(trigger: Trigger) -> Json:
 
 
 def _system(trigger: Trigger, service: str, order: Order) -> Json:
-    provider = trigger.identity("provider")
-    if provider in ("", "none"):
+    if (identity := pod_identity(trigger)) is None:
         trigger.drop("accountName", "cloud", "endpointSuffix", why="the connection string holds the address")
         return {"connectionString": trigger.secret("connection", order=order) or trigger.missing("connection")}
-    if provider != "azure-workload":
-        trigger.refuse("provider", "of the pod identities, Weir has only azure-workload for Azure Storage")
     trigger.drop("connection", why="the pod's identity comes first")
-    trigger.lose("identityAuthorityHost", why="Weir asks the authority in the adapter's AZURE_AUTHORITY_HOST")
-    trigger.needs_cluster_connection("the login is the pod's Azure identity: give Weir's adapter what KEDA has")
-    ids = {"clientId": trigger.identity("identityId"), "tenantId": trigger.identity("identityTenantId")}
-    login = {
-        "accountName": trigger.required("accountName"),
-        "workloadIdentity": {name: text for name, text in ids.items() if text},
-    }
-    cloud = trigger.text("cloud", default="AzurePublicCloud").lower()
-    if cloud == "private":
-        return login | {f"{service}Url": f"https://{login['accountName']}.{trigger.required('endpointSuffix')}"}
-    if cloud not in _CLOUDS:
-        trigger.refuse("cloud", "must be AzurePublicCloud, AzureUSGovernmentCloud, AzureChinaCloud or Private")
-    trigger.drop("endpointSuffix", why="it counts only when cloud is Private")
-    return login | {"endpointSuffix": _CLOUDS[cloud]}
+    account, ids = trigger.required("accountName"), {name: part["value"] for name, part in identity.items()}
+    login = {"accountName": account, "workloadIdentity": ids}
+    if cloud := cloud_of(trigger, "endpointSuffix"):
+        return login | {"endpointSuffix": cloud.storage}
+    return login | {f"{service}Url": f"https://{account}.{trigger.required('endpointSuffix')}"}
 
 
 SOURCE = Declaration(

@@ -418,6 +418,189 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of sqs, kinesis and cloudWatch
                         rule: '(has(self.sqs) ? 1 : 0) + (has(self.kinesis) ? 1 : 0) + (has(self.cloudWatch) ? 1 : 0) == 1'
+                    azureEventHubs:
+                      description: The events of an Azure event hub after a consumer group's checkpoints.
+                      properties:
+                        eventHub:
+                          maxLength: 256
+                          pattern: ^[$A-Za-z0-9][-A-Za-z0-9_.]*$
+                          type: string
+                          description: Its name; the connection string's `EntityPath` by default.
+                        consumerGroup:
+                          description: The consumer group.
+                          maxLength: 256
+                          pattern: ^[$A-Za-z0-9][-A-Za-z0-9_.]*$
+                          type: string
+                        container:
+                          description: The container of the checkpoints.
+                          maxLength: 63
+                          minLength: 3
+                          pattern: ^(\$[a-z]+|[a-z0-9](-?[a-z0-9])+)$
+                          type: string
+                        checkpointFormat:
+                          description: How the consumers' library stores them.
+                          enum:
+                          - BlobMetadata
+                          - Dapr
+                          - Legacy
+                          - LegacyFunctions
+                          - LegacyGo
+                          type: string
+                      required:
+                      - container
+                      type: object
+                    azureLogAnalytics:
+                      description: The result of a query in Azure Log Analytics.
+                      properties:
+                        query:
+                          description: KQL that gives one row, whose first column is a number.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What no row, or a null, means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
+                    azureMonitor:
+                      description: The newest whole minute of a metric in Azure Monitor.
+                      properties:
+                        resourceId:
+                          description: The resource, like `/subscriptions/ID/resourceGroups/GROUP/providers/...`.
+                          maxLength: 1024
+                          pattern: ^/subscriptions(/[^/\s]+)+$
+                          type: string
+                        metric:
+                          description: The metric's name.
+                          maxLength: 512
+                          pattern: ^[^,]+$
+                          type: string
+                        metricNamespace:
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                          description: Its namespace, for a custom metric.
+                        aggregation:
+                          description: How a minute's data is summed up.
+                          enum:
+                          - Average
+                          - Count
+                          - Maximum
+                          - Minimum
+                          - Total
+                          type: string
+                        filter:
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                          description: A filter on its dimensions, like `EntityName eq 'orders'`.
+                        window:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: 'How far back to look for a point: 5m by default, from 1m to 24h.'
+                        offset:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: 'How long a minute''s data is given to arrive: 1m by default, up to 24h.'
+                        onEmpty:
+                          description: What a window with no data means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - resourceId
+                      - metric
+                      type: object
+                    azurePipelines:
+                      description: The unfinished jobs of an agent pool in Azure Pipelines.
+                      properties:
+                        poolName:
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                          description: The pool's name.
+                        poolId:
+                          maximum: 2147483647
+                          minimum: 1
+                          type: integer
+                          description: Its id in the organization.
+                        parent:
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                          description: Count only the jobs that this agent could run.
+                        demands:
+                          description: Count only the jobs whose demands match these.
+                          items:
+                            maxLength: 2048
+                            minLength: 1
+                            type: string
+                          maxItems: 64
+                          type: array
+                        match:
+                          description: Which side must have all the other's demands.
+                          enum:
+                          - AgentHasAll
+                          - JobHasAll
+                          - Exact
+                          type: string
+                        ignoreCase:
+                          description: Compare demands without regard to case.
+                          type: boolean
+                        inFlight:
+                          description: Count running jobs too. They keep the signal awake either way.
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of poolName and poolId
+                        rule: '(has(self.poolName) ? 1 : 0) + (has(self.poolId) ? 1 : 0) == 1'
+                    azureServiceBus:
+                      description: The active messages of an Azure Service Bus queue or subscription.
+                      properties:
+                        queue:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                          description: The queue's name.
+                        topic:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                          description: The subscription's topic.
+                        subscription:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                          description: The subscription's name.
+                        useRegex:
+                          description: '`queue` or `subscription` is a regular expression for whole names.'
+                          type: boolean
+                        operation:
+                          description: How the matches' counts are combined.
+                          enum:
+                          - Sum
+                          - Max
+                          - Average
+                          type: string
+                        onEmpty:
+                          description: What it means if no name matches.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of queue and subscription
+                        rule: '(has(self.queue) ? 1 : 0) + (has(self.subscription) ? 1 : 0) == 1'
+                      - message: topic and subscription go together
+                        rule: has(self.topic) == has(self.subscription)
                     azureStorage:
                       description: The messages in an Azure Storage queue, or the blobs in a container.
                       properties:
@@ -505,6 +688,55 @@ spec:
                       - start
                       - end
                       type: object
+                    gcpPubsub:
+                      description: The backlog of a Pub/Sub subscription, or another of Pub/Sub's metrics.
+                      properties:
+                        subscription:
+                          maxLength: 255
+                          pattern: ^[A-Za-z][-A-Za-z0-9_.~+%]*$
+                          type: string
+                          description: The subscription's id.
+                        topic:
+                          maxLength: 255
+                          pattern: ^[A-Za-z][-A-Za-z0-9_.~+%]*$
+                          type: string
+                          description: The topic's id.
+                        project:
+                          maxLength: 128
+                          pattern: ^[a-z0-9][-a-z0-9.:]*$
+                          type: string
+                          description: Its project; the Connection's by default.
+                        metric:
+                          description: What follows `pubsub.googleapis.com/subscription/` or `topic/`.
+                          maxLength: 128
+                          pattern: ^[a-z0-9_/]+$
+                          type: string
+                        aggregation:
+                          enum:
+                          - Sum
+                          - Count
+                          - Mean
+                          - Stddev
+                          - P50
+                          - P95
+                          - P99
+                          type: string
+                          description: How three minutes of a counter or a distribution are summed up.
+                        window:
+                          maxLength: 32
+                          pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                          type: string
+                          description: 'How far back to look for a point: 5m by default, from 1m to 24h.'
+                        onEmpty:
+                          description: What a window with no data means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of subscription and topic
+                        rule: '(has(self.subscription) ? 1 : 0) + (has(self.topic) ? 1 : 0) == 1'
                     graphite:
                       description: The latest whole point of a Graphite series.
                       properties:
@@ -928,13 +1160,16 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, cron, graphite, grpc,
-                      http, mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
+                  - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics, azureMonitor,
+                      azurePipelines, azureServiceBus, azureStorage, cron, gcpPubsub, graphite, grpc, http, mongodb, mysql,
+                      nats, pods, postgresql, rabbitmq and redis
                     rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
-                      (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.graphite)
-                      ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql)
-                      ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq)
-                      ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
+                      (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0)
+                      + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus)
+                      ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.gcpPubsub) ? 1 :
+                      0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb)
+                      ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql)
+                      ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
                   - fieldPath: .connectionRef
                     message: cron or pods takes no connectionRef
                     rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
@@ -1757,10 +1992,28 @@ spec:
                         aws:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        azureEventHubs:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        azureLogAnalytics:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        azureMonitor:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        azurePipelines:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        azureServiceBus:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         azureStorage:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         cron:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        gcpPubsub:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         graphite:
@@ -1850,13 +2103,16 @@ spec:
                       - limit
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, cron, graphite, grpc,
-                          http, mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
+                      - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics,
+                          azureMonitor, azurePipelines, azureServiceBus, azureStorage, cron, gcpPubsub, graphite, grpc, http,
+                          mongodb, mysql, nats, pods, postgresql, rabbitmq and redis
                         rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 :
-                          0) + (has(self.aws) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.graphite)
-                          ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql)
-                          ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0)
-                          + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
+                          0) + (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics)
+                          ? 1 : 0) + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus)
+                          ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.gcpPubsub) ?
+                          1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb)
+                          ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql)
+                          ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
                       - fieldPath: .connectionRef
                         message: cron or pods takes no connectionRef
                         rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'

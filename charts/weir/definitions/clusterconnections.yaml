@@ -520,6 +520,203 @@ spec:
                   rule: has(self.accessKeyId) == has(self.secretAccessKey)
                 - message: set at most one of endpointUrl and endpointUrlFrom
                   rule: '(has(self.endpointUrl) ? 1 : 0) + (has(self.endpointUrlFrom) ? 1 : 0) <= 1'
+              azureEventHubs:
+                description: An Azure Event Hubs namespace, and the storage account of its consumers' checkpoints.
+                properties:
+                  connectionString:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  host:
+                    maxLength: 262
+                    pattern: ^[-A-Za-z0-9.]+(:[0-9]{1,5})?$
+                    type: string
+                    description: For `entra`, the namespace, like `NAME.servicebus.windows.net`.
+                  entra:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  checkpointStore:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      connectionString:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      accountKey:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      sasToken:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      entra:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          clientSecret:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                required:
+                - checkpointStore
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of connectionString and entra
+                  rule: '(has(self.connectionString) ? 1 : 0) + (has(self.entra) ? 1 : 0) == 1'
+                - message: host and entra go together
+                  rule: has(self.host) == has(self.entra)
+              azureLogAnalytics:
+                description: An Azure Log Analytics workspace.
+                properties:
+                  workspaceId:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  entra:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The API's URL, without `/v1`; `https://api.loganalytics.io` by default.
+                required:
+                - workspaceId
+                - entra
+                type: object
+              azureMonitor:
+                description: Azure Monitor's metrics.
+                properties:
+                  entra:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: Resource Manager's URL; `https://management.azure.com` by default.
+                required:
+                - entra
+                type: object
+              azurePipelines:
+                description: An Azure DevOps organization.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: Like `https://dev.azure.com/ORGANIZATION`.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  personalAccessToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  entra:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set exactly one of personalAccessToken and entra
+                  rule: '(has(self.personalAccessToken) ? 1 : 0) + (has(self.entra) ? 1 : 0) == 1'
+              azureServiceBus:
+                description: An Azure Service Bus namespace.
+                properties:
+                  connectionString:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  host:
+                    maxLength: 262
+                    pattern: ^[-A-Za-z0-9.]+(:[0-9]{1,5})?$
+                    type: string
+                    description: For `entra`, the namespace, like `NAME.servicebus.windows.net`.
+                  entra:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of connectionString and entra
+                  rule: '(has(self.connectionString) ? 1 : 0) + (has(self.entra) ? 1 : 0) == 1'
+                - message: host and entra go together
+                  rule: has(self.host) == has(self.entra)
               azureStorage:
                 description: An Azure Storage account.
                 properties:
@@ -557,6 +754,15 @@ spec:
                         description: Its tenant; that of the adapter's ServiceAccount by default.
                     type: object
                     description: Log in as the adapter's pod, with Microsoft Entra Workload ID. Only in a ClusterConnection.
+                  entra:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                   endpointSuffix:
                     maxLength: 200
                     pattern: ^[-a-z0-9.]+$
@@ -583,15 +789,34 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of connectionString, accountKey, sasToken and workloadIdentity
+                - message: set exactly one of connectionString, accountKey, sasToken, workloadIdentity and entra
                   rule: '(has(self.connectionString) ? 1 : 0) + (has(self.accountKey) ? 1 : 0) + (has(self.sasToken) ? 1 :
-                    0) + (has(self.workloadIdentity) ? 1 : 0) == 1'
+                    0) + (has(self.workloadIdentity) ? 1 : 0) + (has(self.entra) ? 1 : 0) == 1'
                 - fieldPath: .accountName
                   message: accountName is needed by every login but connectionString, which holds it
                   rule: has(self.accountName) != has(self.connectionString)
                 - fieldPath: .connectionString
                   message: it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl
                   rule: '!has(self.connectionString) || !(has(self.endpointSuffix) || has(self.queueUrl) || has(self.blobUrl))'
+              gcpPubsub:
+                description: Google Pub/Sub's metrics in Cloud Monitoring.
+                properties:
+                  serviceAccountKey:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  project:
+                    maxLength: 128
+                    pattern: ^[a-z0-9][-a-z0-9.:]*$
+                    type: string
+                    description: The project's id; that of the key or the pod by default.
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The API's URL, in place of Google's public one.
+                type: object
               graphite:
                 description: A server with Graphite's render API. Its URL is the one that `/render` is under.
                 properties:
@@ -1469,10 +1694,13 @@ spec:
                 type: array
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureStorage, graphite, grpc, http, mongodb,
-                mysql, nats, postgresql, rabbitmq and redis
+            - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics, azureMonitor,
+                azurePipelines, azureServiceBus, azureStorage, gcpPubsub, graphite, grpc, http, mongodb, mysql, nats, postgresql,
+                rabbitmq and redis
               rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.aws)
-                ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http)
+                ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor)
+                ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus) ? 1 : 0) + (has(self.azureStorage)
+                ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http)
                 ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.postgresql)
                 ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
             - fieldPath: .refreshInterval

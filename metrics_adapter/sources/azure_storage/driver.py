@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
 from metrics_adapter.sources.azure_storage.trial import HARMLESS, Trial, is_for_one_resource, trial_queries
@@ -9,7 +11,8 @@ from metrics_adapter.sources.base import Driver, Failure, Result, Sample
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
-from weir_core.errors import WaitingError, WeirError
+from weir_core.errors import TransientError, WaitingError, WeirError
+from weir_core.logins.entra import EntraTokens
 from weir_core.net.http import HttpClient
 from weir_core.pacing import paced
 from weir_core.patterns import Pattern
@@ -59,35 +62,52 @@ async def _blobs(account: "Account", query: AzureBlobsQuery, started: float) -> 
     return Sample(counted, started)
 
 
-class AzureStorageSource(PolledSource[AzureStorageQuery]):
-    def __init__(self, endpoint: Endpoint) -> None:
-        super().__init__(endpoint)
-        system = endpoint.system(AzureStorageSystem)
-        if system.workload_identity and not endpoint.shared:
-            message = "only a ClusterConnection may use the pod's own Azure identity; give a key or a SAS"
-            raise WaitingError("InvalidConnection", message)
-        self._endpoint = endpoint
-        self._http = self.own(HttpClient(endpoint.policy, endpoint.tls_context(system.tls)))
+class LazyAccount:
+    """A storage account, whose SDK is loaded on first use."""
+
+    def __init__(self, endpoint: Endpoint, system: AzureStorageSystem) -> None:
+        """Does no I/O. Raises WaitingError."""
+        self._endpoint, self._system = endpoint, system
+        tls, login = endpoint.tls_context(system.tls), system.entra_login
+        self._tokens = login and EntraTokens(endpoint, login, "https://storage.azure.com")
+        self._http = HttpClient(endpoint.policy, tls)
         self._library = Library("azure_storage.sdk", "Azure's SDK", "azure-storage")
         self._account: Account | None = None
 
-    async def read(self, query: AzureStorageQuery, timeout: float) -> Result:
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator["Account"]:
+        """Any failure in the block becomes a WeirError, since the SDK's errors quote replies."""
         sdk = await self._library.load()
-        if isinstance(query, Trial):
-            return await self._try()
-        started = time.monotonic()
-        account = self._account = self._account or self.own(sdk.Account(self._endpoint, self._http))
+        self._account = self._account or sdk.Account(self._endpoint, self._system, self._http, self._tokens)
         try:
-            if query.queue:
-                return await _messages(account, query.queue, started)
-            assert query.blobs is not None
-            return await _blobs(account, query.blobs, started)
+            yield self._account
         except WeirError:
             raise
-        except Exception as error:  # the SDK's errors quote replies
+        except Exception as error:
             if type(error).__name__ == "AzureSigningError":
-                return Failure("InvalidConnection", "the account's key is not base64; check the Secret")
-            return Failure("BadResponse", "the answer is not that of Azure Storage; check the URL")
+                raise WaitingError("InvalidConnection", "the account's key is not base64; check the Secret") from None
+            raise TransientError("BadResponse", "the answer is not that of Azure Storage; check the URL") from None
+
+    async def close(self) -> None:
+        await self._http.close()
+        if self._tokens:
+            await self._tokens.close()
+
+
+class AzureStorageSource(PolledSource[AzureStorageQuery]):
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        self._endpoint = endpoint
+        self._account = self.own(LazyAccount(endpoint, endpoint.system(AzureStorageSystem)))
+
+    async def read(self, query: AzureStorageQuery, timeout: float) -> Result:
+        async with self._account.opened() as account:
+            if isinstance(query, Trial):
+                return await self._try()
+            if query.queue:
+                return await _messages(account, query.queue, time.monotonic())
+            assert query.blobs is not None
+            return await _blobs(account, query.blobs, time.monotonic())
 
     async def _try(self) -> Result:
         harmless = (*HARMLESS, "AuthenticationFailed") if is_for_one_resource(self._endpoint) else HARMLESS

@@ -1,12 +1,11 @@
 """The only module that imports Azure's SDK. Importing it is slow. All that the SDK sends goes through `exchange`."""
 
-import asyncio
 import logging
-import time
 from collections.abc import AsyncIterator
+from types import SimpleNamespace
 from typing import Any
 
-from azure.core.credentials import AzureNamedKeyCredential, AzureSasCredential
+from azure.core.credentials import AccessToken, AzureNamedKeyCredential, AzureSasCredential
 from azure.core.pipeline.policies import ContentDecodePolicy
 from azure.core.pipeline.transport import AsyncHttpResponse, AsyncHttpTransport
 from azure.core.utils import case_insensitive_dict
@@ -15,18 +14,14 @@ from azure.storage.queue.aio import QueueServiceClient
 
 from metrics_adapter.sources.azure_storage.transport import exchange
 from weir_core.endpoint import Endpoint
-from weir_core.errors import TransientError, WaitingError
-from weir_core.net.addresses import AddressPolicy
+from weir_core.errors import WaitingError
+from weir_core.logins.entra import EntraTokens
 from weir_core.net.http import HttpClient, Reply
-from weir_core.net.renewal import Renewed
-from weir_core.net.threads import in_thread
-from weir_core.net.tls import client_context
-from weir_core.sources.azure_storage import AzureBlobsQuery, AzureStorageSystem, WorkloadIdentity
+from weir_core.sources.azure_storage import AzureBlobsQuery, AzureStorageSystem
 
 _API_VERSION = "2021-02-12"
 """The SDK's default is its newest, which some regions and emulators do not have yet."""
-_SCOPE = "https://storage.azure.com/.default"
-_TOKEN_DEADLINE = 10.0
+_SMALL_BLOB = 16 << 10
 
 logging.getLogger("azure").setLevel(logging.CRITICAL)  # it logs URLs and replies
 
@@ -38,9 +33,13 @@ class _Response(AsyncHttpResponse):  # type: ignore[misc]
         self.headers = case_insensitive_dict(reply.headers.items())
         self.content_type = reply.headers.get("Content-Type")
         self.content = reply.body
+        self.is_stream_consumed = True
 
     def body(self) -> bytes:
         return self.content
+
+    def stream_download(self, *_: object, **__: object) -> Any:
+        return SimpleNamespace(response=self, content_length=len(self.content))
 
 
 class _Transport(AsyncHttpTransport):  # type: ignore[misc]
@@ -61,46 +60,26 @@ class _Transport(AsyncHttpTransport):  # type: ignore[misc]
         pass
 
 
-class _PodIdentity:
-    """Workload identity alone: the SDK's default chain would also run programs and ask the node's metadata service."""
+class _Credential:
+    """The SDK's own credentials would also run programs and ask the node's metadata service."""
 
-    def __init__(self, identity: WorkloadIdentity, policy: AddressPolicy) -> None:
-        self._identity = identity
-        self._http = HttpClient(policy, client_context())
-        self._token = Renewed(self._fetch)
+    def __init__(self, tokens: EntraTokens) -> None:
+        self._tokens = tokens
 
     async def get_token(self, *_: str, **__: object) -> Any:
-        return await self._token.get()
-
-    def _credential(self) -> Any:
-        from azure.identity.aio import WorkloadIdentityCredential
-
-        ids = {"client_id": self._identity.client_id, "tenant_id": self._identity.tenant_id}
-        return WorkloadIdentityCredential(**ids, transport=_Transport(self._http), retry_total=0)
-
-    async def _fetch(self) -> tuple[Any, float]:
-        try:
-            async with asyncio.timeout(_TOKEN_DEADLINE):
-                token = await (await in_thread(self._credential)).get_token(_SCOPE)
-        except Exception as error:
-            cause = error.message if isinstance(error, TransientError) else type(error).__name__
-            message = f"authentication failed: Entra ID gave no token ({cause}); check the adapter's workload identity"
-            raise TransientError("AuthenticationFailed", message) from None
-        return token, token.expires_on - time.time()
-
-    async def close(self) -> None:
-        await self._token.close()
-        await self._http.close()
+        return AccessToken(await self._tokens.token(), 0)  # so the SDK keeps none, and asks each time
 
 
 class Account:
     """Its methods raise WeirError, or whatever the SDK makes of an answer that is not Azure's."""
 
-    def __init__(self, endpoint: Endpoint, http: HttpClient) -> None:
-        self._system = system = endpoint.system(AzureStorageSystem)
+    def __init__(
+        self, endpoint: Endpoint, system: AzureStorageSystem, http: HttpClient, tokens: EntraTokens | None
+    ) -> None:
+        self._system = system
         self._endpoint = endpoint
         self._transport = _Transport(http)
-        self._identity = _PodIdentity(system.workload_identity, endpoint.policy) if system.workload_identity else None
+        self._identity = tokens and _Credential(tokens)
         self._services: dict[str, Any] = {}
 
     def _service(self, kind: str) -> Any:
@@ -112,7 +91,7 @@ class Account:
                 message = f"the Connection gives no usable address and login for the {kind} service; check its Secret"
                 raise WaitingError("InvalidConnection", message) from None
             if service.scheme != "https" and (self._system.tls or self._identity):
-                raise WaitingError("InvalidConnection", f"tls and workloadIdentity need an https URL for {kind}s")
+                raise WaitingError("InvalidConnection", f"tls and a login with Entra ID need an https URL for {kind}s")
             self._services[kind] = service
         return self._services[kind]
 
@@ -158,6 +137,10 @@ class Account:
             }
             yield [name async for name in page if name not in folders]
 
-    async def close(self) -> None:
-        if self._identity:
-            await self._identity.close()
+    async def blob_metadata(self, container: str, name: str) -> dict[str, str]:
+        return dict((await self._service("blob").get_blob_client(container, name).get_blob_properties()).metadata)
+
+    async def small_blob(self, container: str, name: str) -> bytes:
+        """A larger one is cut short."""
+        download = await self._service("blob").get_blob_client(container, name).download_blob(0, _SMALL_BLOB)
+        return bytes(await download.readall())

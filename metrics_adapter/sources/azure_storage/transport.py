@@ -11,6 +11,7 @@ _DENIED = "the login lacks a right ({}); check its role, or the SAS's services a
 _FAILURES = {
     "QueueNotFound": ("QueueNotFound", "the queue does not exist ({}); check its name"),
     "ContainerNotFound": ("ContainerNotFound", "the container does not exist ({}); check its name"),
+    **dict.fromkeys(("BlobNotFound", "InvalidRange"), ("BlobNotFound", "the blob does not exist, or is empty ({})")),
     "ServerBusy": ("Throttled", "Azure throttles the requests ({}); raise refreshInterval"),
     **dict.fromkeys(
         ("AuthenticationFailed", "AuthorizationFailure", "InvalidAuthenticationInfo"),
