@@ -3,6 +3,7 @@
 import asyncio
 import time
 from functools import partial
+from typing import Any
 
 from controller.keda.handover import Handover
 from controller.keda.objects import (
@@ -77,7 +78,7 @@ class KedaReconciler(Reconciler):
         self._warned: dict[str, str] = {}
 
     async def run(self) -> None:
-        informers = (*self._sources.values(), *self._owned.informers.values())
+        informers: list[Informer[Any]] = [*self._sources.values(), *self._owned.informers.values()]
         async with asyncio.TaskGroup() as group:
             group.create_task(self._operator.run())
             group.create_task(self._references.run())
