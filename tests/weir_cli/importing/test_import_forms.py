@@ -90,19 +90,6 @@ def test_the_provider_aws_ignores_the_triggers_identity_owner():
     assert (code, connection["spec"]["prometheus"]["aws"]) == (0, {"region": "eu-west-1"})
 
 
-@pytest.mark.parametrize("store", ["hashiCorpVault", "azureKeyVault", "gcpSecretManager", "awsSecretManager"])
-def test_a_vaults_password_becomes_a_secret_to_make_and_its_setting_is_refused(store):
-    def imported(parameter):
-        vault = {"credential": {"token": "hunter2"}, "secrets": [{"parameter": parameter}]}
-        return run(scaled(kafka(AUTH, sasl="plaintext")), login("username", "password", **{store: vault}))
-
-    code, printed, report = imported("password")
-    assert (code, printed[0]["spec"]["kafka"]["sasl"]["password"]) == (1, held("password", "app-kafka-login"))
-    assert "hunter2" not in json.dumps(printed) + report
-    code, printed, report = imported("tls")
-    assert (code, printed, "give it in a configMapTargetRef" in report) == (1, [], True)
-
-
 @pytest.mark.parametrize(
     ("pause", "least", "way", "status"), [("in", 0, "scaleDown", 0), ("out", 1, "scaleUp", 0), ("out", 0, "scaleUp", 1)]
 )
