@@ -26,7 +26,7 @@ READABLE_LABEL = "weir.dev/readable"
 CONFINED_LABEL = "weir.dev/confined-to"
 """On a ClusterConnection, a namespace. It then has only the reach and the rights of a plain Connection there."""
 
-_PATIENCE = 8.0
+_PATIENCE = 6.0
 
 
 class Connections:

@@ -16,7 +16,6 @@ from weir_core.sources.azure_service_bus import ServiceBusQuery, ServiceBusSyste
 PAGE_SIZE = 100
 """Azure's own limit."""
 MAX_LISTED = 10_000
-"""The most that a namespace can have."""
 
 _ATOM = "{http://www.w3.org/2005/Atom}"
 _NOT_FOUND = Failure("QueueNotFound", "there is no such queue, topic or subscription; create it or mend the name")
@@ -52,8 +51,11 @@ class ServiceBusSource(RestSource[ServiceBusQuery]):
         namespace = Namespace(endpoint, "https://servicebus.azure.net/")
         url = f"http{'s' * namespace.secure}://{namespace.host}"
         super().__init__(endpoint, namespace, HttpSystem(url=url, tls=endpoint.system(ServiceBusSystem).tls))
+        self._entity = namespace.entity
 
     async def measure(self, query: ServiceBusQuery, started: float, timeout: float) -> Result:
+        if self._entity and query == ServiceBusDriver.trial_query:  # its key may be for that queue or topic alone
+            query = query.model_copy(update={"queue": self._entity})
         parent, kind = (f"{_path(query.topic)}/subscriptions", "Subscription") if query.topic else ("", "Queue")
         if not query.use_regex:
             # For a queue that does not exist, Azure answers 200 with an empty feed.

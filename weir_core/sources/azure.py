@@ -82,14 +82,16 @@ def pod_identity(trigger: Trigger) -> Json | None:
 
 def entra_login(trigger: Trigger, cloud: Cloud | None, client: str, secret: str, order: Order) -> Json:
     """A Weir Entra: the pod's identity, or else the client whose id and secret are under these keys."""
+    # Else a trigger could have the secret of a ClusterTriggerAuthentication sent to an address of its own.
+    trigger.drop("activeDirectoryEndpoint", why="KEDA does not use it either")
     if (login := pod_identity(trigger)) is not None:
-        trigger.drop("tenantId", client, secret, "activeDirectoryEndpoint", why="the pod's identity comes first")
+        trigger.drop("tenantId", client, secret, why="the pod's identity comes first")
         return login
     return {
         "tenantId": trigger.value("tenantId", order=order) or trigger.missing("tenantId"),
         "clientId": trigger.value(client, order=order) or trigger.missing(client),
         "clientSecret": trigger.secret(secret, order=order) or trigger.missing(secret),
-        "authorityUrl": trigger.text("activeDirectoryEndpoint") or (cloud and cloud.authority),
+        "authorityUrl": cloud and cloud.authority,
     }
 
 

@@ -15,7 +15,7 @@ from weir_core.net.guard import limited
 from weir_core.net.resolving import explain_os_error
 
 MAX_REQUESTS = 2000
-"""At once. It is the most partitions that an event hub can have."""
+"""At once, and so the most partitions."""
 
 _MAX_FRAME = 64 << 10
 _MAX_RECEIVED = 2 << 20

@@ -57,7 +57,7 @@ for (const event of ["sender_open", "receiver_open"]) {
 container.on("message", ({ connection, receiver, message }) => {
   const node = receiver.target.address;
   const [status, body] = answer(connection, node, message.application_properties, message.body && String(message.body));
-  const sender = connection.find_sender((link) => link.target.address === (message.reply_to || node));
+  const sender = connection.find_sender((link) => [link.name, link.target?.address].includes(message.reply_to));
   const application_properties = { "status-code": wrap_int(status), "status-description": sharedKey };
   sender.send({ correlation_id: message.message_id, application_properties, body });
 });

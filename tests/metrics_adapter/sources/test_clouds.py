@@ -45,6 +45,14 @@ async def test_service_bus_takes_no_missing_queue_for_an_empty_one(server, reade
     assert await outcomes(reader, cases.ServiceBusQueue(server), {"queue": "a/../b"}) == ["InvalidQuery"]
 
 
+async def test_service_bus_tries_a_connection_string_on_its_own_queue(server, reader):
+    case = cases.ServiceBusQueue(server)
+    text = case.secrets_for("127.0.0.1", case.port)["text"].strip() + f";EntityPath={case.filled(3)['queue']}"
+    where = endpoint(case.source, case.connection("", 0), {"text": text})
+
+    assert await reader.outcome(where, reader.probes.driver("azure_service_bus").trial_query) == 3
+
+
 async def test_service_bus_matches_whole_names_on_every_page(server, reader):
     counts = {f"job-{number:03}": number for number in range(200)} | {"job-001-dead": 1000}
     server.apis.queues |= counts

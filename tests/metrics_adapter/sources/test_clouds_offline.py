@@ -75,7 +75,7 @@ TYPICAL = [
     ),
     (
         "azure-log-analytics",
-        {"query": "Perf | count", "threshold": "7"},
+        {"query": "Perf | count", "threshold": "7", "activeDirectoryEndpoint": "https://elsewhere.example"},
         ["tenantId", "clientId", "clientSecret", "workspaceId"],
         {
             "workspaceId": secret("workspaceId"),

@@ -9,7 +9,7 @@ from tests.metrics_adapter.sources.harness import scalar, secret
 from tests.support.clouds import CLIENT_SECRET, Clouds, entra, serving
 from tests.support.cluster import SOURCE_CLASS
 from tests.support.kafka import unique
-from tests.support.team import promql, rest
+from tests.support.team import READINGS, promql, rest
 from tests.support.waiting import eventually
 from weir_cli.charts import chart_directory
 from weir_cli.sandbox.weir import USERS
@@ -66,6 +66,17 @@ def test_a_secret_in_a_store_rotates_with_no_restart_and_the_status_follows_it(t
             clouds.secrets["token"] = [token]
             team.serves("load", token)
         shows(cluster, "guarded", team.namespace, "Resolved")
+
+
+def test_the_adapter_tries_a_connection_that_nothing_uses_yet(team, cluster):
+    check = f"{READINGS}/namespaces/{team.namespace}/connectionchecks/guarded"
+    clouds = Clouds()
+    with serving(clouds.routes()) as url:
+        team.secret("login", key=CLIENT_SECRET)
+        system = {"url": url, "bearerToken": {"azureSecretRef": {"name": "absent"}}}
+        stores = {"azure": {"url": url, **entra(url, secret("key"))}}
+        team.apply("Connection", "guarded", {"prometheus": system, "secretStores": stores})
+        eventually(lambda: "the store has no such secret" in cluster.raw(check).text)
 
 
 def test_a_token_needs_the_charts_right_and_the_service_accounts_consent_to_its_audience(team, cluster):
