@@ -19,8 +19,8 @@ from weir_core.resources.base import Model
 from weir_core.resources.connection import ClusterConnectionSpec, ConnectionRef, ConnectionSpec, Grant, values_in
 from weir_core.resources.stored import Stored
 from weir_core.resources.values import KeyRef, SecretValue, Value
-from weir_core.stores.credentials import Credentials, Wanted, fetched_in, new_slots
-from weir_core.tasks import Tasks
+from weir_core.stores.credentials import Credentials, Wanted, fetched_in
+from weir_core.stores.pool import Pool
 
 READABLE_LABEL = "weir.dev/readable"
 CONFINED_LABEL = "weir.dev/confined-to"
@@ -45,11 +45,7 @@ class Connections:
         policy: AddressPolicy = NOWHERE,
     ) -> None:
         """`policy` says which secret stores may be reached."""
-        self._kube = kube
-        self._policy = policy
-        self._credentials: dict[Key, Credentials] = {}
-        self._slots = new_slots()
-        self._closing = Tasks()
+        self._fetched = Pool(kube, policy, self._outdated)
         self._listeners = [on_change]
         self._home = weir_namespace
         self._endpoints: dict[Key, Endpoint] = {}
@@ -87,9 +83,7 @@ class Connections:
             try:
                 await self._config_maps.run()
             finally:
-                for key in list(self._credentials):
-                    self._forget(key)
-                await self._closing.finish()
+                await self._fetched.close()
 
     @contextmanager
     def listening(self, on_change: Callable[[str | None], None]) -> Iterator[None]:
@@ -172,25 +166,17 @@ class Connections:
             if value.reference
         }
 
-    def _logins(self, key: Key, spec: ConnectionSpec) -> Endpoint:
-        texts = self._held(key, spec.secret_stores, "spec.secretStores") if spec.secret_stores else {}
-        return self._with_texts(key, spec, texts)
-
     def _credentials_of(self, key: Key, spec: ConnectionSpec) -> Credentials:
-        if key not in self._credentials:
-            logins, home, changed = self._logins(key, spec), key.namespace or self._home, partial(self._fetched, key)
-            self._credentials[key] = Credentials(logins, self._policy, self._kube, home, self._slots, changed)
-        return self._credentials[key]
+        texts = self._held(key, spec.secret_stores, "spec.secretStores") if spec.secret_stores else {}
+        return self._fetched.join(key, self._with_texts(key, spec, texts), key.namespace or self._home)
 
-    def _forget_if_outdated(self, key: Key) -> None:
-        """An edit that leaves the stores and their references alone keeps the values, even in a store's outage."""
+    def _rejoin(self, key: Key) -> None:
+        """At once, so that no store is asked with a login that has been withdrawn."""
         with suppress(WaitingError):
-            if self._credentials[key].serves(self._logins(key, self._spec(key, key.namespace))):
+            if _wanted(key, spec := self._spec(key, key.namespace)):
+                self._credentials_of(key, spec)
                 return
-        self._forget(key)
-
-    def _forget(self, key: Key) -> None:
-        self._closing.spawn(self._credentials.pop(key).close())
+        self._fetched.leave(key)
 
     def resolve_connector(self, namespace: str, ref: ConnectionRef, connector: str) -> Endpoint:
         """The Connect cluster of `ref`, if `namespace` may scale this connector through it."""
@@ -283,27 +269,30 @@ class Connections:
             listener(namespace)
 
     def _changed(self, key: Key, *_: object) -> None:
-        if key in self._credentials:
-            self._forget_if_outdated(key)
-        self._fetched(key)
+        if key in self._fetched.members:
+            self._rejoin(key)
+        self._outdated({key})
 
-    def _fetched(self, key: Key) -> None:
-        self._endpoints.pop(key, None)
-        self._on_change(key.namespace or None)
+    def _outdated(self, keys: set[Key]) -> None:
+        for key in keys:
+            self._endpoints.pop(key, None)
+        for namespace in {key.namespace or None for key in keys}:
+            self._on_change(namespace)
 
     def _material_changed(self, key: Key, *_: object) -> None:
         """A Secret or a ConfigMap changed. A ClusterConnection may use it, wherever it is."""
         self._endpoints = {k: known for k, known in self._endpoints.items() if k.namespace not in ("", key.namespace)}
-        for connection in [each for each in self._credentials if each.namespace in ("", key.namespace)]:
-            self._forget_if_outdated(connection)
-        used_by_shared = any(
-            self._place(connection, ref) == key
-            for connection, stored in self._shared.items.items()
-            if not isinstance(stored.parsed, str)
-            for _, value in values_in(stored.parsed, "spec")
-            if (ref := value.reference)
-        )
-        self._on_change(None if used_by_shared else key.namespace)
+        users = [each for each in {*self._shared.items, *self._fetched.members} if self._names(each, key)]
+        for connection in self._fetched.members.keys() & users:
+            self._rejoin(connection)
+        self._on_change(key.namespace if all(each.namespace for each in users) else None)
+
+    def _names(self, connection: Key, material: Key) -> bool:
+        stored = self.stored(connection) if connection.namespace in ("", material.namespace) else None
+        if stored is None or isinstance(stored.parsed, str):
+            return False
+        references = (value.reference for _, value in values_in(stored.parsed, "spec"))
+        return any(ref and self._place(connection, ref) == material for ref in references)
 
 
 @contextmanager

@@ -64,9 +64,11 @@ class Endpoint:
     @cached_property
     def identity(self) -> str:
         """Equal for two endpoints exactly when they may share a client and its cached values."""
-        system, owner = self.system(Model), self.confined and self.namespace
-        flat = json.dumps([self.spec.system, self.shared, owner, self._inline(system)], sort_keys=True)
-        return hashlib.sha256(flat.encode()).hexdigest()
+        return self.digest(self.spec.system, self.shared, self.confined and self.namespace, self.system(Model))
+
+    def digest(self, *parts: object) -> str:
+        """Of plain values and parts of the spec, with each reference's text in its place."""
+        return hashlib.sha256(json.dumps(self._inline(parts), sort_keys=True).encode()).hexdigest()
 
     def _inline(self, node: object) -> object:
         if isinstance(node, Value | SecretValue):

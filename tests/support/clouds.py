@@ -61,8 +61,8 @@ class Clouds:
     def __init__(self):
         self.secrets = {}
         """By name, each version's text, oldest first."""
-        self.down = False
-        """Whether the stores answer 503."""
+        self.down = None
+        """The status of a gateway's own page, which then answers for the stores."""
         self._audiences = {}
 
     def routes(self):
@@ -121,7 +121,7 @@ class Clouds:
 
     def _secret(self, request, audience, newest, reply):
         if self.down:
-            return error(503, "Unavailable")
+            return web.Response(status=self.down, text=CANARY)
         if self.audience(request) != audience:
             return error(401, "Unauthorized")
         versions, version = self.secrets.get(request.match_info["name"]), request.match_info["version"]

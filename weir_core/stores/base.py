@@ -12,6 +12,9 @@ TIMEOUT = 5.0
 """For one request."""
 NOT_FOUND = "NotFound"
 
+MAX_KEPT = 4096
+"""The most leases or tokens that one login remembers."""
+
 _LARGEST_REPLY = 256 << 10
 
 
@@ -34,6 +37,8 @@ class Store(Protocol):
 
 def document_in(reply: Reply) -> Any:
     """Raises TransientError."""
+    if reply.status in (403, 404):
+        reply.json()  # a gateway's own page is an outage, and no word on the secret
     if reply.status == 404:
         raise TransientError(NOT_FOUND, "the store has no such secret; check the reference")
     if reply.status == 429:

@@ -1,4 +1,4 @@
-"""One Connection's fetched credentials, kept fresh in the background."""
+"""The credentials that are fetched with one set of logins, kept fresh in the background."""
 
 import asyncio
 import json
@@ -56,7 +56,7 @@ class Credentials:
         kube: Kube,
         home: str,
         slots: FairSlots,
-        on_change: Callable[[], None] = lambda: None,
+        on_change: Callable[[Fetched], None] = lambda _: None,
     ) -> None:
         """`logins` has the texts that the stores' own logins need. `home` has the ServiceAccounts."""
         self._endpoint = replace(logins, policy=replace(policy, namespace=logins.namespace))
@@ -66,15 +66,8 @@ class Credentials:
         self._stores: dict[str, Store] = {}
         self._known: dict[Fetched, str | Mapping[str, Any] | WeirError] = {}
         self._first_reads: dict[Fetched, asyncio.Event] = {}
+        self._following: dict[Fetched, asyncio.Task[None]] = {}
         self._tasks = Tasks()
-
-    def serves(self, logins: Endpoint) -> bool:
-        """Whether it reads the same secrets in the same way."""
-        old, new = (
-            (each.spec.secret_stores, each.texts, each.namespace, set(map(_whole, fetched_in(each.spec, ""))))
-            for each in (self._endpoint, logins)
-        )
-        return old == new
 
     def texts(self, wanted: Wanted) -> dict[Value | SecretValue, str]:
         """From memory. Raises WaitingError."""
@@ -84,17 +77,23 @@ class Credentials:
     async def first_reads(self, wanted: Wanted) -> None:
         """Wait until each has been read, or has failed."""
         self._start(wanted)
-        for value in wanted:
-            await self._first_reads[_whole(value)].wait()
+        for arrived in [self._first_reads[whole_secret(value)] for value in wanted]:
+            await arrived.wait()
 
     def _start(self, wanted: Wanted) -> None:
         for value, where in wanted.items():
-            if (secret := _whole(value)) not in self._first_reads:
+            if (secret := whole_secret(value)) not in self._first_reads:
                 self._first_reads[secret] = asyncio.Event()
-                self._tasks.spawn(self._follow(secret, where))
+                self._following[secret] = self._tasks.spawn(self._follow(secret, where))
+
+    def forget(self, secret: Fetched) -> None:
+        if task := self._following.pop(secret, None):
+            task.cancel()
+            self._first_reads.pop(secret).set()
+            self._known.pop(secret, None)
 
     def _text(self, value: Value | SecretValue, where: str) -> str:
-        data, key = self._known.get(_whole(value)), getattr(value.fetched, "key", None)
+        data, key = self._known.get(whole_secret(value)), getattr(value.fetched, "key", None)
         if data is None:
             raise WaitingError(WARMING, f"{where} has not been read yet")
         if isinstance(data, WeirError):
@@ -131,7 +130,7 @@ class Credentials:
     async def _read(self, secret: Fetched) -> Secret:
         try:
             async with asyncio.timeout(_DEADLINE), self._slots.take(self._endpoint.namespace or self):
-                store = self._store(secret.store) if isinstance(secret, StoreRef) else self._accounts
+                store: Store = self._store(secret.store) if isinstance(secret, StoreRef) else self._accounts
                 found = await store.read(secret)
             if not isinstance(found.data, str | dict):
                 raise TypeError
@@ -158,17 +157,15 @@ class Credentials:
         old, self._known[secret] = self._known.get(secret), known
         self._first_reads[secret].set()
         if repr(old) != repr(known):
-            self._on_change()
+            self._on_change(secret)
 
     async def close(self) -> None:
         await self._tasks.close()
-        for arrived in self._first_reads.values():
-            arrived.set()
         for store in self._stores.values():
             await store.close()
 
 
-def _whole(value: Value | SecretValue) -> Fetched:
+def whole_secret(value: Value | SecretValue) -> Fetched:
     """The fields of one secret come from one read, so that a user's name and its password change together."""
     ref = value.fetched
     assert ref is not None

@@ -2,13 +2,14 @@
 
 import time
 
+from weir_core.cache import LRUCache
 from weir_core.duration import parse_time
 from weir_core.errors import TransientError
 from weir_core.kube import kinds
 from weir_core.kube.client import ApiError, Kube
 from weir_core.kube.kinds import Key
 from weir_core.resources.values import API_SERVER, ServiceAccountToken
-from weir_core.stores.base import NOT_FOUND, Secret
+from weir_core.stores.base import MAX_KEPT, NOT_FOUND, Secret
 
 AUDIENCES_ANNOTATION = "weir.dev/token-audiences"
 
@@ -26,7 +27,7 @@ class ServiceAccounts:
         """`namespace` is for references that name none."""
         self._kube = kube
         self._namespace = namespace
-        self._made: dict[ServiceAccountToken, tuple[str, Secret]] = {}
+        self._made: LRUCache[ServiceAccountToken, tuple[str, Secret]] = LRUCache(MAX_KEPT)
 
     async def read(self, ref: ServiceAccountToken) -> Secret:
         """The annotation is checked each time. The token stays the same while it is young."""

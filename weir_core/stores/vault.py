@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from weir_core.cache import LRUCache
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WaitingError
 from weir_core.kube.kinds import POD_NAMESPACE
@@ -15,7 +16,7 @@ from weir_core.net.http import Reply
 from weir_core.resources.access import HttpSystem
 from weir_core.resources.stores import VaultStore
 from weir_core.resources.values import VaultRef
-from weir_core.stores.base import NOT_FOUND, TIMEOUT, Secret, document_in
+from weir_core.stores.base import MAX_KEPT, NOT_FOUND, TIMEOUT, Secret, document_in
 from weir_core.stores.service_accounts import ServiceAccounts
 
 POD_TOKEN = POD_NAMESPACE.with_name("token")
@@ -49,10 +50,7 @@ class _Lease:
 
 
 class Vault:
-    """No secret's path is asked for until the server has answered a login as Vault does.
-
-    So a Connection cannot use it to read the pages of other servers.
-    """
+    """A Connection chooses the path, so a login comes first, and only a reply in Vault's form is taken."""
 
     def __init__(self, endpoint: Endpoint, store: VaultStore, accounts: ServiceAccounts) -> None:
         if store.kubernetes and not (store.kubernetes.service_account_token or endpoint.shared):
@@ -62,7 +60,7 @@ class Vault:
         self._given = (endpoint.optional_text(store.token) or "").strip()
         self._http = HttpSystemClient(endpoint, HttpSystem(url=store.url, tls=store.tls))
         self._token: _Lease | None = None
-        self._leases: dict[VaultRef, _Lease] = {}
+        self._leases: LRUCache[VaultRef, _Lease] = LRUCache(MAX_KEPT)
         self._logging_in = asyncio.Lock()
 
     async def read(self, ref: VaultRef) -> Secret:
@@ -83,12 +81,12 @@ class Vault:
         if lease is None:
             asked = ref.certificate and ref.certificate.model_dump(exclude_none=True)
             found = document_in(await self._call(ref.path, token.id, asked))
-            data = found["data"]
+            data, lease_id = found["data"], found["lease_id"]
             if ref.certificate:
                 data["ca_chain"] = "\n".join(data.get("ca_chain") or ())
                 lease = _Lease.new("", started, max(data["expiration"] - time.time(), 1), data)
-            elif found.get("lease_id"):  # it was made for this read, so the next read would give another
-                lease = _Lease.new(found["lease_id"], started, found["lease_duration"], data)
+            elif lease_id:  # it was made for this read, so the next read would give another
+                lease = _Lease.new(lease_id, started, found["lease_duration"], data)
             elif isinstance(data.get("metadata"), dict) and "data" in data:  # the second version of KV
                 if data["data"] is None:
                     raise TransientError(NOT_FOUND, "that version of the secret has been deleted")
@@ -106,7 +104,8 @@ class Vault:
                 return old
             self._token = (old and await self._renew(old, "auth/token/renew-self", old, {})) or await self._log_in()
             if old and old.id != self._token.id:  # Vault revokes a token's leases when it ends
-                self._leases = {ref: lease for ref, lease in self._leases.items() if not lease.id}
+                for ref in [ref for ref, lease in self._leases.items() if lease.id]:
+                    del self._leases[ref]
             return self._token
 
     async def _renew(self, lease: _Lease, path: str, token: _Lease, body: dict[str, str]) -> _Lease | None:
@@ -125,6 +124,7 @@ class Vault:
         else:
             reply = await self._call("auth/token/lookup-self", self._given)
         if reply.status in _REFUSED:
+            reply.json()  # or it is a gateway's own page
             cure = "check the role, the mount and the audience" if login else "check the token"
             # Vault also refuses a Kubernetes login while it cannot reach the API server, so that is no final word.
             reason = "AccessDenied" if reply.status == 403 and not login else "AuthenticationFailed"

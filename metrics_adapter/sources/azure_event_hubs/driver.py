@@ -9,8 +9,8 @@ from metrics_adapter.sources.azure_event_hubs.management import MAX_REQUESTS, se
 from metrics_adapter.sources.azure_messaging import Namespace
 from metrics_adapter.sources.azure_storage.driver import LazyAccount
 from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample
-from metrics_adapter.sources.consumers import GROUP_NOT_FOUND
 from metrics_adapter.sources.polling import PolledSource
+from metrics_adapter.sources.reasons import GROUP_NOT_FOUND
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WeirError
 from weir_core.net.tls import client_context

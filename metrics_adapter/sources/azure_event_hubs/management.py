@@ -149,7 +149,7 @@ class Session:
         if delivery is not None and not settled:
             self._send(_DISPOSITION, [True, delivery, None, True, Described(_ACCEPTED, [])])
         if not more:
-            decoder, sections, self._unfinished = Decoder(self._unfinished), {}, b""
+            decoder, sections, self._unfinished = Decoder(self._unfinished), dict[int, Any](), b""
             while decoder.rest:
                 sections.update([decoder.value()])
             self._replies[sections[_PROPERTIES][5]] = sections

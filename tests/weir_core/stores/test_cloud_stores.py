@@ -1,6 +1,7 @@
 """Azure Key Vault and Google Secret Manager on stand-ins, and with them what all stores share."""
 
 import json
+from contextlib import suppress
 from typing import NamedTuple
 
 import pytest
@@ -8,7 +9,10 @@ import pytest
 from tests.metrics_adapter.sources.harness import CANARY, secret, until
 from tests.support.clouds import CLIENT_SECRET, Clouds, as_pod, entra, key_file, serving
 from tests.weir_core.stores.rig import rigged
+from weir_core.errors import WaitingError
 from weir_core.kube import kinds
+from weir_core.kube.kinds import Key
+from weir_core.kube.secrets import encoded
 from weir_core.net.addresses import AddressPolicy
 
 
@@ -84,7 +88,7 @@ async def test_an_outage_keeps_the_last_value_through_an_edit_but_not_past_the_l
         rig.login(key=azure.login)
         rig.connect(azure.stores, azure.ref())
         await rig.gives(f"{CANARY}-1")
-        clouds.down = True
+        clouds.down = 404
         await until(lambda: "its last value stays in use" in caplog.text, 60)
         rig.login(key=azure.login, other="x")
         rig.connect(azure.stores, azure.ref(), {"value": "renamed"})
@@ -94,7 +98,7 @@ async def test_an_outage_keeps_the_last_value_through_an_edit_but_not_past_the_l
         rig.cluster.remove(kinds.SECRET, "login")
         await rig.fails("Secret shop/login does not exist")
         rig.login(key=azure.login)
-        await rig.fails("HTTP 503")
+        await rig.fails("HTTP 404")
     assert CANARY not in caplog.text
 
 
@@ -103,9 +107,9 @@ async def test_the_last_value_ends_at_its_maximum_age_and_comes_back_with_the_st
         rig.login(key=azure.login)
         rig.connect(azure.stores | {"maxAge": "1s"}, azure.ref())
         await rig.gives(f"{CANARY}-1")
-        clouds.down = True
+        clouds.down = 503
         await rig.fails("HTTP 503")
-        clouds.down = False
+        clouds.down = None
         await rig.gives(f"{CANARY}-1")
 
 
@@ -160,3 +164,35 @@ async def test_a_confined_cluster_connection_is_not_the_pod(clouds, azure, monke
         await rig.fails("only a ClusterConnection may use the pod's own Azure identity")
         rig.connect(vault, {"vaultRef": {"path": "a", "key": "b"}})
         await rig.fails("only a ClusterConnection may log in as Weir's own pod")
+
+
+async def test_connections_with_the_same_login_share_each_read_until_the_last_one_goes(clouds, azure):
+    def put(name, namespace):
+        rig.cluster.put(kinds.SECRET, name, namespace, data={"key": encoded(azure.login)})
+        store = azure.stores["azure"] | {"clientSecret": {"secretKeyRef": {"name": name, "key": "key"}}}
+        spec = {"prometheus": {"url": f"http://{name}", "bearerToken": azure.ref()}}
+        stores = {"azure": store, "refreshInterval": "1h"}
+        rig.cluster.put(kinds.CONNECTION, name, namespace, spec=spec | {"secretStores": stores})
+
+    def texts(key):
+        with suppress(WaitingError):
+            return rig.connections.resolve_own(key).texts
+
+    async def token(name, namespace="shop"):
+        """Each first read gives another."""
+        clouds.secrets["db"].append(name)
+        put(name, namespace)
+        found = await until(lambda: texts(Key(namespace, name)), 60)
+        return next(text for value, text in found.items() if value.fetched)
+
+    async def remove(name):
+        rig.cluster.remove(kinds.CONNECTION, name)
+        await until(lambda: not rig.connections.stored(Key("shop", name)))
+
+    async with rigged() as rig:
+        assert [await token("a"), await token("b"), await token("c", "other")] == ["a", "a", "c"]
+        await remove("a")
+        assert await token("d") == "a"
+        await remove("b")
+        await remove("d")
+        assert await token("e") == "e"
