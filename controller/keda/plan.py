@@ -36,6 +36,7 @@ from weir_core.sources.keda.settings import RefusedError
 
 _HOLDERS = {"secretKeyRef": "Secret", "configMapKeyRef": "ConfigMap"}
 _LONGEST_TEXT = 2000
+_GENERATION = "scaledjob.keda.sh/generation"
 
 
 class Login(NamedTuple):
@@ -147,8 +148,17 @@ def _mark_jobs(template: Document, source: Source) -> None:
     named = {JOB_LABEL: source.key.name}
     for metadata in (template.setdefault("metadata", {}), template["spec"]["template"].setdefault("metadata", {})):
         metadata["labels"] = metadata.get("labels", {}) | named
-    generation = {"scaledjob.keda.sh/generation": str(source.stored.generation)}
+    generation = {_GENERATION: str(source.stored.generation)}
     template["metadata"]["annotations"] = template["metadata"].get("annotations", {}) | generation
+
+
+def _without_rollout(spec: Document, before: Document) -> Document:
+    """KEDA deletes running Jobs only for a new spec. So a new label, which is part of the template, waits for one."""
+    new, old = (each["jobTemplate"].get("metadata", {}) for each in (spec, before))
+    generations = {each.get("annotations", {}).get(_GENERATION) for each in (new, old)}
+    if spec.get("rollout") != "Immediate" or len(generations) > 1:
+        return spec
+    return spec | {"jobTemplate": spec["jobTemplate"] | {"metadata": old}}
 
 
 def desired_scaler(
@@ -167,6 +177,7 @@ def desired_scaler(
     )
     if source.kind == SCALED_JOB:
         annotations |= {PAUSED: "true"} if preview else {}
+        spec = _without_rollout(spec, existing.spec) if existing else spec
     else:
         spec = spec | {"mode": "Preview" if preview else "Auto"}
         asleep = "idle" in spec and not (existing and existing.progress.has_replicas)

@@ -38,6 +38,8 @@ from weir_core.kube.informer import Informer
 from weir_core.kube.kinds import Key, Kind
 
 _WORKERS = 8
+_IN_THE_WAY = ("TargetHeld", "HPANameTaken")
+"""What an Autoscaler says of KEDA's HPA: the second if the source's target has changed since KEDA stopped."""
 _FOREIGN_POLL = 120.0
 """How often to ask whether a source that has ClusterConnections, and is not this controller's, has gone."""
 _TRUCE = 600.0
@@ -95,7 +97,7 @@ class KedaReconciler(Reconciler):
         if self._operator.state == "Unknown":
             return None
         kind, source = self._lookup(key)
-        if source and self._operator.state == "Stopped" and FINALIZER in source.finalizers:
+        if source and FINALIZER in source.finalizers and await self._operator.is_gone():
             answer = await self._handover.remove_finalizer(source)
             source = source if source.stored.deleted is not None else self._sources[kind].remember(answer)
         if kind not in SCALERS:
@@ -150,12 +152,12 @@ class KedaReconciler(Reconciler):
     async def _run(self, source: Source, scaler: Owned | None, fault: str) -> None:
         """What follows once the scaler is in place, and KEDA is not there."""
         ready = scaler.progress.findings.get("Ready") if scaler else None
+        # Only now is the HPA of its preview gone, with which it would have deleted this one.
+        if scaler and ready and ready.reason in _IN_THE_WAY and self._handover.kedas_hpas(source):
+            await self._handover.take_hpas(source, scaler)
+            self._taken.add(source.stored.uid)
+            self._events[source.kind].emit(source.stored, "TakenOver", "Weir has taken the HPA over from KEDA")
         if scaler and ready and ready.reason == "TargetHeld":
-            # Only now is the HPA of its preview gone, with which it would have deleted this one.
-            if self._handover.kedas_hpas(source):
-                await self._handover.take_hpas(source, scaler)
-                self._taken.add(source.stored.uid)
-                self._events[source.kind].emit(source.stored, "TakenOver", "Weir has taken the HPA over from KEDA")
             holders = self._caches.hpas_on(source.key.namespace, TargetRef.of(scaler.spec["scaleTargetRef"]))
             if all(hpa.owner.uid == scaler.uid for hpa in holders.values()):  # the condition is about to change
                 return
@@ -171,10 +173,13 @@ class KedaReconciler(Reconciler):
 
     def _previews(self, source: Source) -> bool:
         uid = source.stored.uid
+        # The finalizer keeps a tenant's Lease from stopping what Weir already runs.
+        if FINALIZER in source.finalizers and self._operator.elsewhere:
+            return True
         if self._operator.state == "Stopped" and uid in self._taken and self._handover.kedas_hpas(source):
             self._taken.remove(uid)
             self._truces[uid] = time.monotonic() + _TRUCE
-            message = f"KEDA has taken the HPA back, so Weir previews; is its Lease in {self._settings.keda_namespace}?"
+            message = "KEDA has taken the HPA back, so Weir previews; does its operator run without --leader-elect?"
             self._events[source.kind].emit(source.stored, "KEDAIsBack", message)
         return self._operator.state != "Stopped" or time.monotonic() < self._truces.get(uid, 0)
 

@@ -15,6 +15,8 @@ from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Document, Key
 
 _INTERVAL = 10.0
+_PAUSE = 0.1
+"""After each read of a round, so that many sources make the round longer and the load no higher."""
 _MOST = 256
 _HOLDERS = {kind.name: kind for kind in (kinds.SECRET, kinds.CONFIG_MAP)}
 
@@ -81,14 +83,20 @@ class References:
                 if not self._users.get(wanted):
                     del self._known[wanted]
                     continue
-                try:
-                    document = await self._read(wanted)
-                except WeirError as error:  # what was last read stands
-                    log.warning("reading %s %s/%s: %s", wanted.kind, wanted.namespace, wanted.name, error)
-                    continue
-                if document != self._known[wanted]:
-                    self._known[wanted] = document
-                    self.changed(wanted)
+                await self._refresh(wanted)
+                await asyncio.sleep(_PAUSE)
+
+    async def _refresh(self, wanted: Wanted) -> None:
+        """If it fails, what was last read stands."""
+        try:
+            document = await self._read(wanted)
+        except Exception as error:  # a custom kind may have any shape, and must not end the controller
+            cause = error if isinstance(error, WeirError) else type(error).__name__
+            log.warning("reading %s %s/%s: %s", wanted.kind, wanted.namespace, wanted.name, cause)
+            return
+        if document != self._known[wanted]:
+            self._known[wanted] = document
+            self.changed(wanted)
 
     async def _read(self, wanted: Wanted) -> Document | None:
         kind = _HOLDERS.get(wanted.kind) if wanted.api_version == "v1" else None

@@ -87,7 +87,7 @@ controller:
   jobs:
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch, create, delete]}
   - {apiGroups: [weir.dev], resources: [jobscalers/finalizers], verbs: [update]}
-  # Added to `cluster`, `workloads` and `home` by keda.enabled, with the right to get KEDA's Lease. It patches KEDA's
+  # Added to `cluster`, `workloads` and `home` by keda.enabled, with the right to list KEDA's Lease. It patches KEDA's
   # objects only to remove KEDA's finalizer, and an admission policy keeps its writes of Secrets to its own.
   kedaCluster:
   - {apiGroups: [keda.sh], resources: [clustertriggerauthentications], verbs: [list, watch, patch]}

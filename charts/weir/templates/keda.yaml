@@ -1,8 +1,8 @@
 {{- if .Values.keda.enabled }}
 {{- $rules := (.Files.Get "files/permissions.yaml" | fromYaml).controller }}
 {{- $workloads := concat $rules.kedaWorkloads (ternary $rules.kedaJobs list .Values.jobs.enabled) }}
-{{- /* By name and everywhere, since KEDA's namespace need not exist. */}}
-{{- $lease := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "resourceNames" (list "operator.keda.sh") "verbs" (list "get") }}
+{{- /* By name and everywhere, since KEDA's namespace need not exist, and KEDA may be in another. */}}
+{{- $lease := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "resourceNames" (list "operator.keda.sh") "verbs" (list "list") }}
 {{- include "weir.grant" (list . "controller" "keda" "" (concat $rules.kedaCluster (list $lease) (ternary $workloads list (empty .Values.namespaces)))) }}
 {{- range .Values.namespaces }}
 {{- include "weir.grant" (list $ "controller" "keda" . $workloads) }}

@@ -1,6 +1,6 @@
 """KEDA's objects in few words, and waiting on their status."""
 
-from tests.support.team import behavior
+from tests.support.team import HPA, behavior
 from tests.support.waiting import eventually
 
 SO = "ScaledObject"
@@ -33,6 +33,14 @@ def authentication(*parameters, kind="TriggerAuthentication", secret="login", na
 def scaled_job(*triggers, **spec):
     job = {"backoffLimit": 0, "template": {"spec": {"containers": [{"name": "main", "image": "sandbox"}]}}}
     return keda("ScaledJob", {"jobTargetRef": job, "pollingInterval": 1, "triggers": list(triggers)} | spec)
+
+
+def own_hpa(team, owner, metric, name="keda-hpa-app", target="app"):
+    """An HPA that KEDA has made for `owner`."""
+    team.hand_written_hpa(metric, name, target)
+    named = {key: owner["metadata"][key] for key in ("name", "uid")}
+    identity = {"apiVersion": owner["apiVersion"], "kind": SO, **named}
+    return team.patch(HPA, {"metadata": {"ownerReferences": [identity | {"controller": True}]}}, name)
 
 
 def shows(team, condition, status, text="", kind=SO, name="app"):

@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from tests.controller.keda.manifests import SO, prometheus, scaled, shows
+from tests.controller.keda.manifests import SO, own_hpa, prometheus, scaled, scaled_job, shows
+from tests.support.jobs import Jobs
 from tests.support.team import HPA, behavior
 from tests.support.waiting import eventually
 from weir_core.duration import format_time
@@ -16,8 +17,8 @@ LEASE = "operator.keda.sh"
 
 
 class Operator:
-    def __init__(self, sandbox, cluster):
-        self.sandbox, self.cluster = sandbox, cluster
+    def __init__(self, sandbox, cluster, namespace="keda"):
+        self.sandbox, self.cluster, self.namespace = sandbox, cluster, namespace
 
     def renew(self, seconds):
         spec = {
@@ -25,9 +26,8 @@ class Operator:
             "leaseDurationSeconds": seconds,
             "renewTime": format_time(time.time()).replace("Z", ".000000Z"),
         }
-        self.cluster.apply(
-            {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": LEASE}, "spec": spec}, "keda"
-        )
+        lease = {"apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": {"name": LEASE}, "spec": spec}
+        self.cluster.apply(lease, self.namespace)
 
     def becomes(self, state, step):
         def logged():
@@ -50,12 +50,6 @@ def operator(sandbox, cluster):
     if cluster.get("Lease", LEASE, "keda")["spec"]["leaseDurationSeconds"] > 1:
         played.stop()
     cluster.delete("Lease", LEASE, "keda")
-
-
-def own_hpa(team, owner, metric, name=NAME, target="app"):
-    team.hand_written_hpa(metric, name, target)
-    reference = {"apiVersion": owner["apiVersion"], "kind": SO, "name": target, "uid": owner["metadata"]["uid"]}
-    return team.patch(HPA, {"metadata": {"ownerReferences": [reference | {"controller": True}]}}, name)
 
 
 def owner_kinds(team):
@@ -98,3 +92,21 @@ def test_weir_previews_then_takes_the_hpa_with_no_dip_and_gives_it_back(team, cl
     assert (team.get(HPA, NAME)["metadata"]["uid"], owner_kinds(team)) == (theirs["metadata"]["uid"], [SO])
     found = team.get("Deployment")
     assert (found["spec"]["replicas"], found["metadata"]["generation"]) == (6, 1)
+
+
+def test_a_keda_in_another_namespace_keeps_its_scaled_jobs_and_holds_up_no_other(team, sandbox, cluster):
+    elsewhere, url = Operator(sandbox, cluster, team.namespace), team.env["prometheus"]
+    kedas = scaled_job(prometheus(url, 2)) | {"metadata": {"name": "app", "finalizers": ["finalizer.keda.sh"]}}
+    elsewhere.renew(3600)
+    try:
+        cluster.create(kedas, team.namespace)
+        assert "weir.dev/paused" in eventually(lambda: team.get("JobScaler"))["metadata"]["annotations"]
+        team.deploy()
+        cluster.create(scaled(prometheus(url, 2)), team.namespace)
+        team.reaches(2)
+        assert (Jobs(team).all(), team.get("ScaledJob")["metadata"]["finalizers"]) == ([], ["finalizer.keda.sh"])
+    finally:
+        elsewhere.renew(1)
+
+    Jobs(team).reaches(2)
+    cluster.delete("Lease", LEASE, team.namespace)

@@ -25,7 +25,7 @@ CRON = {"timezone": "UTC", "start": "0 7 * * *", "end": "0 9 * * *", "desiredRep
 
 def source(document, status=None):
     place = {} if document["kind"] == CTA else {"namespace": "shop"}
-    metadata = document["metadata"] | place | {"uid": "u1", "generation": 4, "creationTimestamp": format_time(0)}
+    metadata = {"uid": "u1", "generation": 4, "creationTimestamp": format_time(0)} | document["metadata"] | place
     return Source.read(KINDS[document["kind"]], document | {"metadata": metadata, "status": status})
 
 
@@ -274,6 +274,20 @@ def test_the_last_good_scaler_obeys_a_pause_and_a_hand_back():
     assert kept["spec"] == good.spec | {"mode": "Preview"}
     assert kept["metadata"]["annotations"]["weir.dev/paused-replicas"] == "2"
     assert "lagThreshold" in kept["metadata"]["annotations"][LOST]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "generation", "version"), [("immediate", 4, None), ("immediate", 5, "2"), ("gradual", 4, "2")]
+)
+def test_a_new_label_alone_deletes_no_running_job(strategy, generation, version):
+    old = scaled_job(kafka(), rollout={"strategy": strategy})
+    new = source(old | {"metadata": {"name": "app", "labels": {"version": "2"}, "generation": generation}})
+
+    translation = translate(new, Lookups({}, lambda _: None), ControllerSettings())
+    template = desired_scaler(new, translation, owned(old), preview=False)["spec"]["jobTemplate"]
+
+    assert template["metadata"]["labels"].get("version") == version
+    assert (template == owned(old).spec["jobTemplate"]) == (version is None)
 
 
 @pytest.mark.parametrize(("replicas", "held"), [(0, True), (2, False)])

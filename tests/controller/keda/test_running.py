@@ -6,7 +6,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.controller.keda.manifests import SO, annotate, authentication, prometheus, scaled, scaled_job, shows, trigger
+from tests.controller.keda.manifests import (
+    SO,
+    annotate,
+    authentication,
+    own_hpa,
+    prometheus,
+    scaled,
+    scaled_job,
+    shows,
+    trigger,
+)
 from tests.support.cluster import ApiError, Cluster
 from tests.support.jobs import Jobs
 from tests.support.stand_ins import serving
@@ -156,6 +166,16 @@ def test_a_keda_that_takes_its_hpa_back_with_no_lease_in_sight_is_not_fought(tea
     eventually(previews_after_kedas_write, interval=1)
     team.shows("Ready", "Previewing")
     assert owners() == [SO]
+
+
+def test_kedas_hpa_is_replaced_when_it_scales_an_earlier_target(team):
+    team.deploy()
+    owner = apply(team, scaled({"type": "couchdb"}))
+    own_hpa(team, owner, team.external_metric("s0", 100), target="earlier")
+
+    apply(team, scaled(prometheus(team.env["prometheus"], 2)))
+
+    team.reaches(2)
 
 
 def test_a_workload_at_zero_stays_there_until_scaling_out_is_resumed(team):

@@ -187,7 +187,8 @@ def test_an_adapter_rollout_causes_neither_a_fallback_nor_a_change_of_count(sand
         route_to("adapter")
 
     consistently(lambda: team.replicas() == 3 and team.hpa_bounds() == (1, 12), 12)
-    assert [event["reason"] for event in team.events()] == ["HPACreated"]
+    assert {event["reason"] for event in team.events()} <= {"HPACreated", "Rescaled"}
+    assert eventually(lambda: [change["to"] for change in team.status().get("history", ())]) == [3]
 
 
 def test_the_fallback_works_when_the_adapter_is_gone(sandbox, team):
