@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from weir_core.kube.kinds import Key
 from weir_core.resources.access import HOST_PORT_PATTERN, HostPort, Tls
 from weir_core.resources.base import Field, FieldError, Model, exactly_one_of
-from weir_core.resources.declaration import AUTH, Declaration, Json, Mapped, Query, Trigger
+from weir_core.resources.declaration import AUTH, METADATA, Declaration, Json, Mapped, Order, Query, Trigger
 from weir_core.resources.values import Value
 
 EntryName = Annotated[str, Field(min_length=1, max_length=253)]
@@ -31,21 +31,24 @@ class ConnectionEntry(Value):
     """The key in `scalerMetadata`."""
 
 
-class GrpcSystem(Model):
-    """A plug-in that speaks the protocol of external scalers."""
-
+class GrpcServer(Model):
     address: HostPort | None = None
-    """The plug-in, as HOST:PORT."""
+    """The server, as HOST:PORT."""
     address_from: Value | None = None
     """The same, from a Secret or a ConfigMap."""
     tls: Tls | None = None
     """Turns TLS on; `{}` trusts the system's roots."""
+
+    rules = (exactly_one_of("address", "address_from"),)
+
+
+class GrpcSystem(GrpcServer):
+    """A plug-in that speaks the protocol of external scalers."""
+
     metadata: Annotated[tuple[ConnectionEntry, ...], Field(max_length=32)] = ()
     """Entries of `scalerMetadata` for every signal, such as credentials. A signal cannot replace them."""
     signal_keys: Annotated[tuple[EntryName, ...], Field(max_length=64)] = ()
     """In a ClusterConnection with a Secret in `metadata`, the only keys that signals may add. None by default."""
-
-    rules = (exactly_one_of("address", "address_from"),)
 
     def check(self) -> None:
         _check_unique(entry.name for entry in self.metadata)
@@ -86,11 +89,15 @@ class AskedQuery(GrpcQuery):
     name: str
 
 
-def map_trigger(trigger: Trigger) -> Mapped:
-    address = re.sub(r"^(dns|passthrough):///", "", trigger.required("scalerAddress"))
+def map_address(trigger: Trigger, key: str, order: Order = METADATA) -> Json:
+    address = re.sub(r"^(dns|passthrough):///", "", trigger.required(key, order=order))
     if not re.fullmatch(HOST_PORT_PATTERN, address):
-        trigger.refuse("scalerAddress", "must be HOST:PORT")
-    system: Json = {"address": address}
+        trigger.refuse(key, "must be HOST:PORT")
+    return {"address": address}
+
+
+def map_trigger(trigger: Trigger) -> Mapped:
+    system = map_address(trigger, "scalerAddress")
     if trigger.flag("enableTLS") or trigger.find("caCert", "tlsClientCert", order=AUTH):
         system["tls"] = trigger.tls("caCert", "tlsClientCert", "tlsClientKey")
     private, public = _metadata(trigger)

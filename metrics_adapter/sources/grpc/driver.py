@@ -49,7 +49,7 @@ class GrpcSource(PolledSource[GrpcQuery]):
     def __init__(self, endpoint: Endpoint) -> None:
         super().__init__(endpoint)
         system = endpoint.system(GrpcSystem)
-        self._link = self.own(Link(endpoint))
+        self._link: Link[Plugin] = self.own(Link(endpoint, "grpc.wire", "Plugin"))
         self._metadata = {entry.name: endpoint.text(entry) for entry in system.metadata}
         # A key such as `url` could have the plug-in send an administrator's Secret to a tenant's server.
         guarded = endpoint.shared and any(entry.is_secret for entry in system.metadata)
@@ -64,7 +64,7 @@ class GrpcSource(PolledSource[GrpcQuery]):
 
     async def read(self, query: GrpcQuery, timeout: float) -> Result:
         started = time.monotonic()
-        async with self._link.plugin() as plugin:
+        async with self._link.channel() as plugin:
             return await self._ask(plugin, query, started, lambda: started + timeout - time.monotonic())
 
     async def _ask(self, plugin: "Plugin", query: GrpcQuery, started: float, left: Callable[[], float]) -> Sample:
@@ -95,7 +95,7 @@ class GrpcSource(PolledSource[GrpcQuery]):
 
         async def stream() -> AsyncGenerator[bool, None]:
             async with (
-                self._link.plugin() as plugin,
+                self._link.channel() as plugin,
                 aclosing(plugin.pushes(self._subject(query), _STREAM_LIFETIME)) as pushes,
             ):
                 async for active in pushes:

@@ -1,4 +1,4 @@
-"""Keeps one channel to the addresses of a plug-in that the policy permits."""
+"""Keeps one channel to the addresses of a gRPC server that the policy permits."""
 
 import asyncio
 import math
@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from metrics_adapter.sources.library import Library
 from weir_core.endpoint import Endpoint
@@ -14,19 +14,29 @@ from weir_core.errors import TransientError, WaitingError
 from weir_core.net.resolving import resolve, split_address
 from weir_core.net.threads import in_thread
 from weir_core.resources.access import HOST_PORT_PATTERN
-from weir_core.sources.grpc import GrpcSystem
+from weir_core.sources.grpc import GrpcServer
 
 if TYPE_CHECKING:
-    from metrics_adapter.sources.grpc.wire import Plugin
+    from metrics_adapter.sources.grpc.channel import Channel
+
+ChannelT = TypeVar("ChannelT", bound="Channel")
 
 _MAX_ADDRESSES = 16
 _LOOKUP_GAP = 1.0
 
 
-class Link:
-    def __init__(self, endpoint: Endpoint) -> None:
-        """Does no I/O. Raises WaitingError."""
-        system = endpoint.system(GrpcSystem)
+def bearer(token: str | None) -> dict[str, str]:
+    """The header for a token, if there is one. Raises WaitingError."""
+    text = (token or "").strip()
+    if not (text.isascii() and text.isprintable()):
+        raise WaitingError("InvalidConnection", "the token or key must be one line of ASCII text")
+    return {"authorization": f"Bearer {text}"} if text else {}
+
+
+class Link(Generic[ChannelT]):
+    def __init__(self, endpoint: Endpoint, module: str, kind: str, server_name: str | None = None) -> None:
+        """`kind` is the Channel's class in `module`, which is loaded on first use. Does no I/O. Raises WaitingError."""
+        system = endpoint.system(GrpcServer)
         self._address = system.address or (endpoint.optional_text(system.address_from) or "").strip()
         if not re.fullmatch(HOST_PORT_PATTERN, self._address):
             raise WaitingError("InvalidConnection", "addressFrom must hold HOST:PORT")
@@ -35,46 +45,47 @@ class Link:
         self._pems = tls and [endpoint.optional_text(part) for part in (tls.ca, tls.cert, tls.key)]
         self._policy = endpoint.policy
         self._opening = asyncio.Lock()
-        self._library = Library("grpc.wire", "grpcio", "grpc")
+        self._library = Library(module, "grpcio", "grpc")
+        self._kind, self._authority = kind, server_name or self._address
         self._tls: Any = None
-        self._plugin: Plugin | None = None
+        self._channel: ChannelT | None = None
         self._addresses: list[str] = []
         self._looked_up = -math.inf
         self._in_doubt = False
 
-    async def _open(self) -> "Plugin":
-        wire = await self._library.load()
+    async def _open(self) -> ChannelT:
+        kind = getattr(await self._library.load(), self._kind)
         if self._pems and self._tls is None:
-            self._tls = await in_thread(wire.credentials, *self._pems)
-        if self._plugin is None or (self._in_doubt and time.monotonic() > self._looked_up + _LOOKUP_GAP):
+            self._tls = await in_thread(kind.credentials, *self._pems)
+        if self._channel is None or (self._in_doubt and time.monotonic() > self._looked_up + _LOOKUP_GAP):
             host, port = split_address(self._address)
             self._looked_up = time.monotonic()
             addresses = sorted(await resolve(host, port, self._policy))[:_MAX_ADDRESSES]
             self._in_doubt = False
             if addresses != self._addresses:
                 await self.close()
-                self._plugin, self._addresses = wire.Plugin(self._address, addresses, port, self._tls), addresses
-        assert self._plugin is not None
-        return self._plugin
+                self._channel, self._addresses = kind(self._authority, addresses, port, self._tls), addresses
+        assert self._channel is not None
+        return self._channel
 
     @asynccontextmanager
-    async def plugin(self) -> AsyncIterator["Plugin"]:
+    async def channel(self) -> AsyncIterator[ChannelT]:
         """After a failure to reach it, its name is looked up again. Raises WeirError."""
         async with self._opening:
-            plugin = await self._open()
+            channel = await self._open()
         try:
-            yield plugin
+            yield channel
         except TransientError as error:
             self._in_doubt |= error.reason in ("Unreachable", "Timeout", "TLSFailed")
             raise
         except (Exception, asyncio.CancelledError):
             # Closing a channel cancels its calls, which must not pass for the end of the task that made them.
             task = asyncio.current_task()
-            if plugin is self._plugin or task is None or task.cancelling():
+            if channel is self._channel or task is None or task.cancelling():
                 raise
-            raise TransientError("Unreachable", "the plug-in has moved to another address") from None
+            raise TransientError("Unreachable", "the server has moved to another address") from None
 
     async def close(self) -> None:
-        plugin, self._plugin, self._addresses = self._plugin, None, []
-        if plugin:
-            await plugin.close()
+        channel, self._channel, self._addresses = self._channel, None, []
+        if channel:
+            await channel.close()
