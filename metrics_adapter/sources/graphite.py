@@ -6,6 +6,7 @@ from typing import Any
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
 from metrics_adapter.sources.rest import RestSource, no_data
+from metrics_adapter.sources.steps import last_whole_step
 from weir_core.endpoint import Endpoint
 from weir_core.net.large_replies import decode
 from weir_core.sources.graphite import GraphiteQuery
@@ -24,17 +25,14 @@ def _latest(document: Any, query: GraphiteQuery, started: float, now: float) -> 
     if not isinstance(points, list):
         raise TypeError
     step = points[1][1] - points[0][1] if len(points) > 1 else 0
-    known = [(value, moment + step) for value, moment in points if value is not None]
-    if not all(isinstance(value, float) for value, _ in known):
+    known = [(moment + step, value) for value, moment in points if value is not None]
+    if not all(isinstance(value, float) for _, value in known):
         raise TypeError
     if not known:
         return Failure("EmptyResult", "every point in the window is null")
-    if query.max_age is not None and now - known[-1][1] > query.max_age:
+    if query.max_age is not None and now - known[-1][0] > query.max_age:
         return Failure("StaleResult", f"the latest point is older than maxAge, {query.max_age:g}s")
-    # A step that has not ended lacks the senders and the events that are still to come, so it is only a lower bound.
-    whole = [value for value, end in known if end <= now]
-    newest = known[-1][0]
-    return Sample(whole[-1] if whole else newest, started, flowing=newest > 0, at_least=not whole)
+    return last_whole_step(known, now, started)
 
 
 def interpret(document: Any, query: GraphiteQuery, started: float, now: float) -> Result:

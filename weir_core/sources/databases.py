@@ -1,4 +1,4 @@
-"""What PostgreSQL, MySQL and MongoDB have in common."""
+"""What PostgreSQL, MySQL, SQL Server and MongoDB have in common."""
 
 import re
 from typing import Annotated, ClassVar, Literal
@@ -26,7 +26,7 @@ class DatabaseSystem(Model):
     host_from: Value | None = None
     """The same, from a Secret or a ConfigMap."""
     port: Annotated[int, Field(ge=1, le=65535, strict=True)] | None = None
-    """By default the usual one: 5432, 3306 or 27017."""
+    """By default the usual one: 5432, 3306, 1433 or 27017."""
     port_from: Value | None = None
     """The same, from a Secret or a ConfigMap."""
     database: DatabaseName | None = None
@@ -81,10 +81,10 @@ def no_pod_identity(trigger: Trigger) -> None:
         trigger.refuse("provider", "Weir logs in to a database with a password or a certificate, not a pod identity")
 
 
-def map_server(trigger: Trigger, order: Order) -> Json:
-    """`host`, `port` and `dbName`, each in place or from its Secret."""
+def map_server(trigger: Trigger, order: Order, database_key: str = "dbName") -> Json:
+    """`host`, `port` and the database, each in place or from its Secret."""
     system = trigger.address("host", "host", order=order)
-    for name, key in (("port", "port"), ("database", "dbName")):
+    for name, key in (("port", "port"), ("database", database_key)):
         if given := trigger.find(key, order=order):
             if given.reference or given.text is None:
                 system[f"{name}From"] = trigger.value(key, order=order)

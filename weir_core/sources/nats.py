@@ -5,7 +5,7 @@ from typing import Annotated
 
 from weir_core.resources.access import HostPort, HttpSystem, Tls
 from weir_core.resources.base import Field, Model, at_most_one_of, exactly_one_of, excludes, together
-from weir_core.resources.declaration import AUTH_METADATA, Declaration, Mapped, Query, Trigger
+from weir_core.resources.declaration import AUTH_METADATA, Declaration, Mapped, Order, Query, Trigger
 from weir_core.resources.values import SecretValue, Value
 
 # These go into a subject, where a dot, a wildcard or a space would ask for something else.
@@ -63,17 +63,19 @@ class NatsQuery(Query):
     """The consumer's name."""
 
 
-def map_trigger(trigger: Trigger) -> Mapped:
-    if trigger.type == "stan":
-        why = "NATS Streaming (stan) is gone, from KEDA too; JetStream replaces it: move to a nats-jetstream trigger"
-        trigger.refuse("", why)
-    address = trigger.required(_ENDPOINT, order=AUTH_METADATA)
+def monitoring_url(trigger: Trigger, order: Order) -> str:
+    address = trigger.required(_ENDPOINT, order=order)
     if not re.fullmatch(r"(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+)(:[0-9]{1,5})?", address):
         trigger.refuse(_ENDPOINT, "must be HOST:PORT")
+    return f"{'https' if trigger.flag('useHttps') else 'http'}://{address}"
+
+
+def map_trigger(trigger: Trigger) -> Mapped:
+    url = monitoring_url(trigger, AUTH_METADATA)
     if account := trigger.text("accountID", order=AUTH_METADATA):
         trigger.drop("account", why="accountID names the account")
     monitoring = {
-        "url": f"{'https' if trigger.flag('useHttps') else 'http'}://{address}",
+        "url": url,
         "account": account or trigger.required("account", order=AUTH_METADATA),
     }
     query = {"stream": trigger.required("stream"), "consumer": trigger.required("consumer")}
@@ -87,6 +89,6 @@ SOURCE = Declaration(
     tested_against="Real NATS, alone and clustered",
     unit="messages",
     is_queue=True,
-    keda_types=("nats-jetstream", "stan"),
+    keda_types=("nats-jetstream",),
     map_trigger=map_trigger,
 )

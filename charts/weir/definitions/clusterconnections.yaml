@@ -798,6 +798,136 @@ spec:
                 - fieldPath: .connectionString
                   message: it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl
                   rule: '!has(self.connectionString) || !(has(self.endpointSuffix) || has(self.queueUrl) || has(self.blobUrl))'
+              datadog:
+                description: Datadog's API, like `https://api.datadoghq.com`, or its Cluster Agent.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                  apiKey:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  appKey:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+                - message: apiKey and appKey go together
+                  rule: has(self.apiKey) == has(self.appKey)
+              etcd:
+                description: An etcd cluster, by its v3 JSON gateway.
+                properties:
+                  addresses:
+                    description: The members' client URLs.
+                    items:
+                      maxLength: 2048
+                      pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  username:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  password:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                required:
+                - addresses
+                type: object
+                x-kubernetes-validations:
+                - message: username and password go together
+                  rule: has(self.username) == has(self.password)
               gcpPubsub:
                 description: Google Pub/Sub's metrics in Cloud Monitoring.
                 properties:
@@ -817,6 +947,109 @@ spec:
                     type: string
                     description: The API's URL, in place of Google's public one.
                 type: object
+              githubRunner:
+                description: GitHub's REST API, like `https://api.github.com`.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                  app:
+                    properties:
+                      id:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      installationId:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      privateKey:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - id
+                    - installationId
+                    - privateKey
+                    type: object
+                    description: A GitHub App, in place of a personal `bearerToken`.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth, oauth and app
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) + (has(self.app)
+                    ? 1 : 0) <= 1'
               graphite:
                 description: A server with Graphite's render API. Its URL is the one that `/render` is under.
                 properties:
@@ -907,7 +1140,7 @@ spec:
                     maxLength: 262
                     pattern: ^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$
                     type: string
-                    description: The plug-in, as HOST:PORT.
+                    description: The server, as HOST:PORT.
                   addressFrom:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -1045,6 +1278,246 @@ spec:
                   rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
                 - message: set at most one of bearerToken, basicAuth and oauth
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+              huaweiCloudeye:
+                description: A project in Huawei Cloud Eye.
+                properties:
+                  url:
+                    description: The region's endpoint, like `https://ces.cn-north-4.myhuaweicloud.com`.
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  projectId:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  accessKey:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  secretKey:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                required:
+                - url
+                - projectId
+                - accessKey
+                - secretKey
+                type: object
+              influxdb:
+                description: InfluxDB 1, 2 or 3.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                  token:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  organization:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  database:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+              liiklus:
+                description: A Liiklus gateway, by gRPC.
+                properties:
+                  address:
+                    maxLength: 262
+                    pattern: ^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$
+                    type: string
+                    description: The server, as HOST:PORT.
+                  addressFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of address and addressFrom
+                  rule: '(has(self.address) ? 1 : 0) + (has(self.addressFrom) ? 1 : 0) == 1'
+              loki:
+                description: A server with Loki's query API. Its URL is the one that `/loki/api` is under.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
               mongodb:
                 description: A MongoDB server, replica set or sharded cluster.
                 properties:
@@ -1060,7 +1533,7 @@ spec:
                     maximum: 65535
                     minimum: 1
                     type: integer
-                    description: 'By default the usual one: 5432, 3306 or 27017.'
+                    description: 'By default the usual one: 5432, 3306, 1433 or 27017.'
                   portFrom:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -1115,6 +1588,71 @@ spec:
                 - fieldPath: .srv
                   message: it goes with a host that has no port
                   rule: '!has(self.srv) || !self.srv || !(has(self.port) || has(self.portFrom) || has(self.connectionString))'
+              mssql:
+                description: A database of Microsoft SQL Server or Azure SQL.
+                properties:
+                  host:
+                    maxLength: 253
+                    pattern: ^([-A-Za-z0-9_.]+|[0-9A-Fa-f.]*:[0-9A-Fa-f.]*:[0-9A-Fa-f:.]*)$
+                    type: string
+                    description: The server's name or IP address, without a port.
+                  hostFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  port:
+                    maximum: 65535
+                    minimum: 1
+                    type: integer
+                    description: 'By default the usual one: 5432, 3306, 1433 or 27017.'
+                  portFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  database:
+                    maxLength: 128
+                    pattern: ^[^\x00]+$
+                    type: string
+                    description: The database to use.
+                  databaseFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  username:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  password:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  connectionString:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of host, hostFrom and connectionString
+                  rule: '(has(self.host) ? 1 : 0) + (has(self.hostFrom) ? 1 : 0) + (has(self.connectionString) ? 1 : 0) ==
+                    1'
+                - message: set at most one of port and portFrom
+                  rule: '(has(self.port) ? 1 : 0) + (has(self.portFrom) ? 1 : 0) <= 1'
+                - message: set at most one of database and databaseFrom
+                  rule: '(has(self.database) ? 1 : 0) + (has(self.databaseFrom) ? 1 : 0) <= 1'
+                - fieldPath: .connectionString
+                  message: it stands in place of port, database, username and password
+                  rule: '!has(self.connectionString) || !(has(self.port) || has(self.portFrom) || has(self.database) || has(self.databaseFrom)
+                    || has(self.username) || has(self.password))'
+                - fieldPath: .username
+                  message: it is needed, unless there is a connectionString
+                  rule: has(self.connectionString) || has(self.username)
               mysql:
                 description: A MySQL or MariaDB database.
                 properties:
@@ -1130,7 +1668,7 @@ spec:
                     maximum: 65535
                     minimum: 1
                     type: integer
-                    description: 'By default the usual one: 5432, 3306 or 27017.'
+                    description: 'By default the usual one: 5432, 3306, 1433 or 27017.'
                   portFrom:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -1340,6 +1878,97 @@ spec:
                   message: it takes no other field beside it; its own tls and login go inside it
                   rule: '!has(self.monitoring) || !(has(self.tls) || has(self.password) || has(self.token) || has(self.nkey)
                     || has(self.credentials) || has(self.domain) || has(self.inboxPrefix))'
+              newRelic:
+                description: An account of New Relic.
+                properties:
+                  url:
+                    description: The API of the account's region; that of the US by default.
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  account:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  apiKey:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                required:
+                - account
+                - apiKey
+                type: object
+              openstack:
+                description: An OpenStack cloud.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: Keystone's URL.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  userId:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  password:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  projectId:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  credentialId:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  credentialSecret:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  region:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  swiftUrl:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The account's URL, in place of the catalog's.
+                  gnocchiUrl:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: In place of the catalog's.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set exactly one of userId and credentialId
+                  rule: '(has(self.userId) ? 1 : 0) + (has(self.credentialId) ? 1 : 0) == 1'
+                - message: userId and password go together
+                  rule: has(self.userId) == has(self.password)
+                - message: credentialId and credentialSecret go together
+                  rule: has(self.credentialId) == has(self.credentialSecret)
               postgresql:
                 description: A PostgreSQL database.
                 properties:
@@ -1355,7 +1984,7 @@ spec:
                     maximum: 65535
                     minimum: 1
                     type: integer
-                    description: 'By default the usual one: 5432, 3306 or 27017.'
+                    description: 'By default the usual one: 5432, 3306, 1433 or 27017.'
                   portFrom:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
@@ -1551,6 +2180,128 @@ spec:
                   message: give one address, or set cluster or sentinel
                   rule: (has(self.cluster) && self.cluster) || has(self.sentinel) || !has(self.addresses) || size(self.addresses)
                     == 1
+              stan:
+                description: The monitoring endpoint of a NATS Streaming server.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+              temporal:
+                description: A namespace of Temporal or Temporal Cloud, by gRPC.
+                properties:
+                  address:
+                    maxLength: 262
+                    pattern: ^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$
+                    type: string
+                    description: The server, as HOST:PORT.
+                  addressFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  namespace:
+                    description: The Temporal namespace.
+                    maxLength: 255
+                    pattern: ^[!-~]+$
+                    type: string
+                  apiKey:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  serverName:
+                    maxLength: 253
+                    pattern: ^[-A-Za-z0-9_.]+$
+                    type: string
+                    description: The name in the server's certificate, if it is not the host.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of address and addressFrom
+                  rule: '(has(self.address) ? 1 : 0) + (has(self.addressFrom) ? 1 : 0) == 1'
               refreshInterval:
                 maxLength: 32
                 pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
@@ -1695,14 +2446,18 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics, azureMonitor,
-                azurePipelines, azureServiceBus, azureStorage, gcpPubsub, graphite, grpc, http, mongodb, mysql, nats, postgresql,
-                rabbitmq and redis
+                azurePipelines, azureServiceBus, azureStorage, datadog, etcd, gcpPubsub, githubRunner, graphite, grpc, http,
+                huaweiCloudeye, influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic, openstack, postgresql, rabbitmq,
+                redis, stan and temporal
               rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.aws)
                 ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor)
                 ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus) ? 1 : 0) + (has(self.azureStorage)
-                ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http)
-                ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.postgresql)
-                ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) == 1'
+                ? 1 : 0) + (has(self.datadog) ? 1 : 0) + (has(self.etcd) ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.githubRunner)
+                ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.huaweiCloudeye)
+                ? 1 : 0) + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0) + (has(self.loki) ? 1 : 0) + (has(self.mongodb)
+                ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.newRelic)
+                ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) +
+                (has(self.redis) ? 1 : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
             - fieldPath: .refreshInterval
               message: must be between 1s and 1h
               rule: '!has(self.refreshInterval) || (duration(self.refreshInterval) >= duration(''1s'') && duration(self.refreshInterval)

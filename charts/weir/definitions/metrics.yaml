@@ -529,6 +529,66 @@ spec:
                 - start
                 - end
                 type: object
+              datadog:
+                description: The latest point of a Datadog metric.
+                properties:
+                  query:
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                    description: A metric query, for the API.
+                  datadogMetric:
+                    maxLength: 317
+                    pattern: ^[-a-z0-9]+/[-a-z0-9.]+$
+                    type: string
+                    description: A DatadogMetric as NAMESPACE/NAME, for the Cluster Agent.
+                  window:
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                    description: How far back to look; 90s by default.
+                  offset:
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                    description: How long before now the window ends.
+                  skipPoints:
+                    description: How many of the newest points to pass over.
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  aggregate:
+                    enum:
+                    - Average
+                    - Max
+                    type: string
+                    description: How to join several series.
+                  emptyValue:
+                    minimum: 0
+                    pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
+                    x-kubernetes-preserve-unknown-fields: true
+                    description: The value for no data, which is unknown by default.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of query and datadogMetric
+                  rule: '(has(self.query) ? 1 : 0) + (has(self.datadogMetric) ? 1 : 0) == 1'
+              etcd:
+                description: The number under a key of etcd.
+                properties:
+                  key:
+                    description: The key.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                  onEmpty:
+                    description: What a missing key means.
+                    enum:
+                    - Error
+                    - Zero
+                    type: string
+                required:
+                - key
+                type: object
               gcpPubsub:
                 description: The backlog of a Pub/Sub subscription, or another of Pub/Sub's metrics.
                 properties:
@@ -578,6 +638,45 @@ spec:
                 x-kubernetes-validations:
                 - message: set exactly one of subscription and topic
                   rule: '(has(self.subscription) ? 1 : 0) + (has(self.topic) ? 1 : 0) == 1'
+              githubRunner:
+                description: The queued and running jobs of GitHub Actions that a runner with these labels can take.
+                properties:
+                  owner:
+                    description: The repositories' owner.
+                    maxLength: 100
+                    pattern: ^[-\w.]+$
+                    type: string
+                  ownerKind:
+                    description: What the owner is.
+                    enum:
+                    - Organization
+                    - User
+                    type: string
+                  repositories:
+                    description: By default, all of the owner's.
+                    items:
+                      maxLength: 100
+                      pattern: ^[-\w.]+$
+                      type: string
+                    maxItems: 500
+                    type: array
+                  labels:
+                    description: The runner's labels.
+                    items:
+                      maxLength: 256
+                      minLength: 1
+                      type: string
+                    maxItems: 100
+                    type: array
+                  defaultLabels:
+                    description: Whether it has self-hosted, linux and x64 too.
+                    type: boolean
+                  unlabeledJobs:
+                    description: Whether it takes jobs that have no label.
+                    type: boolean
+                required:
+                - owner
+                type: object
               graphite:
                 description: The latest whole point of a Graphite series.
                 properties:
@@ -678,6 +777,144 @@ spec:
                 required:
                 - valueLocation
                 type: object
+              huaweiCloudeye:
+                description: The latest point of a Cloud Eye metric.
+                properties:
+                  namespace:
+                    description: Like `SYS.ELB`.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  metricName:
+                    description: The metric's name.
+                    maxLength: 256
+                    minLength: 1
+                    type: string
+                  dimensions:
+                    description: What the metric is of.
+                    items:
+                      properties:
+                        name:
+                          description: Like `instance_id`.
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                        value:
+                          description: Its value.
+                          maxLength: 256
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      - value
+                      type: object
+                    maxItems: 4
+                    minItems: 1
+                    type: array
+                  statistic:
+                    description: How a period's data are joined.
+                    enum:
+                    - Average
+                    - Max
+                    - Min
+                    - Sum
+                    type: string
+                  period:
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                    description: A point's length; 5m by default, and 1s for raw data.
+                  window:
+                    maxLength: 32
+                    pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                    type: string
+                    description: How far back to look; at least two periods and 5m.
+                  onEmpty:
+                    description: What no point in the window means.
+                    enum:
+                    - Error
+                    - Zero
+                    type: string
+                required:
+                - namespace
+                - metricName
+                - dimensions
+                type: object
+              influxdb:
+                description: The number that an InfluxDB query gives.
+                properties:
+                  column:
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                    description: The column to read, if several hold numbers.
+                  row:
+                    description: The row to read. By default, several are an error.
+                    enum:
+                    - Only
+                    - First
+                    - Last
+                    type: string
+                  onEmpty:
+                    description: What null, or no rows, means.
+                    enum:
+                    - Error
+                    - Zero
+                    type: string
+                  query:
+                    description: A query that only reads.
+                    maxLength: 16384
+                    minLength: 1
+                    type: string
+                  language:
+                    description: The query's language.
+                    enum:
+                    - Flux
+                    - InfluxQL
+                    - SQL
+                    type: string
+                required:
+                - query
+                type: object
+              liiklus:
+                description: The records of a Liiklus topic that a group has not acknowledged.
+                properties:
+                  topic:
+                    description: The topic's name.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                  group:
+                    description: The group's name.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                  groupVersion:
+                    description: The group's version.
+                    maximum: 2147483647
+                    minimum: 0
+                    type: integer
+                required:
+                - topic
+                - group
+                type: object
+              loki:
+                description: The result of a LogQL metric query.
+                properties:
+                  query:
+                    description: An instant query that gives a vector or a scalar.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                  onEmpty:
+                    description: What a result with no series means.
+                    enum:
+                    - Error
+                    - Zero
+                    type: string
+                required:
+                - query
+                type: object
               mongodb:
                 description: The documents that match a filter.
                 properties:
@@ -704,6 +941,23 @@ spec:
                     type: string
                 required:
                 - collection
+                type: object
+              mssql:
+                description: The number that a SQL Server query gives.
+                properties:
+                  query:
+                    description: One SELECT that gives one row with one number. Its transaction is rolled back.
+                    maxLength: 16384
+                    minLength: 1
+                    type: string
+                  onEmpty:
+                    description: What NULL, or a result with no rows, means.
+                    enum:
+                    - Error
+                    - Zero
+                    type: string
+                required:
+                - query
                 type: object
               mysql:
                 description: The number that a MySQL query gives.
@@ -739,6 +993,94 @@ spec:
                 - stream
                 - consumer
                 type: object
+              newRelic:
+                description: The number that an NRQL query gives.
+                properties:
+                  column:
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                    description: The column to read, if several hold numbers.
+                  row:
+                    description: The row to read. By default, several are an error.
+                    enum:
+                    - Only
+                    - First
+                    - Last
+                    type: string
+                  onEmpty:
+                    description: What null, or no rows, means.
+                    enum:
+                    - Error
+                    - Zero
+                    type: string
+                  query:
+                    description: An NRQL query.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                required:
+                - query
+                type: object
+              openstack:
+                description: A Swift container or a Gnocchi metric.
+                properties:
+                  swift:
+                    properties:
+                      container:
+                        description: The container's name.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      prefix:
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                        description: Count only names that begin so.
+                      delimiter:
+                        maxLength: 1
+                        minLength: 1
+                        type: string
+                        description: Count each folder as one.
+                      onlyFiles:
+                        description: Count no folders.
+                        type: boolean
+                    required:
+                    - container
+                    type: object
+                    description: The objects in a container.
+                  gnocchi:
+                    properties:
+                      id:
+                        description: The metric's id.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      aggregation:
+                        description: One of its archive policy.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                      granularity:
+                        description: One of its archive policy.
+                        maxLength: 32
+                        pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                        type: string
+                      onEmpty:
+                        description: What no recent measure means.
+                        enum:
+                        - Error
+                        - Zero
+                        type: string
+                    required:
+                    - id
+                    - granularity
+                    type: object
+                    description: The latest measure of a metric.
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of swift and gnocchi
+                  rule: '(has(self.swift) ? 1 : 0) + (has(self.gnocchi) ? 1 : 0) == 1'
               pods:
                 description: The unfinished pods of this namespace that match a selector. It takes no `connectionRef`.
                 properties:
@@ -883,6 +1225,87 @@ spec:
                 - fieldPath: .count
                   message: it needs consumerGroup
                   rule: '!has(self.count) || has(self.consumerGroup)'
+              stan:
+                description: The messages of a NATS Streaming channel that a durable queue group has not been sent.
+                properties:
+                  channel:
+                    description: The channel's name.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                  durableName:
+                    description: The subscription's durable name.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                  queueGroup:
+                    description: The queue group's name.
+                    maxLength: 255
+                    minLength: 1
+                    type: string
+                required:
+                - channel
+                - durableName
+                - queueGroup
+                type: object
+              temporal:
+                description: The tasks that wait in a Temporal task queue.
+                properties:
+                  taskQueue:
+                    description: The task queue's name.
+                    maxLength: 1000
+                    minLength: 1
+                    type: string
+                  types:
+                    description: The kinds of task to count; all by default.
+                    items:
+                      enum:
+                      - Workflow
+                      - Activity
+                      - Nexus
+                      type: string
+                    maxItems: 3
+                    minItems: 1
+                    type: array
+                  deployment:
+                    properties:
+                      name:
+                        description: The Worker Deployment's name.
+                        maxLength: 1000
+                        minLength: 1
+                        type: string
+                      buildId:
+                        description: The version's build id.
+                        maxLength: 1000
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    - buildId
+                    type: object
+                    description: Count only this version's tasks.
+                  buildIds:
+                    items:
+                      maxLength: 255
+                      type: string
+                    maxItems: 10
+                    type: array
+                    description: For the older versioning by rules. The empty id is the unversioned queue.
+                  allActive:
+                    type: boolean
+                    description: With that versioning, count every active build too.
+                  awakeWhileRunning:
+                    maxLength: 1000
+                    minLength: 1
+                    type: string
+                    description: Stay awake while a workflow of this task queue runs.
+                required:
+                - taskQueue
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .deployment
+                  message: it does not go with buildIds or allActive
+                  rule: '!has(self.deployment) || !(has(self.buildIds) || has(self.allActive))'
               connectionRef:
                 properties:
                   name:
@@ -903,15 +1326,19 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics, azureMonitor,
-                azurePipelines, azureServiceBus, azureStorage, cron, gcpPubsub, graphite, grpc, http, mongodb, mysql, nats,
-                pods, postgresql, rabbitmq and redis
+                azurePipelines, azureServiceBus, azureStorage, cron, datadog, etcd, gcpPubsub, githubRunner, graphite, grpc,
+                http, huaweiCloudeye, influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic, openstack, pods, postgresql,
+                rabbitmq, redis, stan and temporal
               rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.aws)
                 ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor)
                 ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus) ? 1 : 0) + (has(self.azureStorage)
-                ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc)
-                ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
-                ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis)
-                ? 1 : 0) == 1'
+                ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.datadog) ? 1 : 0) + (has(self.etcd) ? 1 : 0) + (has(self.gcpPubsub)
+                ? 1 : 0) + (has(self.githubRunner) ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http)
+                ? 1 : 0) + (has(self.huaweiCloudeye) ? 1 : 0) + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0)
+                + (has(self.loki) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ?
+                1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.pods)
+                ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.stan)
+                ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
             - fieldPath: .connectionRef
               message: cron or pods takes no connectionRef
               rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'

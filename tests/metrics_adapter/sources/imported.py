@@ -17,15 +17,19 @@ class Imported(NamedTuple):
     signal: dict | None = None
 
 
-def import_trigger(kind, metadata, auth=()):
-    """Each of `auth` is a parameter that comes from the key of that name in the Secret `login`."""
+def import_trigger(kind, metadata, auth=(), assumed=()):
+    """Each of `auth` is a parameter that comes from the key of that name in the Secret `login`.
+
+    Each of `assumed` is like `KEY=VALUE`, for a setting there that Weir needs in place.
+    """
     head = {"apiVersion": "keda.sh/v1alpha1", "metadata": {"name": "app", "namespace": "shop"}}
     trigger = {"type": kind, "metadata": metadata} | ({"authenticationRef": {"name": "app"}} if auth else {})
     documents = [head | {"kind": "ScaledObject", "spec": {"scaleTargetRef": {"name": "app"}, "triggers": [trigger]}}]
     if auth:
         references = [{"parameter": key, "name": "login", "key": key} for key in auth]
         documents.append(head | {"kind": "TriggerAuthentication", "spec": {"secretTargetRef": references}})
-    result = CliRunner().invoke(app, ["keda", "-"], yaml.safe_dump_all(documents), catch_exceptions=False)
+    flags = [f"--assume=login/{each}" for each in assumed]
+    result = CliRunner().invoke(app, ["keda", "-", *flags], yaml.safe_dump_all(documents), catch_exceptions=False)
     assert CANARY not in result.stdout + result.stderr
     if not (printed := list(yaml.safe_load_all(result.stdout))):
         return Imported(result.exit_code, result.stderr)

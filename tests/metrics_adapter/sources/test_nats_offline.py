@@ -17,13 +17,6 @@ def test_the_import():
     assert (found.query, found.signal["target"]) == (QUERY, {"averageValue": 10})
 
 
-def test_stan_is_gone():
-    found = import_trigger("stan", {"subject": "a"})
-    assert (found.code, found.system) == (1, None)
-    assert "is gone" in found.report
-    assert "nats-jetstream" in found.report
-
-
 @pytest.mark.parametrize("name", ["a.b", "*", ">", "a b", "a\r\nPUB x 0", "a\n", ""])
 def test_a_name_cannot_change_the_subject(name):
     with pytest.raises(InvalidError):

@@ -1,0 +1,1 @@
+"""Liiklus, a gateway to Kafka and its like."""

@@ -1,0 +1,1 @@
+"""OpenStack: Swift and Gnocchi, under one Keystone login."""

@@ -1,0 +1,1 @@
+"""Temporal's task queues."""
