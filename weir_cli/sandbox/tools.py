@@ -54,7 +54,10 @@ def kafka_jars(jars: Sequence[str] = JARS) -> Path:
 
 
 def from_maven(name: str, artifacts: Sequence[str]) -> Path:
-    """The folder with `artifacts` and all that they need. Each is GROUP:NAME:VERSION[:CLASSIFIER[:TYPE]]."""
+    """The folder with `artifacts` and all that they need. Each is GROUP:NAME:VERSION[:CLASSIFIER[:TYPE]].
+
+    One of the type `pom` only sets the versions of what the others need.
+    """
     return cached(name.lower(), " ".join(artifacts), functools.partial(_download_jars, name, artifacts)) / "libs"
 
 
@@ -94,14 +97,19 @@ def _maven() -> Path:
 def _pom(jars: Sequence[str]) -> str:
     def dependency(jar: str) -> str:
         parts = dict(zip(("groupId", "artifactId", "version", "classifier", "type"), jar.split(":"), strict=False))
-        if "type" in parts:  # an archive holds what it needs
+        if parts.get("type") == "pom":
+            parts["scope"] = "import"
+        elif "type" in parts:  # an archive holds what it needs
             parts["exclusions"] = "<exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>"
         return f"<dependency>{''.join(f'<{tag}>{text}</{tag}>' for tag, text in parts.items())}</dependency>"
 
+    poms = [jar for jar in jars if jar.endswith(":pom")]
+    managed, needed = ("".join(map(dependency, part)) for part in (poms, [jar for jar in jars if jar not in poms]))
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>dev.weir</groupId><artifactId>sandbox</artifactId>"
         "<version>1</version><packaging>pom</packaging>"
-        f"<dependencies>{''.join(map(dependency, jars))}</dependencies></project>"
+        f"<dependencyManagement><dependencies>{managed}</dependencies></dependencyManagement>"
+        f"<dependencies>{needed}</dependencies></project>"
     )
 
 

@@ -287,6 +287,63 @@ spec:
                       description: The tasks wanted of a Connect cluster, over all its connectors. It scales the workers.
                       properties: {}
                       type: object
+                    activemq:
+                      description: The unacknowledged messages in an ActiveMQ Classic queue.
+                      properties:
+                        broker:
+                          description: The broker's name.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        queue:
+                          description: The queue's name.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What it means when the broker runs, and has no such queue.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - broker
+                      - queue
+                      type: object
+                    artemis:
+                      description: The unacknowledged messages in an Artemis queue.
+                      properties:
+                        broker:
+                          description: The broker's name.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        queue:
+                          description: The queue's name.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What it means when the broker runs, and has no such queue.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                        address:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                          description: The queue's address; its own name by default.
+                        routingType:
+                          description: The queue's routing type.
+                          enum:
+                          - Anycast
+                          - Multicast
+                          type: string
+                      required:
+                      - broker
+                      - queue
+                      type: object
                     aws:
                       description: The messages in an SQS queue, the open shards of a Kinesis stream, or a CloudWatch metric.
                       properties:
@@ -661,6 +718,23 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of queue and blobs
                         rule: '(has(self.queue) ? 1 : 0) + (has(self.blobs) ? 1 : 0) == 1'
+                    cassandra:
+                      description: The number that a CQL query gives.
+                      properties:
+                        query:
+                          description: One SELECT that gives one row with one number.
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What NULL, or a result with no rows, means.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - query
+                      type: object
                     cron:
                       description: A fixed value while a window of time is open, and else 0. It takes no `connectionRef`.
                       properties:
@@ -731,6 +805,48 @@ spec:
                       x-kubernetes-validations:
                       - message: set exactly one of query and datadogMetric
                         rule: '(has(self.query) ? 1 : 0) + (has(self.datadogMetric) ? 1 : 0) == 1'
+                    elasticsearch:
+                      description: One number in the answer to an Elasticsearch or OpenSearch search.
+                      properties:
+                        indexes:
+                          description: Indexes, aliases or patterns.
+                          items:
+                            maxLength: 512
+                            minLength: 1
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        query:
+                          maxLength: 16384
+                          type: string
+                          description: The body of the search, as JSON.
+                        template:
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                          description: A stored search template.
+                        parameters:
+                          maxLength: 16384
+                          type: string
+                          description: The template's parameters, as JSON.
+                        valueLocation:
+                          description: Where the number is.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                        onEmpty:
+                          description: What nothing or null there means, or patterns that match no index.
+                          enum:
+                          - Error
+                          - Zero
+                          type: string
+                      required:
+                      - indexes
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of query and template
+                        rule: '(has(self.query) ? 1 : 0) + (has(self.template) ? 1 : 0) == 1'
                     etcd:
                       description: The number under a key of etcd.
                       properties:
@@ -998,6 +1114,28 @@ spec:
                       - namespace
                       - metricName
                       - dimensions
+                      type: object
+                    ibmmq:
+                      description: The depth of IBM MQ queues.
+                      properties:
+                        queues:
+                          description: Local queues. A name may end in `*`.
+                          items:
+                            maxLength: 48
+                            pattern: ^[A-Za-z0-9._/%]+\*?$
+                            type: string
+                          maxItems: 32
+                          minItems: 1
+                          type: array
+                        operation:
+                          description: How several depths become one.
+                          enum:
+                          - Max
+                          - Sum
+                          - Average
+                          type: string
+                      required:
+                      - queues
                       type: object
                     influxdb:
                       description: The number that an InfluxDB query gives.
@@ -1313,6 +1451,23 @@ spec:
                       required:
                       - query
                       type: object
+                    pulsar:
+                      description: The unacknowledged entries of a Pulsar subscription.
+                      properties:
+                        topic:
+                          description: Like `persistent://tenant/namespace/topic`, partitioned or not.
+                          maxLength: 1024
+                          pattern: ^(persistent://)?[^/:]+/[^/]+/[^/]+$
+                          type: string
+                        subscription:
+                          description: The subscription's name.
+                          maxLength: 512
+                          minLength: 1
+                          type: string
+                      required:
+                      - topic
+                      - subscription
+                      type: object
                     rabbitmq:
                       description: The length or a rate of RabbitMQ queues.
                       properties:
@@ -1385,6 +1540,57 @@ spec:
                       - fieldPath: .count
                         message: it needs consumerGroup
                         rule: '!has(self.count) || has(self.consumerGroup)'
+                    seleniumGrid:
+                      description: The queued and running sessions of Selenium Grid for one kind of node.
+                      properties:
+                        browserName:
+                          description: The browser that requests ask for.
+                          maxLength: 128
+                          type: string
+                        sessionBrowserName:
+                          description: Its name on the nodes, if that differs.
+                          maxLength: 128
+                          type: string
+                        browserVersion:
+                          description: The nodes' version. If empty, only what names no version counts.
+                          maxLength: 128
+                          type: string
+                        platformName:
+                          description: The nodes' platform. If empty, only what names no platform counts.
+                          maxLength: 128
+                          type: string
+                        managedDownloads:
+                          description: Whether the nodes serve `se:downloadsEnabled`.
+                          type: boolean
+                        capabilities:
+                          description: Further capabilities that must be equal, as JSON.
+                          maxLength: 4096
+                          type: string
+                      type: object
+                    solace:
+                      description: The messages, bytes or receive rate of a Solace queue.
+                      properties:
+                        vpn:
+                          description: The Message VPN.
+                          maxLength: 32
+                          minLength: 1
+                          type: string
+                        queue:
+                          description: The queue's name.
+                          maxLength: 200
+                          minLength: 1
+                          type: string
+                        measure:
+                          description: Unacknowledged messages, their bytes, or messages a second.
+                          enum:
+                          - Messages
+                          - SpoolUsage
+                          - ReceiveRate
+                          type: string
+                      required:
+                      - vpn
+                      - queue
+                      type: object
                     stan:
                       description: The messages of a NATS Streaming channel that a durable queue group has not been sent.
                       properties:
@@ -1583,21 +1789,24 @@ spec:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics, azureMonitor,
-                      azurePipelines, azureServiceBus, azureStorage, cron, datadog, etcd, gcpPubsub, githubRunner, graphite,
-                      grpc, http, huaweiCloudeye, influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic, openstack,
-                      pods, postgresql, rabbitmq, redis, stan and temporal
+                  - message: set exactly one of kafka, prometheus, kafkaConnect, activemq, artemis, aws, azureEventHubs, azureLogAnalytics,
+                      azureMonitor, azurePipelines, azureServiceBus, azureStorage, cassandra, cron, datadog, elasticsearch,
+                      etcd, gcpPubsub, githubRunner, graphite, grpc, http, huaweiCloudeye, ibmmq, influxdb, liiklus, loki,
+                      mongodb, mssql, mysql, nats, newRelic, openstack, pods, postgresql, pulsar, rabbitmq, redis, seleniumGrid,
+                      solace, stan and temporal
                     rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
-                      (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0)
-                      + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus)
-                      ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.datadog) ? 1 : 0)
+                      (has(self.activemq) ? 1 : 0) + (has(self.artemis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs)
+                      ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines)
+                      ? 1 : 0) + (has(self.azureServiceBus) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cassandra)
+                      ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.datadog) ? 1 : 0) + (has(self.elasticsearch) ? 1 : 0)
                       + (has(self.etcd) ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.githubRunner) ? 1 : 0) + (has(self.graphite)
                       ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.huaweiCloudeye) ? 1 : 0)
-                      + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0) + (has(self.loki) ? 1 : 0) + (has(self.mongodb)
-                      ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.newRelic)
-                      ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0)
-                      + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal)
-                      ? 1 : 0) == 1'
+                      + (has(self.ibmmq) ? 1 : 0) + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0) + (has(self.loki)
+                      ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
+                      ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.pods) ? 1 : 0) +
+                      (has(self.postgresql) ? 1 : 0) + (has(self.pulsar) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis)
+                      ? 1 : 0) + (has(self.seleniumGrid) ? 1 : 0) + (has(self.solace) ? 1 : 0) + (has(self.stan) ? 1 : 0)
+                      + (has(self.temporal) ? 1 : 0) == 1'
                   - fieldPath: .connectionRef
                     message: cron or pods takes no connectionRef
                     rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
@@ -2417,6 +2626,12 @@ spec:
                         kafkaConnect:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        activemq:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        artemis:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         aws:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
@@ -2438,10 +2653,16 @@ spec:
                         azureStorage:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        cassandra:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         cron:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         datadog:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        elasticsearch:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         etcd:
@@ -2463,6 +2684,9 @@ spec:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         huaweiCloudeye:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        ibmmq:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         influxdb:
@@ -2498,10 +2722,19 @@ spec:
                         postgresql:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        pulsar:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
                         rabbitmq:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         redis:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        seleniumGrid:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                        solace:
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
                         stan:
@@ -2567,21 +2800,24 @@ spec:
                       - limit
                       type: object
                       x-kubernetes-validations:
-                      - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics,
-                          azureMonitor, azurePipelines, azureServiceBus, azureStorage, cron, datadog, etcd, gcpPubsub, githubRunner,
-                          graphite, grpc, http, huaweiCloudeye, influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic,
-                          openstack, pods, postgresql, rabbitmq, redis, stan and temporal
+                      - message: set exactly one of kafka, prometheus, kafkaConnect, activemq, artemis, aws, azureEventHubs,
+                          azureLogAnalytics, azureMonitor, azurePipelines, azureServiceBus, azureStorage, cassandra, cron,
+                          datadog, elasticsearch, etcd, gcpPubsub, githubRunner, graphite, grpc, http, huaweiCloudeye, ibmmq,
+                          influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic, openstack, pods, postgresql, pulsar,
+                          rabbitmq, redis, seleniumGrid, solace, stan and temporal
                         rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 :
-                          0) + (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics)
-                          ? 1 : 0) + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus)
-                          ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.datadog) ? 1
+                          0) + (has(self.activemq) ? 1 : 0) + (has(self.artemis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs)
+                          ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines)
+                          ? 1 : 0) + (has(self.azureServiceBus) ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cassandra)
+                          ? 1 : 0) + (has(self.cron) ? 1 : 0) + (has(self.datadog) ? 1 : 0) + (has(self.elasticsearch) ? 1
                           : 0) + (has(self.etcd) ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.githubRunner) ? 1 :
                           0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.huaweiCloudeye)
-                          ? 1 : 0) + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0) + (has(self.loki) ? 1 : 0)
-                          + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
-                          ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.pods) ? 1 :
-                          0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) +
-                          (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
+                          ? 1 : 0) + (has(self.ibmmq) ? 1 : 0) + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0)
+                          + (has(self.loki) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql)
+                          ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 :
+                          0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.pulsar) ? 1 : 0) + (has(self.rabbitmq)
+                          ? 1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.seleniumGrid) ? 1 : 0) + (has(self.solace) ? 1
+                          : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
                       - fieldPath: .connectionRef
                         message: cron or pods takes no connectionRef
                         rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'

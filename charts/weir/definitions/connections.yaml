@@ -453,6 +453,172 @@ spec:
                   rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
                 - message: set at most one of bearerToken, basicAuth and oauth
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+              activemq:
+                description: ActiveMQ Classic. Its URL is Jolokia's, which ends in `/api/jolokia`.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+              artemis:
+                description: ActiveMQ Artemis. Its URL is Jolokia's, which ends in `/console/jolokia`.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
               aws:
                 description: SQS, Kinesis and CloudWatch in one AWS region.
                 properties:
@@ -793,6 +959,59 @@ spec:
                 - fieldPath: .connectionString
                   message: it holds the addresses, so it takes no endpointSuffix, queueUrl or blobUrl
                   rule: '!has(self.connectionString) || !(has(self.endpointSuffix) || has(self.queueUrl) || has(self.blobUrl))'
+              cassandra:
+                description: A Cassandra cluster.
+                properties:
+                  addresses:
+                    description: Nodes as HOST:PORT. The first that answers is used.
+                    items:
+                      maxLength: 262
+                      pattern: ^(\[[0-9A-Fa-f:.]+\]|[-A-Za-z0-9_.]+):[0-9]{1,5}$
+                      type: string
+                    maxItems: 16
+                    minItems: 1
+                    type: array
+                  keyspace:
+                    maxLength: 222
+                    pattern: ^[A-Za-z0-9_]+$
+                    type: string
+                    description: For tables that a query names without one.
+                  consistency:
+                    description: The consistency level of every query.
+                    enum:
+                    - ONE
+                    - TWO
+                    - THREE
+                    - QUORUM
+                    - ALL
+                    - LOCAL_QUORUM
+                    - EACH_QUORUM
+                    - LOCAL_ONE
+                    type: string
+                  login:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                required:
+                - addresses
+                type: object
               datadog:
                 description: Datadog's API, like `https://api.datadoghq.com`, or its Cluster Agent.
                 properties:
@@ -888,6 +1107,106 @@ spec:
                   rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
                 - message: apiKey and appKey go together
                   rule: has(self.apiKey) == has(self.appKey)
+              elasticsearch:
+                description: An Elasticsearch or OpenSearch cluster.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                  fallbackUrls:
+                    description: Other servers to ask when that one fails.
+                    items:
+                      maxLength: 2048
+                      pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                      type: string
+                    maxItems: 15
+                    type: array
+                  cloudId:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  apiKey:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url, urlFrom and cloudId
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) + (has(self.cloudId) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth, oauth and apiKey
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) + (has(self.apiKey)
+                    ? 1 : 0) <= 1'
               etcd:
                 description: An etcd cluster, by its v3 JSON gateway.
                 properties:
@@ -1307,6 +1626,89 @@ spec:
                 - accessKey
                 - secretKey
                 type: object
+              ibmmq:
+                description: An IBM MQ queue manager. Its URL ends in `/admin/action/qmgr/NAME/mqsc`.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
               influxdb:
                 description: InfluxDB 1, 2 or 3.
                 properties:
@@ -2029,6 +2431,89 @@ spec:
                 - fieldPath: .username
                   message: it is needed, unless there is a connectionString
                   rule: has(self.connectionString) || has(self.username)
+              pulsar:
+                description: The admin API of Pulsar's brokers or proxy. Its URL is the one that `/admin` is under.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
               rabbitmq:
                 description: A RabbitMQ vhost, by AMQP or by the management API.
                 properties:
@@ -2175,6 +2660,180 @@ spec:
                   message: give one address, or set cluster or sentinel
                   rule: (has(self.cluster) && self.cluster) || has(self.sentinel) || !has(self.addresses) || size(self.addresses)
                     == 1
+              seleniumGrid:
+                description: Selenium Grid 4. Its URL ends in `/graphql`.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
+              solace:
+                description: A Solace event broker. Its URL is the one that `/SEMP` is under.
+                properties:
+                  url:
+                    maxLength: 2048
+                    pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                    type: string
+                    description: The base URL, with no credentials or query in it.
+                  urlFrom:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  tls:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      key:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                  bearerToken:
+                    type: object
+                    additionalProperties:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                  basicAuth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      password:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - username
+                    - password
+                  oauth:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      tokenUrl:
+                        maxLength: 2048
+                        pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                        type: string
+                      clientSecret:
+                        type: object
+                        additionalProperties:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      tls:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: object
+                            additionalProperties:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                    required:
+                    - tokenUrl
+                    - clientId
+                    - clientSecret
+                  headers:
+                    description: Further headers, such as a tenant id.
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          maxLength: 128
+                          pattern: ^[-A-Za-z0-9_]+$
+                          type: string
+                      required:
+                      - name
+                    maxItems: 32
+                    type: array
+                  fallbackUrls:
+                    description: Other servers to ask when that one fails.
+                    items:
+                      maxLength: 2048
+                      pattern: ^https?://[^\s/?#@]+(/[^\s?#]*)?$
+                      type: string
+                    maxItems: 15
+                    type: array
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of url and urlFrom
+                  rule: '(has(self.url) ? 1 : 0) + (has(self.urlFrom) ? 1 : 0) == 1'
+                - message: set at most one of bearerToken, basicAuth and oauth
+                  rule: '(has(self.bearerToken) ? 1 : 0) + (has(self.basicAuth) ? 1 : 0) + (has(self.oauth) ? 1 : 0) <= 1'
               stan:
                 description: The monitoring endpoint of a NATS Streaming server.
                 properties:
@@ -2377,19 +3036,21 @@ spec:
                     - url
             type: object
             x-kubernetes-validations:
-            - message: set exactly one of kafka, prometheus, kafkaConnect, aws, azureEventHubs, azureLogAnalytics, azureMonitor,
-                azurePipelines, azureServiceBus, azureStorage, datadog, etcd, gcpPubsub, githubRunner, graphite, grpc, http,
-                huaweiCloudeye, influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic, openstack, postgresql, rabbitmq,
-                redis, stan and temporal
-              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.aws)
-                ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor)
-                ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus) ? 1 : 0) + (has(self.azureStorage)
-                ? 1 : 0) + (has(self.datadog) ? 1 : 0) + (has(self.etcd) ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.githubRunner)
+            - message: set exactly one of kafka, prometheus, kafkaConnect, activemq, artemis, aws, azureEventHubs, azureLogAnalytics,
+                azureMonitor, azurePipelines, azureServiceBus, azureStorage, cassandra, datadog, elasticsearch, etcd, gcpPubsub,
+                githubRunner, graphite, grpc, http, huaweiCloudeye, ibmmq, influxdb, liiklus, loki, mongodb, mssql, mysql,
+                nats, newRelic, openstack, postgresql, pulsar, rabbitmq, redis, seleniumGrid, solace, stan and temporal
+              rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) + (has(self.activemq)
+                ? 1 : 0) + (has(self.artemis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics)
+                ? 1 : 0) + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines) ? 1 : 0) + (has(self.azureServiceBus)
+                ? 1 : 0) + (has(self.azureStorage) ? 1 : 0) + (has(self.cassandra) ? 1 : 0) + (has(self.datadog) ? 1 : 0)
+                + (has(self.elasticsearch) ? 1 : 0) + (has(self.etcd) ? 1 : 0) + (has(self.gcpPubsub) ? 1 : 0) + (has(self.githubRunner)
                 ? 1 : 0) + (has(self.graphite) ? 1 : 0) + (has(self.grpc) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.huaweiCloudeye)
-                ? 1 : 0) + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0) + (has(self.loki) ? 1 : 0) + (has(self.mongodb)
-                ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.newRelic)
-                ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) +
-                (has(self.redis) ? 1 : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
+                ? 1 : 0) + (has(self.ibmmq) ? 1 : 0) + (has(self.influxdb) ? 1 : 0) + (has(self.liiklus) ? 1 : 0) + (has(self.loki)
+                ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
+                ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) +
+                (has(self.pulsar) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.seleniumGrid)
+                ? 1 : 0) + (has(self.solace) ? 1 : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
             - fieldPath: .refreshInterval
               message: must be between 1s and 1h
               rule: '!has(self.refreshInterval) || (duration(self.refreshInterval) >= duration(''1s'') && duration(self.refreshInterval)

@@ -1,0 +1,1 @@
+"""Cassandra: one number from one CQL query."""
