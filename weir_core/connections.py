@@ -49,6 +49,8 @@ class Connections:
         self._listeners = [on_change]
         self._home = weir_namespace
         self._endpoints: dict[Key, Endpoint] = {}
+        self._materials: dict[Key, set[Key]] = {}
+        """The Secrets and ConfigMaps that each Connection names."""
         self._local = Informer(
             kube, kinds.CONNECTION, partial(Stored.read, ConnectionSpec), self._changed, namespaces=namespaces
         )
@@ -269,6 +271,12 @@ class Connections:
             listener(namespace)
 
     def _changed(self, key: Key, *_: object) -> None:
+        stored = self.stored(key)
+        if stored is None or isinstance(stored.parsed, str):
+            self._materials.pop(key, None)
+        else:
+            references = (value.reference for _, value in values_in(stored.parsed, "spec"))
+            self._materials[key] = {self._place(key, ref) for ref in references if ref}
         if key in self._fetched.members:
             self._rejoin(key)
         self._outdated({key})
@@ -282,17 +290,10 @@ class Connections:
     def _material_changed(self, key: Key, *_: object) -> None:
         """A Secret or a ConfigMap changed. A ClusterConnection may use it, wherever it is."""
         self._endpoints = {k: known for k, known in self._endpoints.items() if k.namespace not in ("", key.namespace)}
-        users = [each for each in {*self._shared.items, *self._fetched.members} if self._names(each, key)]
+        users = [each for each, named in self._materials.items() if key in named]
         for connection in self._fetched.members.keys() & users:
             self._rejoin(connection)
         self._on_change(key.namespace if all(each.namespace for each in users) else None)
-
-    def _names(self, connection: Key, material: Key) -> bool:
-        stored = self.stored(connection) if connection.namespace in ("", material.namespace) else None
-        if stored is None or isinstance(stored.parsed, str):
-            return False
-        references = (value.reference for _, value in values_in(stored.parsed, "spec"))
-        return any(ref and self._place(connection, ref) == material for ref in references)
 
 
 @contextmanager
