@@ -89,7 +89,8 @@ class OAuthTokens(BearerTokens):
         self._url = encode_url(oauth.token_url)
         client = (quote_plus(without_newline(endpoint.text(part))) for part in (oauth.client_id, oauth.client_secret))
         self._headers = {"Authorization": basic_authorization(*client)}
-        self._form = {"grant_type": "client_credentials"} | ({"scope": " ".join(oauth.scopes)} if oauth.scopes else {})
+        form = {"grant_type": "client_credentials", "scope": " ".join(oauth.scopes), "audience": oauth.audience}
+        self._form = {name: text for name, text in form.items() if text}
         super().__init__(HttpClient(endpoint.policy, endpoint.tls_context(oauth.tls)))
 
     async def ask(self) -> Reply:

@@ -41,6 +41,8 @@ class OAuth(Model):
     """The client's secret."""
     scopes: Annotated[tuple[ShortText, ...], Field(max_length=64)] = ()
     """The scopes to ask for."""
+    audience: ShortText | None = None
+    """Whom the token is for, where the token endpoint asks for that."""
     tls: Tls | None = None
     """TLS settings for the token endpoint; the system's roots by default."""
 

@@ -84,7 +84,9 @@ def test_selenium_nodes_with_several_sessions():
 def test_pulsars_older_settings():
     metadata = {"adminURL": "https://pulsar.shop", "topic": "a/b/c", "subscription": "d", "tls": "enable"}
     metadata |= {"authModes": "oauth", "oauthTokenURI": "https://login.shop/token", "clientID": "id", "scope": "x"}
-    found = import_trigger("pulsar", metadata, ["clientSecret", "cert", "key"])
+    found = import_trigger("pulsar", metadata | {"EndpointParams": "audience=urn%3Aa"}, ["clientSecret", "cert", "key"])
+    assert found.system["oauth"]["audience"] == "urn:a"
+    assert "only audience" in import_trigger("pulsar", metadata | {"EndpointParams": "a=b"}, ["clientSecret"]).report
     assert (found.code, set(found.system["tls"]), found.system["oauth"]["scopes"]) == (0, {"cert", "key"}, ["x"])
 
 

@@ -1,6 +1,6 @@
 """A KEDA trigger as a mapping gets it: its settings, and the logins that triggers have in common."""
 
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from weir_core.resources.declaration import ANYWHERE, AUTH, AUTH_ENV, METADATA, METADATA_AUTH, Json, Order
 from weir_core.sources.keda.settings import Settings
@@ -115,12 +115,15 @@ class Trigger(Settings):
         ]
 
     def oauth_client(self) -> Json:
-        self.lose("endpointParams", why="Weir sends the token endpoint no further parameters")
+        parameters = dict(parse_qsl(self.text("endpointParams", order=AUTH)))
+        if parameters.keys() - {"audience"}:
+            self.lose("endpointParams", why="of the token endpoint's further parameters, Weir sends only audience")
         return {
             "tokenUrl": self.required("oauthTokenURI", order=AUTH),
             "clientId": self.value("clientID") or self.missing("clientID"),
             "clientSecret": self.secret("clientSecret") or self.missing("clientSecret"),
             "scopes": self.items("scopes", "scope", order=AUTH) or None,
+            "audience": parameters.get("audience"),
         }
 
     def aws_login(self) -> Json:

@@ -68,7 +68,7 @@ async def test_an_address_from_a_secret(prometheus, reader):
 
 def oauth(url, issuer, client_secret="canary:s+t\n"):
     client = {"tokenUrl": issuer.url, "clientId": {"value": "weir"}, "clientSecret": secret("secret")}
-    return endpoint(url, {"secret": client_secret}, oauth=client | {"scopes": ["metrics", "read"]})
+    return endpoint(url, {"secret": client_secret}, oauth=client | {"scopes": ["metrics", "read"], "audience": "urn:a"})
 
 
 def issuing(lifetime):
@@ -78,7 +78,7 @@ def issuing(lifetime):
         form = dict(parse_qsl(await request.text()))
         if request.headers["Authorization"] != "Basic " + base64.b64encode(b"weir:canary%3As%2Bt").decode():
             return web.json_response({"error": "canary"}, status=401)
-        if form != {"grant_type": "client_credentials", "scope": "metrics read"}:
+        if form != {"grant_type": "client_credentials", "scope": "metrics read", "audience": "urn:a"}:
             return web.json_response({"error": "canary"}, status=400)
         return web.json_response({"access_token": f"canary-{next(serials)}", "expires_in": lifetime})
 
