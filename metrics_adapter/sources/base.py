@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from metrics_adapter.sources.flow import Flow
+from metrics_adapter.sources.flow import Flow, Tally
 from weir_core.endpoint import Endpoint
 
 QueryT = TypeVar("QueryT", bound=Hashable)
@@ -49,6 +49,8 @@ class Sample:
     """Further numbers for the Reading, by their public camelCase names."""
     flow: Flow | None = None
     """What sizing for `maxDelay` needs, where the query asks for that."""
+    tally: Tally | None = None
+    """The same from a queue that has no partitions to assign."""
     in_flight: float | None = 0.0
     """The work that workers have taken and not finished, where the system shows it.
 

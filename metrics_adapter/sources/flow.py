@@ -72,3 +72,36 @@ class Flow(NamedTuple):
     """On the read that ends a silence of the whole group, by how much that outlasted the commit interval."""
     stretch: Stretch | None = None
     """The latest one."""
+
+
+class Tally(NamedTuple):
+    """One read of a queue in which any worker may take any item. None is what the system does not show.
+
+    The reader keeps no history. The sizer makes a Flow of these, and allows for counters that begin anew.
+    """
+
+    waiting: float
+    """The items that no worker has been given."""
+    held: float | None = None
+    """Those that workers have been given and not finished, begun or not."""
+    mixed: bool = False
+    """`waiting` counts the held ones too, since the system cannot tell them apart."""
+    arrived: float | None = None
+    """A counter of the items that came, from any start."""
+    arrival_rate: float | None = None
+    """In place of that counter, a mean over the recent past."""
+    completed: float | None = None
+    """A counter of the items that were finished."""
+    age: float | None = None
+    """For how many seconds the oldest of `waiting` has been there."""
+    workers: int | None = None
+    """How many consumers are connected."""
+    holders: tuple[tuple[float, float], ...] = ()
+    """Where a dead worker keeps its items: for each that has some, the seconds since it was heard of, and how many."""
+    stale: float = 0.0
+    """For how many seconds the system may go on giving the same statistics."""
+
+    @property
+    def shows_traffic(self) -> bool:
+        """Without that, a throughput cannot be learned."""
+        return (self.arrived, self.arrival_rate, self.completed) != (None, None, None)

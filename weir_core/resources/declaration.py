@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import Flag, auto
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 from weir_core.kube.kinds import Key
@@ -42,6 +43,18 @@ class Mapped(NamedTuple):
     """Further signals on the same Connection, each a query, a threshold and an activation. None for a formula."""
 
 
+class Reports(Flag):
+    """What a reader can tell the sizer of `maxDelay`."""
+
+    DEPTH = auto()
+    IN_FLIGHT = auto()
+    ARRIVALS = auto()
+    COMPLETIONS = auto()
+    AGE = auto()
+    ASSIGNMENT = auto()
+    """Each partition has one consumer, so the reader gives a whole `Flow`, and not a `Tally`."""
+
+
 class Query(Model):
     """What a signal asks of a source. A subclass's docstring describes the signal's field."""
 
@@ -51,6 +64,10 @@ class Query(Model):
 
     def for_jobs(self) -> Self:
         """What a JobScaler asks in its place."""
+        return self
+
+    def metered(self) -> Self:
+        """What is asked in its place under `maxDelay`, where that takes more of the reader."""
         return self
 
     @property
@@ -72,6 +89,8 @@ class Declaration(Generic[QueryT]):
     unit: str | Callable[[QueryT], str] = ""
     is_queue: bool | Callable[[QueryT], bool] = False
     """Whether the reader knows if the value counts work in flight. Of a user's own query it cannot."""
+    reports: Callable[[QueryT], Reports | str] | None = None
+    """What a query's samples tell the sizer, or else what to change so that they do. None rules out `maxDelay`."""
     refresh_interval: float = 10.0
     """Seconds between two reads, unless the Connection says otherwise."""
     confined: bool = False
