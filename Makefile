@@ -34,7 +34,7 @@ test-alone: setup
 test-sources: setup
 	$(BIN)/pytest --servers=prometheus
 	$(BIN)/pytest --servers=brokers
-	$(BIN)/pytest --servers=services --numprocesses 3 --dist loadgroup
+	$(BIN)/pytest --servers=services --numprocesses 5 --dist loadgroup
 
 test-heavy: setup
 	$(BIN)/pytest --servers=services --heavy --numprocesses 2 --dist loadgroup
