@@ -11,6 +11,8 @@ _PLACEHOLDER = re.compile(r"\$\{[^}]*\}")
 
 def sink_query(given: KafkaQuery, name: str, config: ConnectorConfig, *, own_connection: bool) -> KafkaQuery:
     """Fill in what the signal leaves out. Raises WaitingError. No message quotes the config."""
+    if given.share_group:
+        return given
     if not config.is_sink:
         if given.consumer_group:
             return given

@@ -43,7 +43,8 @@ def _file(text: str) -> Any:
 
 def lag(
     bootstrap_server: Annotated[list[str], typer.Option(metavar="HOST:PORT", help="A broker; repeat, or use commas.")],
-    group: Annotated[str, typer.Option(help="The consumer group.")],
+    group: Annotated[str | None, typer.Option(help="The consumer group.")] = None,
+    share_group: Annotated[str | None, typer.Option(help="A share group, in place of --group.")] = None,
     topic: Annotated[
         list[str] | None, typer.Option(help="A topic to count; by default the group's subscription, else its commits.")
     ] = None,
@@ -69,6 +70,8 @@ def lag(
     kerberos_service_name: Annotated[str, _secure("For GSSAPI, which uses your own ticket.")] = "kafka",
 ) -> None:
     """Show a consumer group's lag, straight from Kafka: the records that it could read now."""
+    if (group is None) == (share_group is None):
+        raise typer.BadParameter("give either --group or --share-group")
     if topic and topic_pattern:
         raise typer.BadParameter("give --topic or --topic-pattern, not both")
     if (tls_cert is None) != (tls_key is None):
@@ -110,6 +113,7 @@ def lag(
         raise typer.BadParameter("a login needs --sasl-mechanism")
     query = {
         "consumerGroup": group,
+        "shareGroup": share_group,
         "topics": topic or None,
         "topicPattern": topic_pattern,
         "partitions": partitions,

@@ -141,10 +141,10 @@ class AutoscalerSpec(Model):
             "signals",
         ),
         Rule(
-            "each Kafka signal of a workload needs kafka.consumerGroup",
+            "each Kafka signal of a workload needs kafka.consumerGroup or kafka.shareGroup",
             "!has(self.signals) || has(self.connector) || "
-            "self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))",
-            lambda spec: bool(spec.connector) or all(not s.kafka or s.kafka.consumer_group for s in spec.signals),
+            "self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup) || has(s.kafka.shareGroup))",
+            lambda spec: bool(spec.connector) or all(not s.kafka or s.kafka.group for s in spec.signals),
             "signals",
         ),
         Rule(

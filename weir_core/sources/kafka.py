@@ -1,10 +1,20 @@
-"""Apache Kafka: the lag of a consumer group."""
+"""Apache Kafka: the lag of a consumer group or a share group."""
 
 from typing import Annotated, Literal
 
 from weir_core.resources.access import Aws, HostPort, OAuth, Tls
 from weir_core.resources.base import Field, FieldError, Model, PositiveCount, Rule, at_most_one_of, exactly_one_of
-from weir_core.resources.declaration import AUTH, METADATA_AUTH, METADATA_ENV, Declaration, Json, Mapped, Query, Trigger
+from weir_core.resources.declaration import (
+    AUTH,
+    METADATA_AUTH,
+    METADATA_ENV,
+    Declaration,
+    Json,
+    Mapped,
+    Query,
+    Reports,
+    Trigger,
+)
 from weir_core.resources.values import SecretValue, Value
 
 TopicName = Annotated[str, Field(pattern=r"^[-A-Za-z0-9_.]+$", max_length=249)]
@@ -78,10 +88,12 @@ class KafkaSystem(Model):
 
 
 class KafkaQuery(Query):
-    """The lag of a consumer group, in records."""
+    """The lag of a consumer group or a share group, in records."""
 
     consumer_group: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
     """The group whose lag is measured. A connector's own group by default."""
+    share_group: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
+    """A share group, in place of `consumerGroup`. Its partitions do not limit the count. Needs Kafka 4.2."""
     topics: Annotated[tuple[TopicName, ...], Field(min_length=1, max_length=1024)] | None = None
     """The topics to count. By default the group's live subscription, else the topics that it has commits on."""
     topic_pattern: Annotated[str, Field(min_length=1, max_length=1024)] | None = None
@@ -89,8 +101,9 @@ class KafkaQuery(Query):
     partitions: PartitionList | None = None
     """The partitions to count in each topic, like `0,3,8-11`; each part must exist in some topic. All by default."""
     offset_reset_policy: Literal["earliest", "latest"] | None = None
-    """The consumer's `auto.offset.reset`; a connector's own by default. With `latest` the workload stays awake until
-    every partition has a commit. Left out, it is the same, except that an empty partition needs none."""
+    """The consumer's `auto.offset.reset`, or a share group's `share.auto.offset.reset`; a connector's own by default.
+    With `latest` the workload stays awake until every partition has a commit. Left out, it is the same, except
+    that an empty partition needs none."""
     isolation_level: Literal["read_committed", "read_uncommitted"] | None = None
     """The consumer's isolation level: by default `read_uncommitted`, as in Kafka's own consumer."""
     consumers_per_replica: PositiveCount = 1
@@ -98,20 +111,32 @@ class KafkaQuery(Query):
     allow_idle_consumers: bool = False
     """Let this signal ask for more consumers than there are partitions."""
 
-    rules = (at_most_one_of("topics", "topic_pattern"),)
+    rules = (at_most_one_of("topics", "topic_pattern"), at_most_one_of("consumer_group", "share_group"))
 
     def check(self) -> None:
         for first, _, last in (span.partition("-") for span in (self.partitions or "").split(",")):
             if last and int(last) < int(first):
                 raise FieldError("partitions", f"the range {first.strip()}-{last.strip()} runs backwards")
 
+    def metered(self) -> "KafkaQuery":
+        return MeteredQuery.parse(self.to_json())
+
+    @property
+    def group(self) -> str | None:
+        return self.consumer_group or self.share_group
+
     @property
     def partitions_per_replica(self) -> int | None:
-        return None if self.allow_idle_consumers else self.consumers_per_replica
+        return None if self.allow_idle_consumers or self.share_group else self.consumers_per_replica
 
 
 class MeteredQuery(KafkaQuery):
-    """The same question for `maxDelay`. Its samples also have a flow, which takes memory for each partition."""
+    """The same question for `maxDelay`. Its samples also have a tally or a flow, which takes memory."""
+
+
+def _reports(query: KafkaQuery) -> Reports:
+    counts = Reports.DEPTH | Reports.ARRIVALS | Reports.COMPLETIONS
+    return counts if query.share_group else counts | Reports.AGE | Reports.ASSIGNMENT
 
 
 def map_trigger(trigger: Trigger) -> Mapped:
@@ -172,6 +197,7 @@ SOURCE = Declaration(
     page="lag.md",
     unit="records",
     is_queue=True,
+    reports=_reports,
     refresh_interval=2.0,
     column=("Kafka", "bootstrapServers[0]"),
     rank=1,

@@ -182,13 +182,19 @@ spec:
                     items:
                       properties:
                         kafka:
-                          description: The lag of a consumer group, in records.
+                          description: The lag of a consumer group or a share group, in records.
                           properties:
                             consumerGroup:
                               maxLength: 1024
                               minLength: 1
                               type: string
                               description: The group whose lag is measured. A connector's own group by default.
+                            shareGroup:
+                              maxLength: 1024
+                              minLength: 1
+                              type: string
+                              description: A share group, in place of `consumerGroup`. Its partitions do not limit the count.
+                                Needs Kafka 4.2.
                             topics:
                               items:
                                 maxLength: 249
@@ -215,11 +221,13 @@ spec:
                               - earliest
                               - latest
                               type: string
-                              description: 'The consumer''s `auto.offset.reset`; a connector''s own by default. With `latest`
-                                the workload stays awake until
+                              description: 'The consumer''s `auto.offset.reset`, or a share group''s `share.auto.offset.reset`;
+                                a connector''s own by default.
 
-                                every partition has a commit. Left out, it is the same, except that an empty partition needs
-                                none.'
+                                With `latest` the workload stays awake until every partition has a commit. Left out, it is
+                                the same, except
+
+                                that an empty partition needs none.'
                             isolationLevel:
                               enum:
                               - read_committed
@@ -239,6 +247,8 @@ spec:
                           x-kubernetes-validations:
                           - message: set at most one of topics and topicPattern
                             rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
+                          - message: set at most one of consumerGroup and shareGroup
+                            rule: '(has(self.consumerGroup) ? 1 : 0) + (has(self.shareGroup) ? 1 : 0) <= 1'
                         prometheus:
                           description: The result of an instant query.
                           properties:
@@ -2562,13 +2572,19 @@ spec:
                         items:
                           properties:
                             kafka:
-                              description: The lag of a consumer group, in records.
+                              description: The lag of a consumer group or a share group, in records.
                               properties:
                                 consumerGroup:
                                   maxLength: 1024
                                   minLength: 1
                                   type: string
                                   description: The group whose lag is measured. A connector's own group by default.
+                                shareGroup:
+                                  maxLength: 1024
+                                  minLength: 1
+                                  type: string
+                                  description: A share group, in place of `consumerGroup`. Its partitions do not limit the
+                                    count. Needs Kafka 4.2.
                                 topics:
                                   items:
                                     maxLength: 249
@@ -2595,11 +2611,13 @@ spec:
                                   - earliest
                                   - latest
                                   type: string
-                                  description: 'The consumer''s `auto.offset.reset`; a connector''s own by default. With `latest`
-                                    the workload stays awake until
+                                  description: 'The consumer''s `auto.offset.reset`, or a share group''s `share.auto.offset.reset`;
+                                    a connector''s own by default.
 
-                                    every partition has a commit. Left out, it is the same, except that an empty partition
-                                    needs none.'
+                                    With `latest` the workload stays awake until every partition has a commit. Left out, it
+                                    is the same, except
+
+                                    that an empty partition needs none.'
                                 isolationLevel:
                                   enum:
                                   - read_committed
@@ -2619,6 +2637,8 @@ spec:
                               x-kubernetes-validations:
                               - message: set at most one of topics and topicPattern
                                 rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
+                              - message: set at most one of consumerGroup and shareGroup
+                                rule: '(has(self.consumerGroup) ? 1 : 0) + (has(self.shareGroup) ? 1 : 0) <= 1'
                             prometheus:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
@@ -2891,8 +2911,9 @@ spec:
                   rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods)) ||
                     (has(s.kafka) && has(self.connector) && has(self.connector.connectionRef)))'
                 - fieldPath: .signals
-                  message: each Kafka signal of a workload needs kafka.consumerGroup
-                  rule: '!has(self.signals) || has(self.connector) || self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))'
+                  message: each Kafka signal of a workload needs kafka.consumerGroup or kafka.shareGroup
+                  rule: '!has(self.signals) || has(self.connector) || self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup)
+                    || has(s.kafka.shareGroup))'
                 - fieldPath: .signals
                   message: each signal needs a target, unless a formula stands in for it
                   rule: '!has(self.signals) || has(self.formula) || self.signals.all(s, has(s.target))'

@@ -117,13 +117,19 @@ spec:
                 items:
                   properties:
                     kafka:
-                      description: The lag of a consumer group, in records.
+                      description: The lag of a consumer group or a share group, in records.
                       properties:
                         consumerGroup:
                           maxLength: 1024
                           minLength: 1
                           type: string
                           description: The group whose lag is measured. A connector's own group by default.
+                        shareGroup:
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                          description: A share group, in place of `consumerGroup`. Its partitions do not limit the count.
+                            Needs Kafka 4.2.
                         topics:
                           items:
                             maxLength: 249
@@ -150,10 +156,13 @@ spec:
                           - earliest
                           - latest
                           type: string
-                          description: 'The consumer''s `auto.offset.reset`; a connector''s own by default. With `latest`
-                            the workload stays awake until
+                          description: 'The consumer''s `auto.offset.reset`, or a share group''s `share.auto.offset.reset`;
+                            a connector''s own by default.
 
-                            every partition has a commit. Left out, it is the same, except that an empty partition needs none.'
+                            With `latest` the workload stays awake until every partition has a commit. Left out, it is the
+                            same, except
+
+                            that an empty partition needs none.'
                         isolationLevel:
                           enum:
                           - read_committed
@@ -173,6 +182,8 @@ spec:
                       x-kubernetes-validations:
                       - message: set at most one of topics and topicPattern
                         rule: '(has(self.topics) ? 1 : 0) + (has(self.topicPattern) ? 1 : 0) <= 1'
+                      - message: set at most one of consumerGroup and shareGroup
+                        rule: '(has(self.consumerGroup) ? 1 : 0) + (has(self.shareGroup) ? 1 : 0) <= 1'
                     prometheus:
                       description: The result of an instant query.
                       properties:

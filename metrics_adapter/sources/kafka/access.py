@@ -35,7 +35,7 @@ def parse_servers(text: str) -> tuple[Address, ...]:
 def plain_query(query: KafkaQuery) -> Query:
     topics = tuple(dict.fromkeys(query.topics)) if query.topics else None
     return Query(
-        query.consumer_group or "",
+        query.group or "",
         topics,
         query.topic_pattern,
         query.partitions,
@@ -43,6 +43,7 @@ def plain_query(query: KafkaQuery) -> Query:
         latest=query.offset_reset_policy == "latest",
         read_committed=query.isolation_level == "read_committed",
         metered=isinstance(query, MeteredQuery),
+        share=query.share_group is not None,
     )
 
 

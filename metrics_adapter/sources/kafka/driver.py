@@ -53,6 +53,7 @@ class _Watch:
                 notes=tuple(map(Note._make, outcome.notes)),
                 details=outcome.details | self._age(unix_now),
                 flow=outcome.flow,
+                tally=outcome.tally,
             )
         elif isinstance(last, Sample):
             self.last = Sample(
@@ -66,6 +67,7 @@ class _Watch:
                 notes=last.notes,
                 details=last.details if self.oldest is None else {**last.details, **self._age(unix_now)},
                 flow=last.flow,
+                tally=last.tally,
             )
         self.deliver(self.last)
 

@@ -25,6 +25,9 @@ def bad_response() -> TransientError:
 def group_fault(code: int, group: str) -> TransientError:
     if code == GROUP_DENIED:
         return TransientError("AccessDenied", f"the login may not see group {group!r}; grant it Describe on the group")
+    if code == UNSUPPORTED_VERSION:
+        message = f"the broker gives no lag for group {group!r}; a share group needs Kafka 4.2, with the feature on"
+        return TransientError("UnsupportedBroker", message)
     if code in COORDINATOR_MOVED:
         message = f"group {group!r} has no coordinator now; if this lasts, check the brokers' health"
         return TransientError("CoordinatorUnavailable", message)

@@ -1,15 +1,16 @@
-"""Consumer groups: where each is coordinated, what it has committed, and who is in it."""
+"""Consumer groups and share groups: where each is coordinated, what it has committed, and who is in it."""
 
 import itertools
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from metrics_adapter.sources.kafka import faults, protocol
 from metrics_adapter.sources.kafka.cluster import Cluster, due
 from metrics_adapter.sources.kafka.link import Link
 from metrics_adapter.sources.kafka.model import Address
+from metrics_adapter.sources.kafka.shares import ShareOffsets
 from weir_core.backoff import backoff_delay
 from weir_core.errors import WeirError
 
@@ -43,13 +44,16 @@ class Group:
         "nearest",
         "nearest_at",
         "retry_at",
+        "share",
+        "share_offsets",
         "subscription",
         "unsettled",
         "users",
     )
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, share: bool) -> None:
+        self.name, self.share = name, share
+        self.share_offsets: ShareOffsets | None = None
         self.users = self.failures = self.describe_error = 0
         self.coordinator: Address | None = None
         self.fault: tuple[str, str] = ("", "")
@@ -67,14 +71,18 @@ class Group:
         """Each partition's member. It is kept only once a query has asked, by making it a dict."""
         self.hurried = False
         """A query is timing the members, which takes a fresh assignment."""
-        self.kind = _KINDS[0]
+        self.kind = self.expected_kind
         self.unsettled = False
         """It has members, but showed no subscription: a rebalance was under way."""
         self.commits_mark = (0, 0)
 
     @property
-    def is_share_group(self) -> bool:
-        return self.kind is protocol.share_groups
+    def expected_kind(self) -> Callable[[Sequence[str]], protocol.Call[dict[str, protocol.Membership]]]:
+        return protocol.share_groups if self.share else protocol.classic_groups
+
+    @property
+    def is_of_another_kind(self) -> bool:
+        return self.share != (self.kind is protocol.share_groups)
 
     def lose_coordinator(self, error: WeirError) -> None:
         self.coordinator, self.fault = None, (error.reason, error.message)
@@ -120,10 +128,17 @@ async def locate(cluster: Cluster, groups: Sequence[Group]) -> None:
 async def read_commits(
     cluster: Cluster, address: Address, groups: Sequence[Group], watched: int
 ) -> dict[str, protocol.Commits]:
-    """The commits of one coordinator's groups, whose members it also keeps fresh. A group left out has a fault."""
+    """The commits of one coordinator's groups, whose members it also keeps fresh. A group left out has a fault.
+
+    All or none of them are share groups. Those take the other link, since their coordinator waits for other brokers.
+    """
     try:
-        link = cluster.link(address)
-        answers = await _each(link, protocol.OFFSET_FETCH, protocol.commits, [group.name for group in groups])
+        link, names = cluster.link(address, bulk=groups[0].share), [group.name for group in groups]
+        answers: Mapping[str, protocol.Commits | int]
+        if groups[0].share:
+            answers = await _read_shares(link, groups)
+        else:
+            answers = await _each(link, protocol.OFFSET_FETCH, protocol.commits, names)
         found, stale, now = {}, [], time.monotonic()
         period = min(30.0, max(10.0, watched / 100))
         for group in groups:
@@ -145,6 +160,22 @@ async def read_commits(
         for group in groups:
             group.coordinator, group.fault = None, (error.reason, error.message)
         return {}
+    return found
+
+
+async def _read_shares(link: Link, groups: Sequence[Group]) -> Mapping[str, ShareOffsets | int]:
+    names, call = [group.name for group in groups], protocol.share_offsets(())
+    if not call.offered(link.versions):
+        await link.ask(protocol.api_versions())  # A new connection learns them.
+    if not call.offered(link.versions):
+        return dict.fromkeys(names, faults.UNSUPPORTED_VERSION)
+    answers = await _each(link, protocol.SHARE_OFFSETS, protocol.share_offsets, names)
+    found: dict[str, ShareOffsets | int] = {}
+    for group in groups:
+        if isinstance(answer := answers.get(group.name, faults.COORDINATOR_NOT_AVAILABLE), int):
+            found[group.name] = answer
+        else:
+            found[group.name] = group.share_offsets = ShareOffsets(answer, group.share_offsets)
     return found
 
 
@@ -194,7 +225,7 @@ def _learn(group: Group, answer: protocol.Membership, has_commits: bool) -> None
     if group.assignment is not None:
         group.assignment = answer.assignment()
     if absent:
-        group.kind = _KINDS[0]
+        group.kind = group.expected_kind
     if not group.unsettled and not group.describe_error:
         group.subscription = tuple(sorted(answer.topics))
     if answer.topics:

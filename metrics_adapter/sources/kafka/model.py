@@ -4,11 +4,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from metrics_adapter.sources.flow import Flow
+from metrics_adapter.sources.flow import Flow, Tally
 
 Address = tuple[str, int]
-
-"""The notes that are to be expected of a workload at zero, and are faults of one that runs."""
 
 Credentials = Callable[[], Awaitable[Mapping[str, str]]]
 """Gives the short-lived part of a login (an OAuth token, AWS keys) for each new connection. Raises WeirError."""
@@ -37,6 +35,8 @@ class Query(NamedTuple):
     metered: bool = False
     latest: bool = False
     """The consumer is known to start at the end. With neither this nor `earliest`, the query does not say."""
+    share: bool = False
+    """`group` is a share group."""
 
 
 class Report(NamedTuple):
@@ -45,13 +45,14 @@ class Report(NamedTuple):
     topics: tuple[tuple[str, int], ...]
     awake: bool
     flowing: bool
-    partitions: int
+    partitions: int | None
     after_commit: int | None
     notes: tuple[tuple[str, str], ...]
     details: dict[str, float]
     oldest: float | None
     """The Unix time of the oldest unread record."""
     flow: Flow | None = None
+    tally: Tally | None = None
 
 
 class Unknown(NamedTuple):

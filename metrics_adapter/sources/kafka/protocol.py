@@ -17,6 +17,7 @@ from kafka.protocol.consumer.metadata import ConsumerProtocolAssignment, Consume
 
 from metrics_adapter.sources.kafka import faults, schemas
 from metrics_adapter.sources.kafka.model import Access, Address
+from metrics_adapter.sources.kafka.shares import Partitions, SharePartition
 from weir_core.errors import TransientError
 
 # Below this level the library logs credentials, and warns on each login without TLS.
@@ -27,8 +28,8 @@ Versions = Mapping[int, tuple[int, int]]
 Commits = dict[str, dict[int, int]]
 """By topic and partition."""
 
-OFFSET_FETCH, FIND_COORDINATOR = 9, 10
-BATCHED_SINCE = {OFFSET_FETCH: 8, FIND_COORDINATOR: 4}
+OFFSET_FETCH, FIND_COORDINATOR, SHARE_OFFSETS = 9, 10, 90
+BATCHED_SINCE = {OFFSET_FETCH: 8, FIND_COORDINATOR: 4, SHARE_OFFSETS: 0}
 LOG_END, LOG_START = -1, -2
 _REMOTE_WAIT_MS = 3000
 """Kafka 3.6 and 3.7 give a read from tiered storage only as long as the fetch offers to wait."""
@@ -55,6 +56,14 @@ class ShareGroupDescribeRequest(ApiMessage, load_json=schemas.__name__):  # type
 
 
 class ShareGroupDescribeResponse(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class DescribeShareGroupOffsetsRequest(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
+    pass
+
+
+class DescribeShareGroupOffsetsResponse(ApiMessage, load_json=schemas.__name__):  # type: ignore[misc,call-arg]
     pass
 
 
@@ -278,11 +287,39 @@ def streams_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
 
 
 def share_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
+    def of(group: Any) -> Membership:
+        topics = frozenset(name for member in group.members for name in member.subscribed_topic_names)
+        return Membership(group.error_code, len(group.members), topics)
+
     def read(answer: Any) -> dict[str, Membership]:
-        return {group.group_id: Membership(group.error_code) for group in answer.groups}
+        return {group.group_id: of(group) for group in answer.groups}
 
     messages = ShareGroupDescribeRequest, ShareGroupDescribeResponse
     return Call(*messages, range(2), lambda _: {"group_ids": groups}, read)
+
+
+def share_offsets(groups: Sequence[str]) -> Call[dict[str, Partitions | int]]:
+    """All partitions, or an error code, for each share group. Only version 1, from Kafka 4.2, has the lag."""
+
+    def build(version: int) -> dict[str, Any]:
+        entry = DescribeShareGroupOffsetsRequest.AskedGroup
+        return {"groups": [entry(version=version, group_id=group, topics=None) for group in groups]}
+
+    def of(group: Any) -> Partitions | int:
+        if group.error_code not in (0, faults.GROUP_NOT_FOUND):
+            return int(group.error_code)
+        return {
+            (topic.topic_name, it.partition_index): SharePartition(
+                it.error_code, topic.topic_id, it.start_offset, it.lag
+            )
+            for topic in group.topics
+            for it in topic.partitions
+        }
+
+    def read(answer: Any) -> dict[str, Partitions | int]:
+        return {group.group_id: of(group) for group in answer.groups}
+
+    return Call(DescribeShareGroupOffsetsRequest, DescribeShareGroupOffsetsResponse, range(1, 2), build, read)
 
 
 def group_names() -> Call[list[str]]:

@@ -15,6 +15,7 @@ from metrics_adapter.sources.kafka.model import Address, Outcome, Unknown
 from metrics_adapter.sources.kafka.offsets import Logs, by_leader, read_offsets
 from metrics_adapter.sources.kafka.protocol import Commits
 from metrics_adapter.sources.kafka.scanner import Need, Scanner
+from metrics_adapter.sources.kafka.shares import ShareOffsets
 from metrics_adapter.sources.kafka.spelling import Speller
 from metrics_adapter.sources.kafka.watch import Rows, Watch, unknown
 from metrics_adapter.sources.kafka.waves import waves
@@ -31,7 +32,7 @@ class _Job(NamedTuple):
 
 
 class Sweep:
-    """Calls `finish` exactly once for each watch."""
+    """Calls `finish` exactly once for each watch. All or none of the watches are of share groups."""
 
     def __init__(
         self,
@@ -109,7 +110,7 @@ class Sweep:
             else:
                 named.append((watch, commits, names))
                 for name in names:
-                    if name in commits and name in topics and max(commits[name]) >= len(topics[name].starts):
+                    if commits.get(name) and name in topics and max(commits[name]) >= len(topics[name].starts):
                         topics[name].suspect = True  # It has grown.
                 for name in watch.dropped & topics.keys():
                     topics[name].suspect = True
@@ -127,6 +128,8 @@ class Sweep:
         for watch, commits, names in named:
             topics = [cluster.topics[name] for name in names if name in cluster.topics]
             covered = watch.cover(topics) if len(topics) == len(names) else failure
+            if isinstance(commits, ShareOffsets) and not isinstance(covered, Unknown):
+                covered = commits.fault(covered) or covered
             if isinstance(covered, Unknown):
                 self._finish(watch, covered)
                 continue
@@ -170,12 +173,16 @@ class Sweep:
         rows, query = {}, job.watch.query
         for name, partitions in job.partitions.items():
             log, commits = logs[name], job.commits.get(name, {})
+            if isinstance(job.commits, ShareOffsets):
+                commits = job.commits.commits(name, log.watermarks)
             ends = log.stable if query.read_committed else log.watermarks
             scans = log.topic.scans[query.read_committed]
             empty = job.watch.seen_empty.get(name, ())
             rows[name] = lag.measure(
                 partitions, commits, log.topic.starts, ends, log.watermarks, scans, query.earliest, empty
             )
+            if query.share:  # What is left may lie before the position, so a scan from there gives only an age.
+                rows[name] = [row._replace(lag=max(0, row.end - row.position)) for row in rows[name]]
         return rows
 
     def _report(self, job: _Job, rows: Rows, logs: dict[str, Logs]) -> None:

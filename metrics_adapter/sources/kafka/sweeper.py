@@ -43,13 +43,14 @@ class Sweeper:
         self._speller = Speller(self._cluster)
         self._publish = publish
         self._watches: dict[int, Watch] = {}
-        self._groups: dict[str, Group] = {}
+        self._groups: dict[tuple[str, bool], Group] = {}
         self._wake = asyncio.Event()
         self._next = math.inf
         self._cluster.tasks.spawn(self._schedule())
 
     def watch(self, key: int, query: Query, interval: float) -> None:
-        group = self._groups.get(query.group) or self._groups.setdefault(query.group, Group(query.group))
+        named = query.group, query.share
+        group = self._groups.get(named) or self._groups.setdefault(named, Group(*named))
         group.users += 1
         self._watches[key] = Watch(key, query, interval, group)
         self._wake.set()
@@ -58,7 +59,7 @@ class Sweeper:
         if watch := self._watches.pop(key, None):
             watch.group.users -= 1
             if not watch.group.users:
-                del self._groups[watch.group.name]
+                del self._groups[watch.group.name, watch.group.share]
 
     def partitions(self, key: int) -> list[dict[str, object]]:
         """The rows behind a watch's last outcome; none if that was unknown."""
@@ -89,7 +90,8 @@ class Sweeper:
                 elif watch.due < self._next:
                     self._next = watch.due
             if ready:
-                self._cluster.tasks.spawn(self._sweep(ready))
+                for share in {watch.query.share for watch in ready}:
+                    self._cluster.tasks.spawn(self._sweep([it for it in ready if it.query.share == share]))
                 await asyncio.sleep(_BETWEEN_SWEEPS)
             await wait_for_event(self._wake, self._next - time.monotonic())
             await asyncio.sleep(_GATHER)

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Collection, Mapping, Sequence, Set
 
-from metrics_adapter.sources.flow import Flow
+from metrics_adapter.sources.flow import Flow, Tally
 from metrics_adapter.sources.kafka import faults, lag
 from metrics_adapter.sources.kafka.cluster import Topic
 from metrics_adapter.sources.kafka.groups import Group
@@ -60,7 +60,7 @@ class Watch:
         self.last: Outcome | None = None
         self.trend = Trend()
         self._meter = None
-        if query.metered:
+        if query.metered and not query.share:
             self._meter = Meter()
             if group.assignment is None:
                 group.assignment, group.described_at = {}, -math.inf
@@ -99,9 +99,9 @@ class Watch:
     def cover(self, topics: Sequence[Topic]) -> dict[str, Sequence[int]] | Unknown:
         """The partitions to count in each of the topics that `topic_names` gave."""
         query, group = self.query, self.group
-        if group.is_share_group:
-            message = f"{query.group!r} is a share group, whose lag Weir does not measure; scale on another signal"
-            return Unknown("ShareGroup", message, awake=True)
+        if group.is_of_another_kind:
+            reason, kind = ("NotAShareGroup", "consumer") if query.share else ("ShareGroup", "share")
+            return Unknown(reason, f"{query.group!r} is a {kind} group; name it in {kind}Group", awake=True)
         if group.describe_error == faults.TOPIC_DENIED and not query.topics:
             cure = "grant it Describe on all of them, or name the topics"
             return Unknown("AccessDenied", f"the login may not see a topic that group {query.group!r} reads; {cure}")
@@ -182,17 +182,19 @@ class Watch:
             "members": members,
             "oldestRecordAgeSeconds": None if lagging else 0.0,
         }
+        widths = [len(listed) for listed in rows.values()]
         return Report(
             topics=tuple(totals),
             # Records written before a first commit would be skipped by a consumer that starts later.
             awake="NoCommit" in noted and not self.query.earliest,
             flowing=movement.flowing,
-            partitions=lag.useful_consumers([len(listed) for listed in rows.values()], self.group.assignor),
+            partitions=None if self.query.share else lag.useful_consumers(widths, self.group.assignor),
             after_commit=movement.after_commit,
             notes=tuple(notes.items()),
             details={name: value for name, value in details.items() if value is not None},
             oldest=oldest,
             flow=self._measure(self._meter, rows, now) if self._meter else None,
+            tally=self._tally(rows) if self.query.metered and self.query.share else None,
         )
 
     def _measure(self, meter: Meter, rows: Rows, now: float) -> Flow:
@@ -202,6 +204,12 @@ class Watch:
         group.hurried = meter.is_timing
         return flow
 
+    def _tally(self, rows: Rows) -> Tally:
+        self.group.hurried = True
+        every = [row for listed in rows.values() for row in listed]
+        waiting, arrived = sum(row.lag for row in every), sum(row.end for row in every)
+        return Tally(waiting, mixed=True, arrived=arrived, workers=self.group.members)
+
     def _absence(self, flowing: bool, lagging: bool, now: float) -> dict[str, str]:
         """The note on a group that Kafka does not know. A new one gets some time to appear."""
         if self.group.exists is not False:
@@ -209,8 +217,12 @@ class Watch:
             return {}
         if flowing or lagging:
             self._missed_at = min(self._missed_at, now + (_PATIENCE_WITH_ARRIVALS if flowing else _PATIENCE_WITH_LAG))
-        message = f"Kafka knows no group {self.query.group!r}; check consumerGroup, and that its consumers start"
+        message = f"Kafka knows no group {self.query.group!r}; check {self._group_field}, and that its consumers start"
         return {GROUP_NOT_FOUND if now >= self._missed_at else "NoCommit": message + self._suggestion()}
+
+    @property
+    def _group_field(self) -> str:
+        return "shareGroup" if self.query.share else "consumerGroup"
 
     def _suggestion(self) -> str:
         return f"; did you mean {self.group.nearest!r}?" if self.group.exists is False and self.group.nearest else ""
@@ -225,7 +237,7 @@ class Watch:
             return {}
         field = "topicPattern" if self._pattern else "topics"
         reading = f"the members of group {group.name!r} read {_some(group.subscription)}, and not {_some(unread)}"
-        return {TOPIC_NOT_READ: f"{reading}; correct {field} or consumerGroup"}
+        return {TOPIC_NOT_READ: f"{reading}; correct {field} or {self._group_field}"}
 
 
 def unknown(error: WeirError) -> Unknown:

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from confluent_kafka import ShareConsumer, TopicPartition
+from confluent_kafka import TopicPartition
 
 from metrics_adapter.sources.base import Failure
 from metrics_adapter.sources.consumers import of_consumers
@@ -62,19 +62,6 @@ def test_a_topic_that_the_members_do_not_read_fails_and_names_those_they_do(kafk
 def test_a_listed_partition_that_no_topic_has_is_a_failure(weir, backlog):
     failure = weir.watch(backlog[0], partitions="0,30").first()
     assert (failure.reason, "partition 30, since the last is 2" in failure.message) == ("NoPartitions", True)
-
-
-def test_a_share_group_is_refused_by_its_kind(kafka, weir, backlog, cleanup):
-    consumer = cleanup(ShareConsumer(kafka.settings({"group.id": (group := unique("shared"))})))
-    consumer.subscribe([backlog[1]])
-    watches = [weir.watch(group), weir.watch(group, topics=[backlog[1]], offsetResetPolicy="earliest")]
-
-    def refused():
-        consumer.poll(0.1)
-        return [getattr(watch.results[-1], "reason", "") for watch in watches if watch.results] == ["ShareGroup"] * 2
-
-    eventually(refused, interval=0)
-    assert all(watch.results[-1].awake for watch in watches)
 
 
 def test_empty_partitions_need_no_commit_and_their_first_records_count(kafka, weir):
