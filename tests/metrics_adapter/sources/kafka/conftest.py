@@ -26,7 +26,12 @@ OPTIONS = KafkaOptions(
         Listener("TAPPED", proxied=True),
     ],
     # Topics could be created by asking about them, so that a test can see that Weir never does.
-    properties={"auto.create.topics.enable": True, "log.cleaner.backoff.ms": 200},
+    properties={
+        "auto.create.topics.enable": True,
+        "log.cleaner.backoff.ms": 200,
+        "group.share.heartbeat.interval.ms": 500,
+        "group.share.min.heartbeat.interval.ms": 500,
+    },
 )
 
 _running = contextlib.ExitStack()
