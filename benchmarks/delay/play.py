@@ -4,18 +4,17 @@ import os
 import threading
 import time
 
-from confluent_kafka import ConsumerGroupTopicPartitions, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
-
 from benchmarks.brokers import retry
 from benchmarks.delay.pods import NAMESPACE, Pods
 from benchmarks.delay.sink import Sink, start_worker
 from benchmarks.delay.situations import SYNC_PERIOD
-from benchmarks.delay.traffic import FIRST_OFFSET, Clock, Traffic
+from benchmarks.delay.traffic import Clock, Traffic
 from benchmarks.delay.trial import Trial, resource
+from tests.metrics_adapter.sources.cases import PASSWORD
 from weir_cli.sandbox.cache import progress
 
 _SEND_EVERY, _LOOK_EVERY, _PRINT_EVERY = 0.2, 2, 30
+_READABLE = {"weir.dev/readable": "true"}
 _READINGS = f"/apis/metrics.weir.dev/v1alpha1/namespaces/{NAMESPACE}/readings"
 
 
@@ -24,50 +23,48 @@ def phase(seed):
     return SYNC_PERIOD * (seed * 0.618034 % 1)
 
 
+def _by_system(trials):
+    found = {}
+    for trial in trials:
+        found.setdefault(trial.traffic.system, []).append(trial)
+    return found
+
+
 class Play:
-    def __init__(self, sandbox, situations, policies, seed):
-        self._sandbox = sandbox
-        self._kube, self._bootstrap = sandbox.control_plane.client(), sandbox.kafka.bootstrap()
-        settings = {"bootstrap.servers": self._bootstrap, "log_level": 2}
-        self._admin, self._producer = AdminClient(settings), Producer(settings | {"enable.idempotence": True})
+    def __init__(self, sandbox, systems, situations, policies, seed):
+        self._sandbox, self._systems, self._kube = sandbox, systems, sandbox.control_plane.client()
         self._seed, self._clock = seed, Clock()
         self._stop, self._failures = threading.Event(), []
-        self.traffic = [Traffic(situation, seed, self._producer) for situation in situations]
+        self.traffic = [Traffic(situation, seed, systems[situation.system]) for situation in situations]
         self.trials = [Trial(traffic, policy, self._clock) for traffic in self.traffic for policy in policies]
         self.loads = []
-        self._pods = Pods(self._kube, self._bootstrap, self.trials)
+        self._pods = Pods(self._kube, self.trials)
         self._sinks = {trial: Sink(sandbox, trial) for trial in self.trials if trial.situation.sink}
 
     def run(self):
         threading.excepthook = lambda failure: self._failures.append(failure.exc_value)
-        sender = threading.Thread(target=self._send, daemon=True)
+        senders = [threading.Thread(target=self._send, args=(it,), daemon=True) for it in self._systems.values()]
         try:
-            self._make_topics()
+            for system, trials in _by_system(self.trials).items():
+                system.create(trials)
             self._start_workloads()
             self._start_autoscalers()
             self._clock.start = time.monotonic()
-            sender.start()
+            for sender in senders:
+                sender.start()
             self._observe()
         finally:
             self._stop.set()
             self._pods.close()
-
-    def _make_topics(self):
-        topics = [NewTopic(traffic.topic, len(traffic.sent), 1) for traffic in self.traffic]
-        for done in self._admin.create_topics(topics).values():
-            done.result(60)
-        for traffic in self.traffic:
-            traffic.send_older_records()
-        if self._producer.flush(60):
-            raise TimeoutError("Kafka did not take the first records")
-        for trial in self.trials:
-            offsets = [TopicPartition(trial.traffic.topic, p, FIRST_OFFSET) for p in range(len(trial.begun))]
-            request = ConsumerGroupTopicPartitions(trial.group, offsets)
-            self._admin.alter_consumer_group_offsets([request])[trial.group].result(60)
+            for sender in filter(threading.Thread.is_alive, senders):
+                sender.join(30)
 
     def _start_workloads(self):
         self._kube.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": NAMESPACE}})
-        self._kube.apply(resource("Connection", "kafka", {"kafka": {"bootstrapServers": [self._bootstrap]}}), NAMESPACE)
+        login = {"metadata": {"name": "login", "labels": _READABLE}, "stringData": {"password": PASSWORD}}
+        self._kube.apply({"apiVersion": "v1", "kind": "Secret", **login}, NAMESPACE)
+        for name, system in self._systems.items():
+            self._kube.apply(resource("Connection", name, {system.source: system.connection}), NAMESPACE)
         self._pods.follow()
         for trial in self.trials:
             if trial not in self._sinks:
@@ -81,7 +78,7 @@ class Play:
                 sink.look()
             members = self._members(self.trials)
             return all(
-                it.ready == it.situation.start_count and members[it.group] == it.ready * it.situation.joins
+                it.ready == it.situation.start_count and members[it] == it.ready * it.situation.joins
                 for it in self.trials
             )
 
@@ -107,11 +104,11 @@ class Play:
         retry(autoscalers_work, pause=0.5)
         time.sleep((created + phase(self._seed) - time.monotonic()) % SYNC_PERIOD)
 
-    def _send(self):
+    def _send(self, system):
+        own = [traffic for traffic in self.traffic if traffic.system is system]
         while not self._stop.is_set():
-            for traffic in self.traffic:
+            for traffic in own:
                 traffic.send_due(self._clock())
-            self._producer.poll(0)
             self._stop.wait(_SEND_EVERY)
 
     def _observe(self):
@@ -140,14 +137,14 @@ class Play:
         for trial in trials:
             if trial in self._sinks:
                 self._sinks[trial].look()
-            trial.note(members[trial.group], readings.get(trial.name, {}), statuses[trial.name])
+            trial.note(members[trial], readings.get(trial.name, {}), statuses[trial.name])
 
     def _print(self, trials, now):
         self.loads.append(os.getloadavg()[0])
         cells = {}
         for trial in trials:
             row = trial.timeline[-1]
-            cells.setdefault(trial.situation.name, []).append(f"{row['count']}:{row['oldestWait']:.0f}s")
+            cells.setdefault(trial.situation.label, []).append(f"{row['count']}:{row['oldestWait']:.0f}s")
         seen = "  ".join(f"{name} {'/'.join(each)}" for name, each in cells.items())
         progress(f"{now:3.0f} s, load {self.loads[-1]:.1f}, count:wait  {seen}")
 
@@ -162,8 +159,7 @@ class Play:
         return {it["metadata"]["name"]: it for it in self._kube.call("GET", _READINGS)["items"]}
 
     def _members(self, trials):
-        answers = self._admin.describe_consumer_groups([trial.group for trial in trials])
-        return {group: len(answer.result(30).members) for group, answer in answers.items()}
+        return {trial: n for system, own in _by_system(trials).items() for trial, n in system.members(own).items()}
 
     def _raise_failure(self):
         if self._failures:

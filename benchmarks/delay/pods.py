@@ -1,8 +1,9 @@
 """Follows the Deployments and their pods. A pod is held until its consumer starts, so its readiness is true to life."""
 
 import threading
+import time
 
-from benchmarks.delay.consumer import consume
+from benchmarks.delay.worker import work
 from weir_cli.sandbox import workloads
 from weir_cli.sandbox.kube import ApiError
 
@@ -11,8 +12,8 @@ _WATCH_SECONDS = 3600
 
 
 class Pods:
-    def __init__(self, kube, bootstrap, trials):
-        self._kube, self._bootstrap = kube, bootstrap
+    def __init__(self, kube, trials):
+        self._kube = kube
         self._trials = {trial.name: trial for trial in trials}
         self._running = {}
         self._closed = False
@@ -27,8 +28,9 @@ class Pods:
         running = list(self._running.values())
         for _, stop in running:
             stop.set()
+        deadline = time.monotonic() + 10
         for thread, _ in running:
-            thread.join(10)
+            thread.join(deadline - time.monotonic())
 
     def _watch(self, path, handle):
         try:
@@ -64,4 +66,7 @@ class Pods:
                 return
             raise
         if trial.situation.joins:
-            consume(self._bootstrap, trial, stop)
+            worker = trial.traffic.system.worker(trial, name)
+            trial.workers.add(name)
+            work(worker, trial, stop)
+            trial.workers.remove(name)

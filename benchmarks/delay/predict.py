@@ -1,7 +1,7 @@
 """What the simulator makes of a situation, given the arrivals that were recorded and the HPA's phase."""
 
 from benchmarks.delay import score
-from benchmarks.delay.situations import MAX_DELAY, MAX_REPLICAS, POLICIES, SYNC_PERIOD
+from benchmarks.delay.situations import MAX_DELAY, MAX_REPLICAS, SYNC_PERIOD
 from weir_cli.simulate.engine import Settings, run
 from weir_cli.simulate.policies import LagThreshold
 from weir_cli.simulate.sized import MaxDelay
@@ -13,6 +13,8 @@ _HEARTBEAT = 3
 def predicted(situation, policy, arrivals, phase):
     """The late share and the cost, or None where the simulator has no such consumers."""
     if not situation.joins or situation.sink or situation.rollout_at or situation.assignor != "range":
+        return None
+    if situation.system != "kafka":
         return None
     weights, speed = situation.weights, situation.speed
     settings = Settings(
@@ -29,7 +31,7 @@ def predicted(situation, policy, arrivals, phase):
         first_count=situation.start_count,
         shares=tuple(weight / sum(weights) for weight in weights) if len(set(weights)) > 1 else (),
     )
-    threshold = POLICIES[policy].get("averageValue")
+    threshold = situation.target(policy).get("averageValue")
     speeds = [speed(second) / speed(0) for second in range(len(arrivals))]
     result = run(arrivals, settings, LagThreshold(threshold) if threshold else MaxDelay(settings), speeds)
     scored = sum(arrivals[:-MAX_DELAY])

@@ -11,12 +11,12 @@ def markdown(results):
             rows.append((f"{name}. {situation['title']}", policy, *real, *_late_and_cost(it["simulated"] or {})))
             seen.append((name, policy, ", ".join(f"{state} at {at:.0f} s" for state, at in _unusual(it, results))))
     for policy, it in results["means"].items():
-        rows.append(
-            ("Mean cost, and all rescales, of a, c, e and f", policy, *_late_and_cost(it), "", it["rescales"], "", "")
-        )
+        title = f"Mean cost, and all rescales, of {it['of']}"
+        rows.append((title, policy, *_late_and_cost(it), "", it["rescales"], "", ""))
     targets = [(it["target"], it["measured"], "met" if it["met"] else "missed") for it in results["targets"]]
     machine = results["machine"]
     parts = [
+        f"## {results['system']}",
         _table(_COLUMNS, rows),
         _table(("Situation", "Policy", "Conditions and reasons, when first seen"), seen),
         f"Seen in all of them: {', '.join(sorted(_usual(results))) or 'none'}.",

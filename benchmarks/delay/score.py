@@ -26,6 +26,7 @@ def figures(trial):
     ]
     scored = [wait for sent, wait in waits if sent < end - MAX_DELAY]
     spent = sum(count * (until - at) for (at, count), (until, _) in itertools.pairwise([*trial.counts, (end, None)]))
+    spent += trial.overtime
     return {
         "scored": len(scored),
         "late": sum(wait > MAX_DELAY for wait in scored) / len(scored) if scored else None,
@@ -49,34 +50,35 @@ def _first_seen(timeline):
     return seen
 
 
-def means(results):
-    """For each policy, the mean cost and all the rescales of a, c, e and f, if those were played."""
-    if not set(_MEAN_OF) <= results.keys():
+def means(results, played=_MEAN_OF):
+    """For each policy, the mean cost and all the rescales of a, c, e and f, as far as the system has them."""
+    names = [name for name in _MEAN_OF if name in played]
+    if not set(names) <= results.keys():
         return {}
     return {
         policy: {
-            "cost": statistics.mean(results[name][policy]["cost"] for name in _MEAN_OF),
-            "rescales": sum(results[name][policy]["rescales"] for name in _MEAN_OF),
+            "of": ", ".join(names),
+            "cost": statistics.mean(results[name][policy]["cost"] for name in names),
+            "rescales": sum(results[name][policy]["rescales"] for name in names),
         }
         for policy in results["a"]
     }
 
 
-def targets(results):
-    """`results` is {situation: {policy: figures}}. Only maxDelay has targets."""
+def targets(results, played=_MEAN_OF):
+    """`results` is one system's {situation: {policy: figures}}. Only maxDelay has targets."""
     found = [
         (f"{name}: {target}", *rest)
         for name, policies in results.items()
         if "maxDelay" in policies
         for target, *rest in _targets_of(name, policies["maxDelay"])
     ]
-    if ours := means(results).get("maxDelay"):
-        found.append(("a, c, e, f: mean cost at most 1.30", f"{ours['cost']:.3f}", ours["cost"] <= 1.30))
-        if theirs := means(results).get("threshold"):
+    if ours := means(results, played).get("maxDelay"):
+        found.append((f"{ours['of']}: mean cost at most 1.30", f"{ours['cost']:.3f}", ours["cost"] <= 1.30))
+        if theirs := means(results, played).get("threshold"):
             both = ours["rescales"], theirs["rescales"]
-            found.append(
-                ("a, c, e, f: no more rescales than the threshold", "{} and {}".format(*both), both[0] <= both[1])
-            )
+            target = f"{ours['of']}: no more rescales than the threshold"
+            found.append((target, "{} and {}".format(*both), both[0] <= both[1]))
     return [{"target": target, "measured": measured, "met": met} for target, measured, met in found]
 
 
@@ -98,7 +100,7 @@ def predictions(results):
 
 
 def _targets_of(name, it):
-    if name in "abcdef":
+    if name in "abcdefm":
         limit, late = 0.35 if name == "b" else 0.01, it["late"]
         yield (
             f"under {limit:.0%} late",
@@ -111,8 +113,8 @@ def _targets_of(name, it):
         at = min((at for state, at in it["seen"].items() if state.endswith("/HotPartition")), default=None)
         yield "no HotPartition", _when(at), at is None
     if name == "g":
-        at = next((at for at, count in it["counts"] if count == 4), None)
-        yield "4 replicas within 60 s", _when(at), at is not None and at <= 60
+        at = next((at for at, count in it["counts"] if count >= 4), None)
+        yield "at least 4 replicas within 60 s", _when(at), at is not None and at <= 60
         at = it["seen"].get("ObjectiveMet=False/NoConsumers")
         yield "ObjectiveMet has the reason NoConsumers", _when(at), at is not None
 

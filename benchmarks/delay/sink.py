@@ -2,6 +2,7 @@
 
 import time
 
+from benchmarks.delay.systems.kafka import FIRST_OFFSET
 from weir_cli.sandbox.connect import ConnectClient
 
 # Kafka's defaults, which the sandbox shortens.
@@ -32,7 +33,7 @@ class Sink:
         start = time.time() - trial.clock()
         for line in lines.splitlines():
             partition, offset, milliseconds = map(int, line.split())
-            trial.begin(partition, offset, milliseconds / 1000 - start)
+            trial.begin(partition, offset - FIRST_OFFSET, milliseconds / 1000 - start)
 
     def delete(self):
         self._connect.delete(self._trial.name)

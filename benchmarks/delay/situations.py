@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 MAX_DELAY = 60
 MAX_REPLICAS = 12
 SYNC_PERIOD = 15
-POLICIES = {"maxDelay": {"maxDelay": f"{MAX_DELAY}s"}, "threshold": {"averageValue": 200}}
+POLICIES = ("maxDelay", "threshold")
 
 
 def steps(first, *changes):
@@ -54,6 +54,23 @@ class Situation:
     """When a rolling update begins."""
     sink: bool = False
     """The replicas are a sink connector's tasks, which start as soon as Connect has rebalanced."""
+    threshold: int = 200
+    """The `averageValue` that is played beside `maxDelay`."""
+    system: str = "kafka"
+    ack_interval: float = 0
+    """A worker acknowledges what it has finished no more often than this."""
+
+    @property
+    def label(self):
+        return self.name if self.system == "kafka" else f"{self.system}-{self.name}"
+
+    @property
+    def lease(self):
+        """How long a queue must wait for an acknowledgement before it delivers the record again."""
+        return max(30, round(2 * (self.ack_interval + 1 / self.speed(0))))
+
+    def target(self, policy):
+        return {"maxDelay": f"{MAX_DELAY}s"} if policy == "maxDelay" else {"averageValue": self.threshold}
 
 
 TARGETED = (
@@ -109,3 +126,18 @@ UNTUNED = (
 )
 
 SITUATIONS = {situation.name: situation for situation in (*TARGETED, *UNTUNED)}
+
+SLOW = Situation(
+    "m", "A message takes a minute", 660, steps(0.03, (120, 0.12), (480, 0.03)), speed=steps(1 / 60), threshold=1
+)
+
+
+def situations_of(system):
+    """The other systems have one partition, which all workers share."""
+    if system == "kafka":
+        return list(SITUATIONS.values())
+    found = [SITUATIONS[name] for name in "abc"]
+    # A RabbitMQ worker or a share consumer gets no more records until it acknowledges those that it has.
+    if system in ("redis", "nats"):
+        found.append(replace(SITUATIONS["e"], title="Rare acknowledgements", ack_interval=30))
+    return [replace(it, system=system, weights=(1,)) for it in (*found, SITUATIONS["f"], SITUATIONS["g"], SLOW)]

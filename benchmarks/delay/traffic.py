@@ -1,11 +1,8 @@
-"""A situation's records. Every policy's group reads the same topic."""
+"""A situation's records. Every policy's group reads the same ones."""
 
 import collections
 import random
 import time
-
-FIRST_OFFSET = 1
-"""Each partition has one older record, for the groups' first commits."""
 
 
 def arrivals(situation, seed):
@@ -29,32 +26,22 @@ class Clock:
 
 
 class Traffic:
-    def __init__(self, situation, seed, producer):
-        self.situation = situation
-        self.topic = f"records-{situation.name}"
+    def __init__(self, situation, seed, system):
+        self.situation, self.system = situation, system
+        self.topic = f"records-{situation.label}"
         self.sent = [[] for _ in situation.weights]
         """For each partition, when each record was sent."""
-        self._producer = producer
         self._due = collections.deque(arrivals(situation, seed))
 
-    def send_older_records(self):
-        for partition in range(len(self.sent)):
-            self._send(partition)
-
     def send_due(self, now):
+        records = []
         while self._due and self._due[0][0] <= now:
             _, partition = self._due.popleft()
+            records.append((partition, len(self.sent[partition])))
             self.sent[partition].append(now)
-            self._send(partition)
+        if records:
+            self.system.send(self.topic, records)
 
     def each_second(self):
         counts = collections.Counter(int(at) for times in self.sent for at in times)
         return [counts[second] for second in range(self.situation.length)]
-
-    def _send(self, partition):
-        self._producer.produce(self.topic, b"x" * 100, partition=partition, on_delivery=_raise_failure)
-
-
-def _raise_failure(error, _):
-    if error:
-        raise RuntimeError(f"a record was not sent: {error}")

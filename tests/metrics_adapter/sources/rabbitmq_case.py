@@ -27,10 +27,7 @@ ssl_options.fail_if_no_peer_cert = false
 ssl_cert_login_from = common_name
 auth_mechanisms.1 = PLAIN
 auth_mechanisms.2 = EXTERNAL
-collect_statistics_interval = 500
-management.sample_retention_policies.global.minute = 1
-management.sample_retention_policies.basic.minute = 1
-management.sample_retention_policies.detailed.10 = 1
+{statistics}
 definitions.import_backend = local_filesystem
 definitions.local.path = {directory}/definitions.json
 log.console = true
@@ -53,11 +50,20 @@ _DEFINITIONS = {
 
 
 class RabbitMQ(Service):
+    statistics = (
+        "collect_statistics_interval = 500\n"
+        "management.sample_retention_policies.global.minute = 1\n"
+        "management.sample_retention_policies.basic.minute = 1\n"
+        "management.sample_retention_policies.detailed.10 = 1"
+    )
+
     def start(self):
         programs, here = from_conda("rabbitmq", "rabbitmq-server==4.2.5"), self.directory
         ports = {name: self.ports[name] for name in ("main", "tls", "management", "https", "epmd", "distribution")}
         files = {"cert": self.certificate.cert, "key": self.certificate.key, "ca": self.authority.cert}
-        (here / "rabbitmq.conf").write_text(_CONFIG.format(directory=here, **ports, **files))
+        (here / "rabbitmq.conf").write_text(
+            _CONFIG.format(directory=here, statistics=self.statistics, **ports, **files)
+        )
         (here / "definitions.json").write_text(json.dumps(_DEFINITIONS))
         (here / "plugins").write_text("[rabbitmq_management,rabbitmq_auth_mechanism_ssl].")
         env = {
