@@ -1,5 +1,6 @@
 """Ties each signal of a scaler to a running query, or to the reason why it has none."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -33,13 +34,15 @@ from weir_core.resources.declaration import Query
 from weir_core.resources.native import NativeMetric
 from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import MetricSpec, Signal
-from weir_core.sources.kafka import KafkaQuery, MeteredQuery
+from weir_core.sources.kafka import KafkaQuery
 from weir_core.summary import WARMING
 
 P = ParamSpec("P")
 
 SINK_LAG = "sink_lag"
 """The result that tells whether the workers' metrics may raise a sink. It is served to nobody."""
+
+_READS_IN_DELAY = 24
 
 Binding = RunningQuery | Failure
 
@@ -118,20 +121,24 @@ class Binder:
             if isinstance(binding, RunningQuery):
                 self._queries.release(binding)
 
-    def _ask(self, asker: Key, ref: ConnectionRef | None, source: str, query: Query) -> RunningQuery:
+    def _ask(
+        self, asker: Key, ref: ConnectionRef | None, source: str, query: Query, often: float = math.inf
+    ) -> RunningQuery:
         asked = query.asked_by(asker)
         if ref is None:  # the models allow that only for a source with no Connection
             open_source, interval = partial(open_unconnected, source, self._kube), SOURCES[source].refresh_interval
             return self._queries.acquire_from(f"{source}/{asker.namespace}", open_source, asked, interval)
-        return self._queries.acquire(self._connections.resolve(asker.namespace, ref, source), asked)
+        return self._queries.acquire(self._connections.resolve(asker.namespace, ref, source), asked, often)
 
     def _signal(
         self, key: Key, connector: ConnectorRef | None, signal: Signal, config: ConnectorConfig | Failure
     ) -> RunningQuery:
-        query = MeteredQuery.parse(signal.query.to_json()) if signal.sized else signal.query
+        query = signal.query.metered() if signal.sized else signal.query
         if connector and isinstance(query, KafkaQuery):
             return self._sink_lag(key.namespace, connector, query, signal.connection_ref, config)
-        return self._ask(key, signal.connection_ref, signal.source, query)
+        max_delay = signal.target and not signal.assigned and signal.target.max_delay
+        often = max(1.0, max_delay / _READS_IN_DELAY) if max_delay else math.inf
+        return self._ask(key, signal.connection_ref, signal.source, query, often)
 
     def _sink_lag(
         self,

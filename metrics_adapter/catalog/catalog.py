@@ -133,11 +133,12 @@ class Catalog:
             self._wanted_tasks = WantedTasks(self.proxies.items)
         return self._wanted_tasks.added_to(result, asker.namespace, cluster)
 
-    def _shared(self, key: Key) -> Shared:
-        entry = self.autoscalers.entries.get(key)
-        if entry and entry.bound and entry.bound.plan.staged:  # a consumer that is cut off goes on consuming
-            return Shared(entry.standing.replicas, entry.standing.learned)
-        return Shared(self.count(entry), entry.standing.learned) if entry else Shared()
+    def _shared(self, reading: Key) -> Shared:
+        if (entry := self.find(reading)) is None:
+            return Shared()
+        standing, staged = entry.standing, entry.bound and entry.bound.plan.staged
+        count = standing.replicas if staged else self.count(entry)  # a consumer that is cut off goes on consuming
+        return Shared(count, standing.learned, standing.ready_replicas)
 
     def _touch(self, key: Key, *_: object) -> None:
         self._dirty.add(key)
@@ -183,7 +184,8 @@ class Catalog:
         proxy, rebind = self.proxies.items.get(key), partial(self._touch, key)
         bound = self._binder.bind(key, plan, proxy, old.bound if old else None, rebind)
         reusable = old.sized if old and old.scaler.uid == entry.scaler.uid else _NOT_SIZED
-        entry.sized = follow_sized(plan, bound.bindings, reusable, partial(self._shared, key)) or _NOT_SIZED
+        shared = partial(self._shared, entry.scaler.reading_key)
+        entry.sized = follow_sized(plan, bound.bindings, reusable, shared) or _NOT_SIZED
         entry.bound = bound
 
     def _rebind_metric(self, key: Key) -> None:

@@ -159,10 +159,13 @@ class Queries:
             self._drivers[source] = load_driver(source)
         return self._drivers[source]
 
-    def acquire(self, endpoint: Endpoint, query: Hashable) -> RunningQuery:
-        """Start or join the reading of `query`, until `release`. Raises WeirError for an unusable endpoint."""
+    def acquire(self, endpoint: Endpoint, query: Hashable, often: float = math.inf) -> RunningQuery:
+        """Start or join the reading of `query`, until `release`. Raises WeirError for an unusable endpoint.
+
+        It is read at least every `often` seconds, unless the Connection says how often.
+        """
         driver = self.driver(endpoint.spec.system)
-        interval = endpoint.refresh_interval
+        interval = endpoint.spec.refresh_interval or min(endpoint.refresh_interval, often)
         return self.acquire_from(endpoint.identity, lambda: driver.open(endpoint.under(self.policy)), query, interval)
 
     def acquire_from(

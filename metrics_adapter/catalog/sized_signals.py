@@ -26,27 +26,29 @@ class Shared(NamedTuple):
 
     replicas: int | None = None
     learned: Sequence[Learned] = ()
+    ready: int | None = None
 
 
 def _goal_of(plan: Plan, signal: Signal) -> Goal:
-    assert signal.kafka is not None
     assert signal.target is not None
     assert signal.target.max_delay is not None
     given = signal.target.replica_throughput
     return Goal(
         max_delay=signal.target.max_delay,
         replica_throughput=None if given is None else float(given),
-        consumers_per_replica=signal.kafka.consumers_per_replica,
+        consumers_per_replica=signal.kafka.consumers_per_replica if signal.kafka and signal.assigned else 1,
         connector=plan.connector is not None,
+        concurrency=signal.target.concurrency or 1,
+        jobs=plan.jobs is not None,
     )
 
 
 def _basis_of(plan: Plan, signal: Signal) -> str:
     """What was learned holds for one target doing one job. It outlasts any other edit."""
-    assert signal.kafka is not None
-    query = signal.kafka
     target = plan.connector.connector_name if plan.connector else plan.scale_target_ref
-    job = (query.consumer_group, sorted(query.topics or ()), query.topic_pattern, query.consumers_per_replica)
+    job: object = (signal.source, signal.query.to_json(), signal.target and signal.target.concurrency)
+    if (query := signal.kafka) and signal.assigned:
+        job = (query.consumer_group, sorted(query.topics or ()), query.topic_pattern, query.consumers_per_replica)
     named = target if isinstance(target, str) or target is None else (target.kind, target.name)
     return hashlib.blake2b(repr((named, job)).encode(), digest_size=6).hexdigest()
 
@@ -93,17 +95,21 @@ class SizedSignal:
             return None
 
     def _known(self) -> tuple[int | None, Learned | None]:
-        count, learned = self._shared()
+        count, learned, _ = self._shared()
         if self.share and count is not None:
             count = whole_count(count, self.share, self._members, self.goal.consumers_per_replica)
         return count, next((own for own in learned if (own.signal, own.basis) == (self.name, self.basis)), None)
 
     def _observe(self, result: Result) -> None:
-        if isinstance(result, Sample) and result.flow is not None and result.partitions:
-            self._members = result.flow.members
-            count, learned = self._known()
-            began = time.time() - (time.monotonic() - result.time)
+        if not isinstance(result, Sample):
+            return
+        self._members = result.flow.members if result.flow else result.tally and result.tally.workers
+        (count, learned), began = self._known(), time.time() - (time.monotonic() - result.time)
+        if result.flow is not None and result.partitions:
             self._ask(Sizer.observe, result.flow, count, result.partitions, learned, began)
+        elif result.tally is not None:
+            ready = None if self.share else self._shared().ready
+            self._ask(Sizer.observe_queue, result.tally._replace(partial=result.at_least), count, ready, learned, began)
 
 
 def follow_sized(

@@ -92,7 +92,8 @@ def _add_scaler(gauges: _Gauges, key: tuple[str, ...], catalog: Catalog, entry: 
             gauges["weir_signal_replica_throughput"].add(of_signal, sizing.details.get("replicaThroughput") or None)
         if isinstance(verdict.result, Sample):
             gauges["weir_signal_value"].add(of_signal, verdict.result.value)
-            gauges["weir_signal_arrival_rate"].add(of_signal, verdict.result.details.get("arrivalRate"))
+            details = {**(sizing.details if sizing else {}), **verdict.result.details}
+            gauges["weir_signal_arrival_rate"].add(of_signal, details.get("arrivalRate"))
             gauges["weir_signal_consumption_rate"].add(of_signal, verdict.result.details.get("consumptionRate"))
             gauges["weir_signal_age_seconds"].add(of_signal, round(now - verdict.result.time, 3))
             gauges["weir_signal_wish_replicas"].add(of_signal, verdict.wish)

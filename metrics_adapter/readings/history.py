@@ -103,10 +103,14 @@ class History:
 
     def _question(self, key: Key, plan: Plan, name: str, series: str) -> tuple[Endpoint, PrometheusQuery]:
         signal = next((signal for signal in plan.signals if signal.name == name), None)
-        if series == ARRIVAL_RATE and not (signal and signal.kafka):
-            raise StatusError(400, f"series: only a Kafka signal has an {ARRIVAL_RATE}, and {name} is none")
+        if series == ARRIVAL_RATE and not (signal and (signal.kafka or signal.sized)):
+            raise StatusError(
+                400, f"series: only a Kafka signal, or one with maxDelay, has an {ARRIVAL_RATE}, and {name} is none"
+            )
         if signal and signal.prometheus and signal.connection_ref:
-            return self._connections.resolve(key.namespace, signal.connection_ref, "prometheus"), signal.prometheus
+            query = signal.prometheus.of_arrivals if series == ARRIVAL_RATE else signal.prometheus
+            if query:
+                return self._connections.resolve(key.namespace, signal.connection_ref, "prometheus"), query
         if not self._connection:
             message = (
                 "Weir does not know which Prometheus scrapes it; name its ClusterConnection in the chart value "

@@ -27,6 +27,11 @@ _STARTING = ("NoReadyPods", "EmptyResult")
 _NO_COUNT = Failure(WARMING, "the target's count is not known yet")
 _NO_COMMIT = Failure(WARMING, "the sink has not committed since Weir began to watch it")
 _NO_RATE = Failure(WARMING, "the arrival rate, or the target's count, is not known yet")
+_NO_TRAFFIC = Failure(
+    "ThroughputNeeded",
+    "the queue does not show how fast its workers are; set target.replicaThroughput. "
+    "It can be learned from RabbitMQ's management API if workers acknowledge, and from Redis 7",
+)
 _NO_THROUGHPUT = Note(
     "ThroughputUnknown",
     "the forecast waits until a backlog has shown one replica's throughput; or set replicaThroughput",
@@ -157,7 +162,10 @@ def _of_signal(signal: Signal, result: Result, sizes: Sizes | None, count: int |
         verdict.partition_limit = -(-result.partitions // per_replica)
         if share := signal.fraction:
             verdict.partition_limit = part_of_count(verdict.partition_limit, share)
-    if signal.sized:
+    given = signal.target and signal.target.replica_throughput
+    if signal.sized and result.tally and not (result.tally.shows_pace or given):
+        verdict.result = _NO_TRAFFIC
+    elif signal.sized:
         verdict.sizing = sizes.size() if sizes else None
         verdict.result = result if verdict.sizing else _NO_RATE
         verdict.served = verdict.sizing.replicas if verdict.sizing else 0

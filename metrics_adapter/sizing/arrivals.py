@@ -16,6 +16,7 @@ _NOISE = 0.6
 _LONGEST_SEASONING = 300.0
 _SHORTEST_SLOT = 1.5
 _LONGEST_SLOT = 60.0
+_LONGEST_GRAIN = 600.0
 _BATCH_ERROR = 0.1
 """A batch is timed only to the slot."""
 
@@ -44,7 +45,8 @@ class Arrivals:
         self._records = self._seconds = 0.0
         self.rates: Rates | None = None
 
-    def observe(self, rate: float | None, now: float) -> None:
+    def observe(self, rate: float | None, now: float, grain: float = 0.0) -> None:
+        """Over less than `grain` seconds, a rate says little."""
         step = 0.0 if self._now is None else now - self._now
         self._now = now
         if rate is None or step <= 0:
@@ -52,7 +54,9 @@ class Arrivals:
         self._records += rate * step
         self._seconds += step
         # Slots start short and grow, so that a fresh replica can answer within seconds.
-        if self._seconds < 0.9 * min(self._slot, _SHORTEST_SLOT * 2 ** len(self._rates)):
+        if self._seconds < 0.9 * min(
+            max(self._slot, min(grain, _LONGEST_GRAIN)), _SHORTEST_SLOT * 2 ** len(self._rates)
+        ):
             return
         rates, spans = self._rates, self._spans
         rates.insert(0, self._records / self._seconds)

@@ -8,6 +8,8 @@ from metrics_adapter.sources.flow import Spread
 
 TOLERANCE = 0.1
 """The HPA ignores a wish that is this close to the present count."""
+UNPARTITIONED = 10**12
+"""So many partitions that every count is worth having."""
 _BESIDE_HOT = 1.1
 """A consumer with a hot partition is relieved of others until they are no more than this much of a burden."""
 _HOT = 2.5

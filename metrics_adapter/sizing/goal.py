@@ -15,6 +15,10 @@ class Goal(NamedTuple):
     """Learned when None."""
     consumers_per_replica: int = 1
     connector: bool = False
+    concurrency: int = 1
+    """How many of a queue's items one replica works on at once."""
+    jobs: bool = False
+    """The replicas are Jobs, which end by themselves."""
 
 
 class Sizing(NamedTuple):

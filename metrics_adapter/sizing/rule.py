@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from metrics_adapter.sizing.arrivals import Rates
 from metrics_adapter.sizing.backlog import Backlog
-from metrics_adapter.sizing.counts import Counts
+from metrics_adapter.sizing.counts import UNPARTITIONED, Counts
 
 UTILIZATION = 0.95
 """A lower count is picked only if the arrivals leave its busiest replica this busy at most."""
@@ -93,9 +93,8 @@ def is_safe_to_try(plant: Plant, rate: float, replicas: int, fewer: int, blind: 
     rate /= max(1.0, plant.load(replicas, rate))
     seen = max(after(plant, Backlog(), rate, fewer, plant.commit_interval).age, plant.trial_delay) + blind
     worst = after(plant, Backlog(age=seen), rate, fewer, SYNC + plant.startup)
-    in_turn = (
-        LEAST_TIME * plant.max_delay * (1 - 1 / plant.counts.share(replicas))
-    )  # behind a consumer's other partitions
+    own = 1 if plant.counts.partitions == UNPARTITIONED else plant.counts.share(replicas)
+    in_turn = LEAST_TIME * plant.max_delay * (1 - 1 / own)  # behind a consumer's other partitions
     return worst.age + plant.pause + in_turn <= plant.max_delay
 
 

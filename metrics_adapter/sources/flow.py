@@ -100,8 +100,16 @@ class Tally(NamedTuple):
     """Where a dead worker keeps its items: for each that has some, the seconds since it was heard of, and how many."""
     stale: float = 0.0
     """For how many seconds the system may go on giving the same statistics."""
+    partial: bool = False
+    """The depth leaves some items out, so no pace follows from it."""
+    pushed: bool = False
+    """Items count as finished once they are sent, however many a worker has already."""
 
     @property
     def shows_traffic(self) -> bool:
-        """Without that, a throughput cannot be learned."""
         return (self.arrived, self.arrival_rate, self.completed) != (None, None, None)
+
+    @property
+    def shows_pace(self) -> bool:
+        """Whether a throughput can be learned."""
+        return self.shows_traffic and not self.pushed

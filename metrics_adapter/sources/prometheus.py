@@ -3,9 +3,11 @@
 import math
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Series
+from metrics_adapter.sources.flow import Tally
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
@@ -15,6 +17,8 @@ from weir_core.prometheus import PrometheusClient, reading_answer, whole_result
 from weir_core.sources.prometheus import PrometheusQuery
 
 MAX_SERIES = 2000
+_SCRAPE_INTERVAL = 15.0
+"""A usual one. The query API does not tell."""
 
 _EMPTY = Failure(
     "EmptyResult",
@@ -82,6 +86,21 @@ class PrometheusSource(PolledSource[PrometheusQuery]):
         self._dialect = Dialect()
 
     async def read(self, query: PrometheusQuery, timeout: float) -> Result:
+        depth = await self._ask(query, timeout)
+        if query.of_arrivals is None or isinstance(depth, Failure):
+            return depth
+        try:
+            rate = await self._ask(query.of_arrivals, timeout)
+        except TransientError as error:
+            rate = Failure(error.reason, error.message)
+        if isinstance(rate, Sample) and not 0 <= rate.value < math.inf:
+            rate = Failure("InvalidValue", "the value is negative or infinite")
+        if isinstance(rate, Failure):
+            return Failure(rate.reason, f"arrivalQuery: {rate.message}", awake=depth.value > 0)
+        tally = Tally(depth.value, arrival_rate=rate.value, stale=_SCRAPE_INTERVAL)
+        return replace(depth, tally=tally, flowing=rate.value > 0)
+
+    async def _ask(self, query: PrometheusQuery, timeout: float) -> Result:
         started = time.monotonic()
         reply = await self._dialect.ask(lambda fields: self._http.ask("query", fields, timeout), query.query)
         drops_nan = self._dialect.victoria_metrics

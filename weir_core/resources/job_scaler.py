@@ -110,9 +110,9 @@ class JobScalerSpec(Model):
             lambda s: s.connection_ref or s.unconnected,
         ),
         _each_signal(
-            "each Kafka signal needs kafka.consumerGroup",
-            "!has(s.kafka) || has(s.kafka.consumerGroup)",
-            lambda s: not s.kafka or s.kafka.consumer_group,
+            "each Kafka signal needs kafka.consumerGroup or kafka.shareGroup",
+            "!has(s.kafka) || has(s.kafka.consumerGroup) || has(s.kafka.shareGroup)",
+            lambda s: not s.kafka or s.kafka.group,
         ),
         # CEL cannot see a quantity, so a target of `value` gets a condition.
         _each_signal(

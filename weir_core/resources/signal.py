@@ -9,6 +9,7 @@ from weir_core.resources.base import (
     SHARED,
     DnsLabel,
     Field,
+    FieldError,
     Model,
     Quantity,
     Rule,
@@ -16,7 +17,7 @@ from weir_core.resources.base import (
     one_field_each,
     to_camel,
 )
-from weir_core.resources.declaration import Query
+from weir_core.resources.declaration import Query, Reports
 from weir_core.resources.forecast import Forecast
 from weir_core.resources.registry import SOURCES, WITHOUT_CONNECTION
 from weir_core.resources.shares import Share
@@ -28,6 +29,8 @@ RESERVED_MESSAGE = "kafka-consumer-lag, status and finalize are reserved names"
 
 UNCONNECTED = " or ".join(map(to_camel, WITHOUT_CONNECTION))
 """The sources that take no `connectionRef`, for messages."""
+
+_SIZABLE = [source.key for source in SOURCES.values() if source.reports]
 
 if TYPE_CHECKING:
     from weir_core.sources.kafka import KafkaQuery
@@ -99,9 +102,9 @@ def standalone_rules(what: str) -> tuple[Rule, ...]:
             "connectionRef",
         ),
         Rule(
-            f"{what} must name the consumer group",
-            "!has(self.kafka) || has(self.kafka.consumerGroup)",
-            lambda question: question.kafka is None or question.kafka.consumer_group is not None,
+            f"{what} must name the consumer group, or a shareGroup",
+            "!has(self.kafka) || has(self.kafka.consumerGroup) || has(self.kafka.shareGroup)",
+            lambda question: question.kafka is None or question.kafka.group is not None,
             "kafka.consumerGroup",
         ),
     )
@@ -130,9 +133,9 @@ class Signal(Question):
             "name",
         ),
         Rule(
-            "maxDelay is only for a Kafka signal",
-            "!has(self.target) || !has(self.target.maxDelay) || has(self.kafka)",
-            lambda signal: not signal.sized or signal.kafka is not None,
+            f"maxDelay is only for a signal of {', '.join(_SIZABLE[:-1])} or {_SIZABLE[-1]}",
+            " || ".join(["!has(self.target) || !has(self.target.maxDelay)", *map("has(self.{})".format, _SIZABLE)]),
+            lambda signal: not signal.sized or SOURCES[signal.source].reports is not None,
             "target.maxDelay",
         ),
         Rule(
@@ -148,6 +151,24 @@ class Signal(Question):
             "share",
         ),
     )
+
+    def check(self) -> None:
+        declared = SOURCES[self.source].reports
+        if not (self.sized and self.target and declared):
+            return
+        if isinstance(reports := declared(self.query), str):
+            raise FieldError("target.maxDelay", reports)
+        if not reports & (Reports.ARRIVALS | Reports.COMPLETIONS) and not self.target.replica_throughput:
+            message = "this queue shows no traffic to learn from, so maxDelay needs the items a second of one replica"
+            raise FieldError("target.replicaThroughput", message)
+        if self.target.concurrency and self.assigned:
+            raise FieldError("target.concurrency", "it is not for consumers that are assigned partitions; remove it")
+
+    @property
+    def assigned(self) -> bool:
+        """Whether each of its partitions is read by one consumer."""
+        declared = SOURCES[self.source].reports
+        return isinstance(reports := declared and declared(self.query), Reports) and Reports.ASSIGNMENT in reports
 
     @property
     def fraction(self) -> Fraction | None:

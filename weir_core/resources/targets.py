@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from weir_core.resources.base import Duration, Model, PositiveQuantity, Rule
+from weir_core.resources.base import Duration, Model, PositiveCount, PositiveQuantity, Rule, to_camel
 
 
 class Threshold(Model):
@@ -22,11 +22,22 @@ class Threshold(Model):
     )
 
 
+def _with_max_delay(name: str) -> Rule:
+    return Rule(
+        "it goes only with maxDelay",
+        None,
+        lambda target: getattr(target, name) is None or target.max_delay is not None,
+        to_camel(name),
+    )
+
+
 class Target(Threshold):
     max_delay: Duration | None = None
-    """For Kafka: how long a record may wait. Weir works the count out from the arrivals and the backlog."""
+    """How long an item of a queue may wait. Weir works the count out from the arrivals and the backlog."""
     replica_throughput: PositiveQuantity | None = None
     """With `maxDelay`: the records a second that one busy replica gets through. Learned by default."""
+    concurrency: PositiveCount | None = None
+    """With `maxDelay`: how many items one replica works on at once, 1 by default. Any more that it holds still wait."""
 
     schema_extra: ClassVar[dict[str, Any]] = {
         "oneOf": [{"required": [name]} for name in ("averageValue", "value", "maxDelay")],
@@ -37,12 +48,8 @@ class Target(Threshold):
             None,
             lambda target: [target.average_value, target.value, target.max_delay].count(None) == 2,
         ),
-        Rule(
-            "it goes only with maxDelay",
-            None,
-            lambda target: target.replica_throughput is None or target.max_delay is not None,
-            "replicaThroughput",
-        ),
+        _with_max_delay("replica_throughput"),
+        _with_max_delay("concurrency"),
         Rule(
             "must be between 1s and 24h",
             "!has(self.maxDelay) || "

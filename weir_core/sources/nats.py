@@ -5,7 +5,7 @@ from typing import Annotated
 
 from weir_core.resources.access import HostPort, HttpSystem, Tls
 from weir_core.resources.base import Field, Model, at_most_one_of, exactly_one_of, excludes, together
-from weir_core.resources.declaration import AUTH_METADATA, Declaration, Mapped, Order, Query, Trigger
+from weir_core.resources.declaration import AUTH_METADATA, Declaration, Mapped, Order, Query, Reports, Trigger
 from weir_core.resources.values import SecretValue, Value
 
 # These go into a subject, where a dot, a wildcard or a space would ask for something else.
@@ -89,6 +89,7 @@ SOURCE = Declaration(
     tested_against="Real NATS, alone and clustered",
     unit="messages",
     is_queue=True,
+    reports=lambda _: Reports.DEPTH | Reports.IN_FLIGHT | Reports.ARRIVALS,
     keda_types=("nats-jetstream",),
     map_trigger=map_trigger,
 )

@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 
 from weir_core.resources.access import Aws, HttpSystem
 from weir_core.resources.base import Field, Rule, at_most_one_of, exactly_one_of
-from weir_core.resources.declaration import MAX_QUERY_LENGTH, METADATA_AUTH, Declaration, Json, Mapped, Query, Trigger
+from weir_core.resources.declaration import (
+    MAX_QUERY_LENGTH,
+    METADATA_AUTH,
+    Declaration,
+    Json,
+    Mapped,
+    Query,
+    Reports,
+    Trigger,
+)
 from weir_core.resources.values import Value
 
 OWN_PARAMETERS = ("query", "time", "start", "end", "timeout")
@@ -46,10 +55,18 @@ class PrometheusQuery(Query):
 
     query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
     """An instant query that gives a vector or a scalar."""
+    arrival_query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)] | None = None
+    """For `maxDelay`, where `query` gives the items that wait in a queue: how many arrive each second."""
     on_empty: Literal["Error", "Zero"] = "Error"
     """What a result with no series means."""
     on_nan: Literal["Error", "Zero"] = Field("Error", alias="onNaN")
     """What NaN means."""
+
+    @property
+    def of_arrivals(self) -> "PrometheusQuery | None":
+        """`arrivalQuery` as a query of its own."""
+        changes = {"query": self.arrival_query, "arrival_query": None}
+        return self.model_copy(update=changes) if self.arrival_query else None
 
 
 def map_trigger(trigger: Trigger) -> Mapped:
@@ -91,6 +108,11 @@ SOURCE = Declaration(
     system=PrometheusSystem,
     query=PrometheusQuery,
     tested_against="Real Prometheus",
+    reports=lambda query: (
+        Reports.DEPTH | Reports.ARRIVALS
+        if query.arrival_query
+        else "it needs prometheus.arrivalQuery, the items that arrive each second"
+    ),
     page="connections.md",
     column=("Prometheus", "url"),
     rank=2,

@@ -15,6 +15,7 @@ from weir_core.resources.declaration import (
     Json,
     Mapped,
     Query,
+    Reports,
     Trigger,
 )
 from weir_core.resources.values import SecretValue, Value
@@ -84,6 +85,12 @@ class RabbitQuery(Query):
         return {"Length": "messages", "Ready": "messages", "RateRatio": "", "DrainTime": "s"}.get(
             self.measure, "messages/s"
         )
+
+
+def _reports(query: RabbitQuery) -> Reports | str:
+    if query.measure not in ("Length", "Ready") or (query.queue_pattern and query.combine != "Sum"):
+        return "it needs a count of messages; leave out rabbitmq.measure and rabbitmq.combine"
+    return Reports.DEPTH | Reports.IN_FLIGHT | Reports.ARRIVALS | Reports.COMPLETIONS
 
 
 def map_trigger(trigger: Trigger) -> Mapped:
@@ -177,6 +184,7 @@ SOURCE = Declaration(
     tested_against="Real RabbitMQ",
     unit=lambda query: query.unit,
     is_queue=True,
+    reports=_reports,
     keda_types=("rabbitmq",),
     map_trigger=map_trigger,
 )

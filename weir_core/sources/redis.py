@@ -4,7 +4,17 @@ from typing import Annotated, Literal
 
 from weir_core.resources.access import HostPort, ShortText, Tls
 from weir_core.resources.base import Count, Field, Model, Rule, exactly_one_of
-from weir_core.resources.declaration import AUTH, METADATA_AUTH_ENV, Declaration, Json, Mapped, Order, Query, Trigger
+from weir_core.resources.declaration import (
+    AUTH,
+    METADATA_AUTH_ENV,
+    Declaration,
+    Json,
+    Mapped,
+    Order,
+    Query,
+    Reports,
+    Trigger,
+)
 from weir_core.resources.values import SecretValue, Value
 
 MAX_ADDRESSES = 64
@@ -91,6 +101,13 @@ class RedisQuery(Query):
         """Pending entries have their Jobs already, so alone they would never ask for another."""
         return self.model_copy(update={"count": "Backlog"}) if self.count == "Pending" else self
 
+    def metered(self) -> "RedisQuery":
+        return MeteredRedisQuery.parse(self.for_jobs().to_json())
+
+
+class MeteredRedisQuery(RedisQuery):
+    """The same question for `maxDelay`, which takes two more commands for a group."""
+
 
 def map_trigger(trigger: Trigger) -> Mapped:
     system = _system(trigger)
@@ -166,6 +183,9 @@ SOURCE = Declaration(
     tested_against="Real Redis in each topology",
     unit="entries",
     is_queue=True,
+    reports=lambda query: (
+        Reports.DEPTH | Reports.IN_FLIGHT | Reports.ARRIVALS if query.consumer_group else Reports.DEPTH
+    ),
     keda_types=(
         "redis",
         "redis-cluster",

@@ -257,6 +257,12 @@ spec:
                               maxLength: 16384
                               minLength: 1
                               type: string
+                            arrivalQuery:
+                              maxLength: 16384
+                              minLength: 1
+                              type: string
+                              description: 'For `maxDelay`, where `query` gives the items that wait in a queue: how many arrive
+                                each second.'
                             onEmpty:
                               description: What a result with no series means.
                               enum:
@@ -1714,8 +1720,8 @@ spec:
                               maxLength: 32
                               pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                               type: string
-                              description: 'For Kafka: how long a record may wait. Weir works the count out from the arrivals
-                                and the backlog.'
+                              description: How long an item of a queue may wait. Weir works the count out from the arrivals
+                                and the backlog.
                             replicaThroughput:
                               exclusiveMinimum: true
                               minimum: 0
@@ -1723,6 +1729,12 @@ spec:
                               x-kubernetes-preserve-unknown-fields: true
                               description: 'With `maxDelay`: the records a second that one busy replica gets through. Learned
                                 by default.'
+                            concurrency:
+                              maximum: 2147483647
+                              minimum: 1
+                              type: integer
+                              description: 'With `maxDelay`: how many items one replica works on at once, 1 by default. Any
+                                more that it holds still wait.'
                           type: object
                           x-kubernetes-validations:
                           - fieldPath: .maxDelay
@@ -1816,8 +1828,9 @@ spec:
                         message: kafka-consumer-lag, status and finalize are reserved names
                         rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
                       - fieldPath: .target.maxDelay
-                        message: maxDelay is only for a Kafka signal
-                        rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka)'
+                        message: maxDelay is only for a signal of kafka, prometheus, nats, rabbitmq or redis
+                        rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka) || has(self.prometheus)
+                          || has(self.nats) || has(self.rabbitmq) || has(self.redis)'
                       - fieldPath: .share
                         message: the fleet sets it from the weights
                         rule: '!has(self.share)'
@@ -2845,8 +2858,8 @@ spec:
                             message: every source but cron or pods needs a connectionRef
                             rule: (has(self.cron) || has(self.pods)) || has(self.connectionRef)
                           - fieldPath: .kafka.consumerGroup
-                            message: a guard must name the consumer group
-                            rule: '!has(self.kafka) || has(self.kafka.consumerGroup)'
+                            message: a guard must name the consumer group, or a shareGroup
+                            rule: '!has(self.kafka) || has(self.kafka.consumerGroup) || has(self.kafka.shareGroup)'
                         maxItems: 8
                         type: array
                         x-kubernetes-list-map-keys:

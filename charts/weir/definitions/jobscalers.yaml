@@ -192,6 +192,12 @@ spec:
                           maxLength: 16384
                           minLength: 1
                           type: string
+                        arrivalQuery:
+                          maxLength: 16384
+                          minLength: 1
+                          type: string
+                          description: 'For `maxDelay`, where `query` gives the items that wait in a queue: how many arrive
+                            each second.'
                         onEmpty:
                           description: What a result with no series means.
                           enum:
@@ -1644,8 +1650,8 @@ spec:
                           maxLength: 32
                           pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
                           type: string
-                          description: 'For Kafka: how long a record may wait. Weir works the count out from the arrivals
-                            and the backlog.'
+                          description: How long an item of a queue may wait. Weir works the count out from the arrivals and
+                            the backlog.
                         replicaThroughput:
                           exclusiveMinimum: true
                           minimum: 0
@@ -1653,6 +1659,12 @@ spec:
                           x-kubernetes-preserve-unknown-fields: true
                           description: 'With `maxDelay`: the records a second that one busy replica gets through. Learned
                             by default.'
+                        concurrency:
+                          maximum: 2147483647
+                          minimum: 1
+                          type: integer
+                          description: 'With `maxDelay`: how many items one replica works on at once, 1 by default. Any more
+                            that it holds still wait.'
                       type: object
                       x-kubernetes-validations:
                       - fieldPath: .maxDelay
@@ -1738,8 +1750,9 @@ spec:
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
                   - fieldPath: .target.maxDelay
-                    message: maxDelay is only for a Kafka signal
-                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka)'
+                    message: maxDelay is only for a signal of kafka, prometheus, nats, rabbitmq or redis
+                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka) || has(self.prometheus) || has(self.nats)
+                      || has(self.rabbitmq) || has(self.redis)'
                 maxItems: 32
                 minItems: 1
                 type: array
@@ -1804,8 +1817,8 @@ spec:
               message: each signal but cron or pods needs a connectionRef
               rule: self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods)))
             - fieldPath: .signals
-              message: each Kafka signal needs kafka.consumerGroup
-              rule: self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup))
+              message: each Kafka signal needs kafka.consumerGroup or kafka.shareGroup
+              rule: self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup) || has(s.kafka.shareGroup))
             - fieldPath: .signals
               message: each signal needs target.averageValue, the work that one Job takes; value and maxDelay are not for
                 Jobs

@@ -121,6 +121,12 @@ spec:
                     maxLength: 16384
                     minLength: 1
                     type: string
+                  arrivalQuery:
+                    maxLength: 16384
+                    minLength: 1
+                    type: string
+                    description: 'For `maxDelay`, where `query` gives the items that wait in a queue: how many arrive each
+                      second.'
                   onEmpty:
                     description: What a result with no series means.
                     enum:
@@ -1566,5 +1572,5 @@ spec:
               message: every source but cron or pods needs a connectionRef
               rule: (has(self.cron) || has(self.pods)) || has(self.connectionRef)
             - fieldPath: .kafka.consumerGroup
-              message: a Metric must name the consumer group
-              rule: '!has(self.kafka) || has(self.kafka.consumerGroup)'
+              message: a Metric must name the consumer group, or a shareGroup
+              rule: '!has(self.kafka) || has(self.kafka.consumerGroup) || has(self.kafka.shareGroup)'

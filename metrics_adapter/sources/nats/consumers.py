@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from metrics_adapter.sources.base import Failure, Result, Sample
+from metrics_adapter.sources.flow import Tally
 
 NO_STREAM = Failure("StreamNotFound", "the account has no such stream")
 NO_CONSUMER = Failure("ConsumerNotFound", "the stream has no such consumer; at zero replicas only a durable one lasts")
@@ -13,11 +14,14 @@ _BY_CODE = {10059: NO_STREAM, 10014: NO_CONSUMER, 10008: NO_JETSTREAM, 10039: NO
 
 
 def backlog(consumer: Any, started: float) -> Sample:
-    """Raises LookupError or TypeError."""
+    """Raises AttributeError, LookupError or TypeError."""
     pending, unacknowledged = consumer["num_pending"], consumer["num_ack_pending"]
-    if not (isinstance(pending, float) and isinstance(unacknowledged, float)):
+    delivered = consumer.get("delivered", {}).get("consumer_seq", 0.0)
+    if not all(isinstance(count, float) for count in (pending, unacknowledged, delivered)):
         raise TypeError
-    return Sample(pending + unacknowledged, started, in_flight=unacknowledged)
+    # The stream's own sequence would count other subjects too. This one counts a redelivery, which is work as well.
+    tally = Tally(pending, unacknowledged, arrived=delivered + pending)
+    return Sample(pending + unacknowledged, started, tally=tally, in_flight=unacknowledged)
 
 
 def interpret(body: bytes, started: float) -> Result:

@@ -4,6 +4,7 @@ import time
 from typing import TYPE_CHECKING
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample, Source
+from metrics_adapter.sources.flow import Tally
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from metrics_adapter.sources.rabbitmq.address import Address, read_address
@@ -41,7 +42,8 @@ class AmqpSource(PolledSource[RabbitQuery]):
         if isinstance(count, Failure):
             return count
         # `Ready` asks for no more than AMQP shows. `Length` does, so nothing may be concluded from its 0.
-        return Sample(count, started, in_flight=0 if query.measure == "Ready" else None, hides_in_flight=True)
+        in_flight = 0 if query.measure == "Ready" else None
+        return Sample(count, started, tally=Tally(count), in_flight=in_flight, hides_in_flight=True)
 
 
 class RabbitDriver(Driver[RabbitQuery]):

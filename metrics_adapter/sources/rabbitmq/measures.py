@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from metrics_adapter.sources.base import Failure, Result, Sample
+from metrics_adapter.sources.flow import Tally
 from weir_core.errors import TransientError
 from weir_core.sources.rabbitmq import RabbitQuery
 
@@ -13,13 +14,20 @@ COLUMNS = (
     "state",
     "messages",
     "messages_ready",
+    "consumers",
     "messages_details.rate",
+    "message_stats.publish",
+    "message_stats.ack",
+    "message_stats.get_no_ack",
+    "message_stats.deliver_no_ack",
     "message_stats.publish_details.rate",
     "message_stats.deliver_get_details.rate",
 )
 
 _COMBINE: dict[str, Callable[[list[float]], float]] = {"Sum": sum, "Max": max, "Average": fmean}
 _NOT_RUNNING = ("down", "crashed", "stopped", "minority")
+_STATISTICS_INTERVAL = 5.0
+"""RabbitMQ's default."""
 
 
 def _number(value: object) -> float:
@@ -43,17 +51,32 @@ def _rate(queue: Any, key: str) -> float:
     return _number(((queue.get("message_stats") or {}).get(key) or {"rate": 0.0})["rate"])
 
 
+def _tally(queues: Sequence[Any], length: float, ready: float) -> Tally:
+    """A counter is missing until it has counted something, and all are where the server keeps no rates."""
+
+    def total(*keys: str) -> float:
+        return sum(_number((queue.get("message_stats") or {}).get(key, 0.0)) for queue in queues for key in keys)
+
+    workers = int(max(_number(queue.get("consumers", 0.0)) for queue in queues))
+    tally = Tally(ready, max(length - ready, 0), workers=workers, stale=_STATISTICS_INTERVAL)
+    if not all(queue.get("messages_details") for queue in queues):
+        return tally
+    taken, sent = total("ack", "get_no_ack"), total("deliver_no_ack")
+    return tally._replace(arrived=total("publish"), completed=taken + sent, pushed=sent > taken)
+
+
 def measure(queues: Sequence[Any], query: RabbitQuery, started: float) -> Result:
     """Raises TransientError, and for a reply of another shape AttributeError, LookupError or TypeError."""
     if not queues:
         if query.on_empty == "Zero":
-            return Sample(0.0, started, empty=True)
+            return Sample(0.0, started, tally=Tally(0, 0, arrived=0, completed=0), empty=True)
         return Failure("EmptyResult", "no queue matches; mend queuePattern, or set onEmpty: Zero if that means no work")
     combine = _COMBINE[query.combine]
     length = combine([_count(queue, "messages") for queue in queues])
     if query.measure in ("Length", "Ready"):
         ready, hides = combine([_count(queue, "messages_ready") for queue in queues]), query.measure == "Ready"
-        return Sample(ready if hides else length, started, in_flight=max(length - ready, 0), hides_in_flight=hides)
+        tally = _tally(queues, length, ready)
+        return Sample(ready if hides else length, started, tally=tally, in_flight=tally.held, hides_in_flight=hides)
     published = combine([_rate(queue, "publish_details") for queue in queues])
     delivered = combine([_rate(queue, "deliver_get_details") for queue in queues])
     # A rate can be 0 while messages wait or are worked on.

@@ -3,20 +3,22 @@
 import asyncio
 import re
 import time
+from dataclasses import replace
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample
+from metrics_adapter.sources.flow import Tally
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
-from metrics_adapter.sources.redis.replies import Access, Address, expect, find_group
+from metrics_adapter.sources.redis.replies import Access, Address, expect, fields_of, find_group
 from metrics_adapter.sources.redis.unread import MAX_COUNTED, Call, count_unread
 from weir_core.endpoint import Endpoint
-from weir_core.errors import WaitingError
+from weir_core.errors import TransientError, WaitingError
 from weir_core.logins.oauth import without_newline
 from weir_core.net.resolving import split_address
 from weir_core.resources.access import HOST_PORT_PATTERN
-from weir_core.sources.redis import MAX_ADDRESSES, RedisQuery, RedisSentinel, RedisSystem
+from weir_core.sources.redis import MAX_ADDRESSES, MeteredRedisQuery, RedisQuery, RedisSentinel, RedisSystem
 
 if TYPE_CHECKING:
     from metrics_adapter.sources.redis.topology import Topology
@@ -34,10 +36,11 @@ async def measure(call: Call, query: RedisQuery, started: float) -> Result:
     kind = expect(bytes, await call("TYPE", key))
     if name is None:
         if kind == b"none":  # Redis deletes a collection with its last element
-            return Sample(0, started, hides_in_flight=True)
+            return Sample(0, started, tally=Tally(0), hides_in_flight=True)
         if kind not in _LENGTH_COMMANDS:
             return Failure("WrongKeyType", "the key is not a list, a set, a sorted set, a hash or a stream")
-        return Sample(expect(int, await call(_LENGTH_COMMANDS[kind], key)), started, hides_in_flight=kind in _POPPED)
+        length, popped = expect(int, await call(_LENGTH_COMMANDS[kind], key)), kind in _POPPED
+        return Sample(length, started, tally=Tally(length, mixed=not popped), hides_in_flight=popped)
     if kind not in (b"stream", b"none"):
         return Failure("WrongKeyType", "the key is not a stream, so it has no consumer group")
     group = find_group(await call("XINFO", "GROUPS", key), name) if kind == b"stream" else None
@@ -45,7 +48,10 @@ async def measure(call: Call, query: RedisQuery, started: float) -> Result:
         length = expect(int, await call("XLEN", key))
         if query.count == "Pending":
             return Failure(*_NO_GROUP, awake=length > 0)
-        return Sample(length, started, notes=(_NO_GROUP if length else _NO_GROUP_YET,))
+        tally = Tally(length, 0, arrived=0)
+        if kind == b"stream" and isinstance(query, MeteredRedisQuery):
+            tally = await _with_traffic(call, key, name, tally)
+        return Sample(length, started, tally=tally, notes=(_NO_GROUP if length else _NO_GROUP_YET,))
     unread, at_least, notes = await count_unread(call, key, group, 1 if query.count == "Pending" else MAX_COUNTED)
     if query.count == "Pending":  # it is 0 while no consumer runs
         return Sample(group.pending, started, awake=unread > 0 or at_least, notes=notes, in_flight=group.pending)
@@ -53,7 +59,28 @@ async def measure(call: Call, query: RedisQuery, started: float) -> Result:
         return Failure("LagUnknown", f"Redis cannot tell the group's lag, and {notes[0].message}", awake=True)
     hides = query.count == "Lag"
     value = unread if hides else unread + group.pending
-    return Sample(value, started, notes=notes, in_flight=group.pending, hides_in_flight=hides, at_least=at_least)
+    tally = Tally(unread, group.pending)
+    if isinstance(query, MeteredRedisQuery):
+        tally = await _with_traffic(call, key, name, tally)
+    sample = Sample(value, started, tally=tally, notes=notes, in_flight=group.pending, hides_in_flight=hides)
+    return replace(sample, at_least=at_least)
+
+
+async def _with_traffic(call: Call, key: str, group: str, tally: Tally) -> Tally:
+    """Before Redis 7, a stream does not count its entries. Raises TransientError."""
+    try:
+        added = fields_of(await call("XINFO", "STREAM", key)).get(b"entries-added")
+        consumers = expect(list, await call("XINFO", "CONSUMERS", key, group)) if tally.held else []
+    except TransientError as error:
+        if error.reason != "AccessDenied":
+            raise
+        raise TransientError(error.reason, "for maxDelay, allow the user +xinfo|stream and +xinfo|consumers") from None
+    holders = tuple(
+        (expect(int, fields.get(b"idle")) / 1000, held)
+        for fields in map(fields_of, consumers)
+        if (held := expect(int, fields.get(b"pending")))
+    )
+    return tally._replace(arrived=None if added is None else expect(int, added), holders=holders)
 
 
 def _addresses(endpoint: Endpoint, system: RedisSystem) -> list[Address]:

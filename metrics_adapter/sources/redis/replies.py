@@ -90,11 +90,15 @@ def entry_sizes(reply: object) -> dict[int, int]:
     return sizes
 
 
+def fields_of(reply: object) -> dict[bytes, object]:
+    """From XINFO, which gives names and values in turn."""
+    flat = expect(list, reply)
+    return {expect(bytes, key): value for key, value in zip(flat[::2], flat[1::2], strict=False)}
+
+
 def find_group(reply: object, name: str) -> Group | None:
     """From XINFO GROUPS."""
-    for entry in expect(list, reply):
-        flat = expect(list, entry)
-        fields = {expect(bytes, key): value for key, value in zip(flat[::2], flat[1::2], strict=False)}
+    for fields in map(fields_of, expect(list, reply)):
         if expect(bytes, fields.get(b"name")) != name.encode():
             continue
         lag, read = (

@@ -10,7 +10,7 @@ from tests.metrics_adapter.sources.cases import PASSWORD, Case, secret
 from tests.metrics_adapter.sources.servers import Service, from_conda
 from tests.support.waiting import eventually
 
-RIGHTS = "+type +llen +scard +zcard +hlen +xlen +xrange +xinfo|groups +select +asking"
+RIGHTS = "+type +llen +scard +zcard +hlen +xlen +xrange +xinfo|groups +xinfo|stream +xinfo|consumers +select +asking"
 SENTINEL_RIGHTS = "+sentinel|get-master-addr-by-name"
 SENTINEL_PASSWORD = f"{PASSWORD}-of-the-sentinels"
 ADMIN_PASSWORD = f"{PASSWORD}-of-the-default-user"
