@@ -63,6 +63,8 @@ def _type(field: Schema) -> str:
         return f"list of {_type(field['items'])}"
     if "additionalProperties" in field:
         return "map"
+    if "x-kubernetes-int-or-string" in field:
+        return "integer or string"
     return "duration" if "µs" in field.get("pattern", "") else str(field.get("type", "quantity"))
 
 

@@ -71,12 +71,12 @@ class Connections:
             lambda namespace: namespace["metadata"].get("labels") or {},
             lambda key, *_: self._on_change(key.name),
         )
-        self._services = ServiceAddresses(kube, namespaces)
+        self.services = ServiceAddresses(kube, namespaces)
         self._config_maps = ConfigMaps(kube, self._config_maps_in_use, self._material_changed)
         self.synced = self._config_maps.synced
 
     async def run(self) -> None:
-        informers = (self._local, self._shared, self._secrets, self._namespaces, *self._services.informers)
+        informers = (self._local, self._shared, self._secrets, self._namespaces, *self.services.informers)
         async with asyncio.TaskGroup() as group:
             for informer in informers:
                 group.create_task(informer.run())
@@ -154,7 +154,7 @@ class Connections:
     def _with_texts(self, key: Key, spec: ConnectionSpec, texts: dict[Value | SecretValue, str]) -> Endpoint:
         stored = self.stored(key)
         namespace = key.namespace or (stored.labels.get(CONFINED_LABEL, "") if stored else "")
-        return Endpoint(spec, texts, not namespace, namespace, self._services.namespaces_at)
+        return Endpoint(spec, texts, not namespace, namespace, self.services.namespaces_at)
 
     def _texts(self, key: Key, spec: ConnectionSpec, wanted: Wanted) -> dict[Value | SecretValue, str]:
         held = self._held(key, spec, "spec")

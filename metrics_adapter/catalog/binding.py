@@ -28,13 +28,14 @@ from weir_core.kube.client import Kube
 from weir_core.kube.discovery import Discovery
 from weir_core.kube.kinds import Key
 from weir_core.proxies import Proxy
-from weir_core.resources.autoscaler import ConnectorRef
+from weir_core.resources.autoscaler import ConnectorRef, ScaleTargetRef
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.declaration import Query
 from weir_core.resources.native import NativeMetric
 from weir_core.resources.registry import SOURCES
 from weir_core.resources.signal import MetricSpec, Signal
 from weir_core.sources.kafka import KafkaQuery
+from weir_core.sources.scrape import ScrapeQuery
 from weir_core.summary import WARMING
 
 P = ParamSpec("P")
@@ -94,14 +95,21 @@ class Binder:
         if old and old.config and old.config is not followed:
             old.config.stop()
         sink = connector is not None and (isinstance(known, Failure) or known.is_sink)
-        bindings = {s.name: _attempt(self._signal, key, connector, s, known) for s in plan.signals}
+        scraped = partial(_attempt, self._scrape, key, plan.scale_target_ref)
+        bindings = {
+            s.name: scraped(s.scrape) if s.scrape else _attempt(self._signal, key, connector, s, known)
+            for s in plan.signals
+        }
         for name, metric in natives.items():
             bindings[name] = _attempt(self._native, key.namespace, connector, metric, proxy, known)
         if connector and sink and of_pods:
             own = next((signal for signal in plan.signals if signal.kafka), None)
             query, ref = (own.kafka, own.connection_ref) if own and own.kafka else (KafkaQuery(), None)
             bindings[SINK_LAG] = _attempt(self._sink_lag, key.namespace, connector, query, ref, known)
-        guards = tuple(_attempt(self._ask, key, each.connection_ref, each.source, each.query) for each in plan.guards)
+        guards = tuple(
+            scraped(g.scrape) if g.scrape else _attempt(self._ask, key, g.connection_ref, g.source, g.query)
+            for g in plan.guards
+        )
         activations = tuple(
             (running, activation)
             for name, activation in plan.own_activations()
@@ -171,6 +179,15 @@ class Binder:
         query = native.NativeQuery(namespace, selector, metric, metric.model_dump_json())
         open_source = partial(native.NativeSource, self._kube, self._discovery)
         return self._queries.acquire_from(identity, open_source, query, native.INTERVAL)
+
+    def _scrape(self, key: Key, target: ScaleTargetRef | None, query: ScrapeQuery) -> RunningQuery:
+        from metrics_adapter.sources.scrape.driver import ScrapeSource, TargetScrape
+
+        assert target is not None
+        services = self._connections.services.namespaces_at
+        open_source = partial(ScrapeSource, self._kube, self._discovery, self._queries.policy, services)
+        asked, interval = TargetScrape(key.namespace, target, query.asked_by(key)), SOURCES["scrape"].refresh_interval
+        return self._queries.acquire_from(f"scrape/{key.namespace}", open_source, asked, interval)
 
     def _pods(
         self, namespace: str, connector: ConnectorRef | None, proxy: Proxy | None, config: ConnectorConfig | Failure

@@ -84,7 +84,9 @@ class PodRunner:
             if gated and not pod["spec"].get("nodeName"):
                 self._bind(pod)
                 return
-            patch = pod_status.running(pod, next(pod_status.ADDRESSES) if gated else None)
+            local = annotations.get(workloads.LOOPBACK) == "true"
+            addresses = pod_status.LOOPBACK_ADDRESSES if local else pod_status.ADDRESSES
+            patch = pod_status.running(pod, next(addresses) if local or gated else None)
         elif phase == "Running" and gated:
             patch = pod_status.regated(pod)
         if patch:

@@ -12,6 +12,8 @@ ADDRESSES = cycle(
     for host in ipaddress.ip_network(network).hosts()
 )
 """From the ranges for documentation. They fill EndpointSlices, and nothing is ever sent to one."""
+LOOPBACK_ADDRESSES = cycle(f"127.77.{third}.{fourth}" for third in range(256) for fourth in range(1, 255))
+"""For the pods that a local server is to answer for."""
 
 
 def running(pod: Object, address: str | None) -> Object:

@@ -7,6 +7,7 @@ TOPICS = "sandbox.weir.dev/topics"
 GROUP = "sandbox.weir.dev/group"
 RATE = "sandbox.weir.dev/records-per-second"
 HOLD = "sandbox.weir.dev/hold"
+LOOPBACK = "sandbox.weir.dev/loopback"
 
 
 def consumer_annotations(topics: str, group: str, rate: float | None = None) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
@@ -38,6 +39,8 @@ class Informer(Generic[T]):
     ) -> None:
         self.items: dict[Key, T] = {}
         self.synced = asyncio.Event()
+        self.refused_at = -math.inf
+        """When it was last denied the right to list or watch, by `time.monotonic()`."""
         self._kube = kube
         self._kind = kind
         self._convert = convert
@@ -79,6 +82,8 @@ class Informer(Generic[T]):
                     must_list = False
                 await self._watch(scope)
             except TransientError as error:
+                if isinstance(error, ApiError) and error.status == 403:
+                    self.refused_at = time.monotonic()
                 # 410: the version is too old. 504: it is too new, as after a restore of etcd.
                 expired = isinstance(error, ApiError) and error.status in (410, 504)
                 must_list = must_list or expired

@@ -168,6 +168,24 @@ class AutoscalerSpec(Model):
             "minReplicas",
         ),
         Rule(
+            "scrape cannot wake a workload that has no pods; add another signal, such as a gateway's requests",
+            f"!{_HAS_SIGNALS} || {_HAS_SCHEDULES} || self.signals.exists(s, !has(s.scrape)) || (has(self.idle) ? "
+            "has(self.idle.replicas) && self.idle.replicas > 0 : !has(self.minReplicas) || self.minReplicas > 0)",
+            lambda spec: bool(
+                not spec.signals
+                or spec.schedules
+                or any(not signal.scrape for signal in spec.signals)
+                or (spec.idle.replicas if spec.idle else spec.min_replicas)
+            ),
+            "minReplicas",
+        ),
+        Rule(
+            "scrape reads the pods of a scaleTargetRef, and a connector has none",
+            "!has(self.connector) || !has(self.signals) || self.signals.all(s, !has(s.scrape))",
+            lambda spec: not spec.connector or not any(signal.scrape for signal in spec.signals),
+            "signals",
+        ),
+        Rule(
             _NO_ZERO_TASKS,
             "!has(self.connector) || !has(self.minReplicas) || self.minReplicas > 0",
             lambda spec: not spec.connector or spec.min_replicas > 0,

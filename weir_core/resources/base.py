@@ -1,5 +1,6 @@
 """What every resource model is made of. The only module that imports pydantic for them."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -29,6 +30,8 @@ __all__ = ["AfterValidator", "Field", "to_camel"]  # pydantic's, for the models
 
 GROUP = "weir.dev"
 VERSION = "v1alpha1"
+
+_PORT_NAME = r"[a-z0-9]([-a-z0-9]{0,13}[a-z0-9])?"
 
 
 @dataclass(frozen=True)
@@ -238,6 +241,19 @@ def _duration(value: object) -> float:
     return parse_duration(value)
 
 
+def _port(value: object) -> object:
+    if isinstance(value, str) and value.isdecimal():
+        raise ValueError("must be a number with no quotes, or a port's name")
+    if not (re.fullmatch(_PORT_NAME, value) if isinstance(value, str) else type(value) is int and 0 < value < 65536):
+        raise ValueError("must be a number from 1 to 65535, or a port's name")
+    return value
+
+
+Port = Annotated[
+    int | str,
+    BeforeValidator(_port),
+    WithJsonSchema({"x-kubernetes-int-or-string": True, "minimum": 1, "maximum": 65535, "maxLength": 15}),
+]
 Quantity = Annotated[
     Decimal,
     BeforeValidator(_quantity),

@@ -32,7 +32,7 @@ class FleetSignal(Signal):
         *Signal.rules,
         Rule("the fleet sets it from the weights", "!has(self.share)", lambda signal: signal.share is None, "share"),
         Rule(
-            f"{UNCONNECTED} counts a member's own pods, so it is Local",
+            f"{UNCONNECTED} reads a member's own pods, so it is Local",
             f"!{cel_unconnected('self')} || self.scope == 'Local'",
             lambda signal: not signal.unconnected or signal.scope == "Local",
             "scope",

@@ -109,6 +109,7 @@ class JobScalerSpec(Model):
             f"has(s.connectionRef) || {cel_unconnected('s')}",
             lambda s: s.connection_ref or s.unconnected,
         ),
+        _each_signal("scrape is only for an Autoscaler's own pods", "!has(s.scrape)", lambda s: not s.scrape),
         _each_signal(
             "each Kafka signal needs kafka.consumerGroup or kafka.shareGroup",
             "!has(s.kafka) || has(s.kafka.consumerGroup) || has(s.kafka.shareGroup)",

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from weir_core.sources.kafka import KafkaQuery
     from weir_core.sources.kafka_connect import ConnectQuery
     from weir_core.sources.prometheus import PrometheusQuery
+    from weir_core.sources.scrape import ScrapeQuery
 
     class _Queries(Model):
         """Those that a feature is about: connectors, `maxDelay` and history."""
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
         kafka: KafkaQuery | None = None
         kafka_connect: ConnectQuery | None = None
         prometheus: PrometheusQuery | None = None
+        scrape: ScrapeQuery | None = None
 else:
     _Queries = one_field_each({name: source.query for name, source in SOURCES.items()})
 
@@ -190,4 +192,12 @@ class MetricSpec(Question):
     connection_ref: ConnectionRef | None = None
     """The system to ask. Every source but `cron` and `pods` needs one."""
 
-    rules = standalone_rules("a Metric")
+    rules = (
+        *standalone_rules("a Metric"),
+        Rule(
+            "scrape reads the pods of an Autoscaler's target, and a Metric has none",
+            "!has(self.scrape)",
+            lambda spec: spec.scrape is None,
+            "scrape",
+        ),
+    )

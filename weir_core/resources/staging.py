@@ -67,7 +67,7 @@ class Guard(Question):
     name: DnsLabel
     """Unique among the guards."""
     connection_ref: ConnectionRef | None = None
-    """The system to ask. Every source but `cron` and `pods` needs one."""
+    """The system to ask. Every source but `cron`, `pods` and `scrape` needs one."""
     limit: Limit
     """The values that are healthy, in the source's own unit."""
     action: Literal["Pause", "Rollback"] = "Pause"

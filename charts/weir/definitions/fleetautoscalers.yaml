@@ -1539,6 +1539,54 @@ spec:
                           - fieldPath: .count
                             message: it needs consumerGroup
                             rule: '!has(self.count) || has(self.consumerGroup)'
+                        scrape:
+                          description: A metric of the target's own pods, added up over them. It takes no `connectionRef`.
+                          properties:
+                            preset:
+                              enum:
+                              - vllm
+                              - sglang
+                              - tgi
+                              - triton
+                              - llama-cpp
+                              type: string
+                              description: A model server, whose waiting and running requests are counted. Triton shows only
+                                those that wait.
+                            metric:
+                              maxLength: 256
+                              pattern: ^[A-Za-z_:][A-Za-z0-9_:]*$
+                              type: string
+                              description: The name of a gauge, or with `rate` of a counter, as the page has it.
+                            port:
+                              maxLength: 15
+                              maximum: 65535
+                              minimum: 1
+                              x-kubernetes-int-or-string: true
+                              description: A port's number, or the name of a container's port. A preset has its server's default.
+                            path:
+                              description: Where a pod serves Prometheus text, over plain HTTP.
+                              maxLength: 512
+                              pattern: ^/[-A-Za-z0-9._~/?=&%:,+]*$
+                              type: string
+                            matchLabels:
+                              additionalProperties:
+                                maxLength: 256
+                                type: string
+                              type: object
+                              description: Count only the series whose labels have these values.
+                            rate:
+                              description: Take a counter's increase a second, over the last 15 s.
+                              type: boolean
+                          type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of preset and metric
+                            rule: '(has(self.preset) ? 1 : 0) + (has(self.metric) ? 1 : 0) == 1'
+                          - fieldPath: .port
+                            message: metric needs a port
+                            rule: '!has(self.metric) || has(self.port)'
+                          - fieldPath: .rate
+                            message: a preset reads gauges; for a rate, name a counter in metric
+                            rule: '!has(self.preset) || !has(self.rate) || !self.rate'
                         seleniumGrid:
                           description: The queued and running sessions of Selenium Grid for one kind of node.
                           properties:
@@ -1807,7 +1855,7 @@ spec:
                           azureLogAnalytics, azureMonitor, azurePipelines, azureServiceBus, azureStorage, cassandra, cron,
                           datadog, elasticsearch, etcd, gcpPubsub, githubRunner, graphite, grpc, http, huaweiCloudeye, ibmmq,
                           influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic, openstack, pods, postgresql, pulsar,
-                          rabbitmq, redis, seleniumGrid, solace, stan and temporal
+                          rabbitmq, redis, scrape, seleniumGrid, solace, stan and temporal
                         rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 :
                           0) + (has(self.activemq) ? 1 : 0) + (has(self.artemis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs)
                           ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines)
@@ -1819,11 +1867,11 @@ spec:
                           + (has(self.loki) ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql)
                           ? 1 : 0) + (has(self.nats) ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 :
                           0) + (has(self.pods) ? 1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.pulsar) ? 1 : 0) + (has(self.rabbitmq)
-                          ? 1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.seleniumGrid) ? 1 : 0) + (has(self.solace) ? 1
-                          : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
+                          ? 1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.scrape) ? 1 : 0) + (has(self.seleniumGrid) ? 1
+                          : 0) + (has(self.solace) ? 1 : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
                       - fieldPath: .connectionRef
-                        message: cron or pods takes no connectionRef
-                        rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
+                        message: cron or pods or scrape takes no connectionRef
+                        rule: '!(has(self.cron) || has(self.pods) || has(self.scrape)) || !has(self.connectionRef)'
                       - fieldPath: .name
                         message: kafka-consumer-lag, status and finalize are reserved names
                         rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
@@ -1835,8 +1883,8 @@ spec:
                         message: the fleet sets it from the weights
                         rule: '!has(self.share)'
                       - fieldPath: .scope
-                        message: cron or pods counts a member's own pods, so it is Local
-                        rule: '!(has(self.cron) || has(self.pods)) || self.scope == ''Local'''
+                        message: cron or pods or scrape reads a member's own pods, so it is Local
+                        rule: '!(has(self.cron) || has(self.pods) || has(self.scrape)) || self.scope == ''Local'''
                     maxItems: 32
                     type: array
                     x-kubernetes-list-map-keys:
@@ -2763,6 +2811,9 @@ spec:
                             redis:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            scrape:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
                             seleniumGrid:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
@@ -2796,7 +2847,7 @@ spec:
                               required:
                               - name
                               type: object
-                              description: The system to ask. Every source but `cron` and `pods` needs one.
+                              description: The system to ask. Every source but `cron`, `pods` and `scrape` needs one.
                             limit:
                               minProperties: 1
                               properties:
@@ -2836,7 +2887,7 @@ spec:
                               azureLogAnalytics, azureMonitor, azurePipelines, azureServiceBus, azureStorage, cassandra, cron,
                               datadog, elasticsearch, etcd, gcpPubsub, githubRunner, graphite, grpc, http, huaweiCloudeye,
                               ibmmq, influxdb, liiklus, loki, mongodb, mssql, mysql, nats, newRelic, openstack, pods, postgresql,
-                              pulsar, rabbitmq, redis, seleniumGrid, solace, stan and temporal
+                              pulsar, rabbitmq, redis, scrape, seleniumGrid, solace, stan and temporal
                             rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ?
                               1 : 0) + (has(self.activemq) ? 1 : 0) + (has(self.artemis) ? 1 : 0) + (has(self.aws) ? 1 : 0)
                               + (has(self.azureEventHubs) ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor)
@@ -2849,14 +2900,15 @@ spec:
                               0) + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
                               ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.pods) ?
                               1 : 0) + (has(self.postgresql) ? 1 : 0) + (has(self.pulsar) ? 1 : 0) + (has(self.rabbitmq) ?
-                              1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.seleniumGrid) ? 1 : 0) + (has(self.solace) ?
-                              1 : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
+                              1 : 0) + (has(self.redis) ? 1 : 0) + (has(self.scrape) ? 1 : 0) + (has(self.seleniumGrid) ?
+                              1 : 0) + (has(self.solace) ? 1 : 0) + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0)
+                              == 1'
                           - fieldPath: .connectionRef
-                            message: cron or pods takes no connectionRef
-                            rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
+                            message: cron or pods or scrape takes no connectionRef
+                            rule: '!(has(self.cron) || has(self.pods) || has(self.scrape)) || !has(self.connectionRef)'
                           - fieldPath: .connectionRef
-                            message: every source but cron or pods needs a connectionRef
-                            rule: (has(self.cron) || has(self.pods)) || has(self.connectionRef)
+                            message: every source but cron or pods or scrape needs a connectionRef
+                            rule: (has(self.cron) || has(self.pods) || has(self.scrape)) || has(self.connectionRef)
                           - fieldPath: .kafka.consumerGroup
                             message: a guard must name the consumer group, or a shareGroup
                             rule: '!has(self.kafka) || has(self.kafka.consumerGroup) || has(self.kafka.shareGroup)'
@@ -2919,10 +2971,10 @@ spec:
                   rule: (has(self.signals) && size(self.signals) > 0) || (has(self.schedules) && size(self.schedules) > 0)
                     || (has(self.metrics) && size(self.metrics) > 0)
                 - fieldPath: .signals
-                  message: each signal needs a connectionRef, except cron or pods and the Kafka signal of a connector that
-                    has one
-                  rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods)) ||
-                    (has(s.kafka) && has(self.connector) && has(self.connector.connectionRef)))'
+                  message: each signal needs a connectionRef, except cron or pods or scrape and the Kafka signal of a connector
+                    that has one
+                  rule: '!has(self.signals) || self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods) ||
+                    has(s.scrape)) || (has(s.kafka) && has(self.connector) && has(self.connector.connectionRef)))'
                 - fieldPath: .signals
                   message: each Kafka signal of a workload needs kafka.consumerGroup or kafka.shareGroup
                   rule: '!has(self.signals) || has(self.connector) || self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup)
@@ -2938,6 +2990,14 @@ spec:
                   message: idling needs a signal or a schedule to wake the workload; native metrics cannot
                   rule: (has(self.signals) && size(self.signals) > 0) || (has(self.schedules) && size(self.schedules) > 0)
                     || !(has(self.idle) || (has(self.minReplicas) && self.minReplicas == 0))
+                - fieldPath: .minReplicas
+                  message: scrape cannot wake a workload that has no pods; add another signal, such as a gateway's requests
+                  rule: '!(has(self.signals) && size(self.signals) > 0) || (has(self.schedules) && size(self.schedules) >
+                    0) || self.signals.exists(s, !has(s.scrape)) || (has(self.idle) ? has(self.idle.replicas) && self.idle.replicas
+                    > 0 : !has(self.minReplicas) || self.minReplicas > 0)'
+                - fieldPath: .signals
+                  message: scrape reads the pods of a scaleTargetRef, and a connector has none
+                  rule: '!has(self.connector) || !has(self.signals) || self.signals.all(s, !has(s.scrape))'
                 - fieldPath: .minReplicas
                   message: a connector always has at least one task
                   rule: '!has(self.connector) || !has(self.minReplicas) || self.minReplicas > 0'

@@ -1470,6 +1470,54 @@ spec:
                       - fieldPath: .count
                         message: it needs consumerGroup
                         rule: '!has(self.count) || has(self.consumerGroup)'
+                    scrape:
+                      description: A metric of the target's own pods, added up over them. It takes no `connectionRef`.
+                      properties:
+                        preset:
+                          enum:
+                          - vllm
+                          - sglang
+                          - tgi
+                          - triton
+                          - llama-cpp
+                          type: string
+                          description: A model server, whose waiting and running requests are counted. Triton shows only those
+                            that wait.
+                        metric:
+                          maxLength: 256
+                          pattern: ^[A-Za-z_:][A-Za-z0-9_:]*$
+                          type: string
+                          description: The name of a gauge, or with `rate` of a counter, as the page has it.
+                        port:
+                          maxLength: 15
+                          maximum: 65535
+                          minimum: 1
+                          x-kubernetes-int-or-string: true
+                          description: A port's number, or the name of a container's port. A preset has its server's default.
+                        path:
+                          description: Where a pod serves Prometheus text, over plain HTTP.
+                          maxLength: 512
+                          pattern: ^/[-A-Za-z0-9._~/?=&%:,+]*$
+                          type: string
+                        matchLabels:
+                          additionalProperties:
+                            maxLength: 256
+                            type: string
+                          type: object
+                          description: Count only the series whose labels have these values.
+                        rate:
+                          description: Take a counter's increase a second, over the last 15 s.
+                          type: boolean
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of preset and metric
+                        rule: '(has(self.preset) ? 1 : 0) + (has(self.metric) ? 1 : 0) == 1'
+                      - fieldPath: .port
+                        message: metric needs a port
+                        rule: '!has(self.metric) || has(self.port)'
+                      - fieldPath: .rate
+                        message: a preset reads gauges; for a rate, name a counter in metric
+                        rule: '!has(self.preset) || !has(self.rate) || !self.rate'
                     seleniumGrid:
                       description: The queued and running sessions of Selenium Grid for one kind of node.
                       properties:
@@ -1728,8 +1776,8 @@ spec:
                   - message: set exactly one of kafka, prometheus, kafkaConnect, activemq, artemis, aws, azureEventHubs, azureLogAnalytics,
                       azureMonitor, azurePipelines, azureServiceBus, azureStorage, cassandra, cron, datadog, elasticsearch,
                       etcd, gcpPubsub, githubRunner, graphite, grpc, http, huaweiCloudeye, ibmmq, influxdb, liiklus, loki,
-                      mongodb, mssql, mysql, nats, newRelic, openstack, pods, postgresql, pulsar, rabbitmq, redis, seleniumGrid,
-                      solace, stan and temporal
+                      mongodb, mssql, mysql, nats, newRelic, openstack, pods, postgresql, pulsar, rabbitmq, redis, scrape,
+                      seleniumGrid, solace, stan and temporal
                     rule: '(has(self.kafka) ? 1 : 0) + (has(self.prometheus) ? 1 : 0) + (has(self.kafkaConnect) ? 1 : 0) +
                       (has(self.activemq) ? 1 : 0) + (has(self.artemis) ? 1 : 0) + (has(self.aws) ? 1 : 0) + (has(self.azureEventHubs)
                       ? 1 : 0) + (has(self.azureLogAnalytics) ? 1 : 0) + (has(self.azureMonitor) ? 1 : 0) + (has(self.azurePipelines)
@@ -1741,11 +1789,11 @@ spec:
                       ? 1 : 0) + (has(self.mongodb) ? 1 : 0) + (has(self.mssql) ? 1 : 0) + (has(self.mysql) ? 1 : 0) + (has(self.nats)
                       ? 1 : 0) + (has(self.newRelic) ? 1 : 0) + (has(self.openstack) ? 1 : 0) + (has(self.pods) ? 1 : 0) +
                       (has(self.postgresql) ? 1 : 0) + (has(self.pulsar) ? 1 : 0) + (has(self.rabbitmq) ? 1 : 0) + (has(self.redis)
-                      ? 1 : 0) + (has(self.seleniumGrid) ? 1 : 0) + (has(self.solace) ? 1 : 0) + (has(self.stan) ? 1 : 0)
-                      + (has(self.temporal) ? 1 : 0) == 1'
+                      ? 1 : 0) + (has(self.scrape) ? 1 : 0) + (has(self.seleniumGrid) ? 1 : 0) + (has(self.solace) ? 1 : 0)
+                      + (has(self.stan) ? 1 : 0) + (has(self.temporal) ? 1 : 0) == 1'
                   - fieldPath: .connectionRef
-                    message: cron or pods takes no connectionRef
-                    rule: '!(has(self.cron) || has(self.pods)) || !has(self.connectionRef)'
+                    message: cron or pods or scrape takes no connectionRef
+                    rule: '!(has(self.cron) || has(self.pods) || has(self.scrape)) || !has(self.connectionRef)'
                   - fieldPath: .name
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
@@ -1814,8 +1862,11 @@ spec:
               message: must be at most 10m
               rule: '!has(self.settleTime) || duration(self.settleTime) <= duration(''10m'')'
             - fieldPath: .signals
-              message: each signal but cron or pods needs a connectionRef
-              rule: self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods)))
+              message: each signal but cron or pods or scrape needs a connectionRef
+              rule: self.signals.all(s, has(s.connectionRef) || (has(s.cron) || has(s.pods) || has(s.scrape)))
+            - fieldPath: .signals
+              message: scrape is only for an Autoscaler's own pods
+              rule: self.signals.all(s, !has(s.scrape))
             - fieldPath: .signals
               message: each Kafka signal needs kafka.consumerGroup or kafka.shareGroup
               rule: self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup) || has(s.kafka.shareGroup))

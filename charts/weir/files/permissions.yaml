@@ -17,6 +17,9 @@ adapter:
   - {apiGroups: [kafka.strimzi.io], resources: [kafkaconnectors], verbs: [get]}
   # To measure native metrics for connectors and previews, as the HPA controller would, and for the pods source.
   - {apiGroups: ["", metrics.k8s.io], resources: [pods], verbs: [list]}
+  # For the scrape source. It watches only the pods of a target that has such a signal, and finds them by its /scale.
+  - {apiGroups: [""], resources: [pods], verbs: [watch]}
+  - {apiGroups: ["*"], resources: ["*/scale"], verbs: [get]}
   - {apiGroups: [external.metrics.k8s.io, custom.metrics.k8s.io], resources: ["*"], verbs: [get, list]}
   home:
   - {apiGroups: [""], resources: [secrets], verbs: [list, watch]}

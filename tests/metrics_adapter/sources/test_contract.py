@@ -45,6 +45,7 @@ COVERED_ELSEWHERE = {
     "kafka": "the tests on brokers",
     "kafkaConnect": "the tests on a sandbox",
     "pods": "the tests on a sandbox",
+    "scrape": "the tests on a sandbox",
 }
 """These need the sandbox's Kafka or API server."""
 STALL = 4.0

@@ -50,7 +50,7 @@ def test_pods_can_be_counted_by_node(team, cluster):
 
 
 def test_pods_take_no_connection_and_other_sources_still_need_one(team):
-    with pytest.raises(ApiError, match="pods takes no connectionRef"):
+    with pytest.raises(ApiError, match="takes no connectionRef"):
         team.apply("Metric", "a", {"pods": WEB, "connectionRef": {"name": "prom"}})
     with pytest.raises(ApiError, match="needs a connectionRef"):
         team.apply("Metric", "a", {"prometheus": {"query": "up"}})

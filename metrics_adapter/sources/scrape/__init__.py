@@ -1,0 +1,1 @@
+"""A metric of the pods of an Autoscaler's own target."""
