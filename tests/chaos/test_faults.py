@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import json
 import time
 
 import pytest
@@ -67,6 +68,12 @@ def test_the_leading_controller(world, witness, how):
     recovers(world, witness)
 
 
+def last_recorded(world, controller, name):
+    """The count of the last change that this controller has logged, as a list that may be empty."""
+    changes = [json.loads(line) for line in world.sandbox.log(controller).split("\n")[:-1] if '"Rescaled"' in line]
+    return [change["to"] for change in changes if change["name"] == name][-1:]
+
+
 @pytest.mark.parametrize("how", [short("kill"), "freeze"])
 def test_the_leading_controller_between_the_hpas_write_and_connects(world, witness, how):
     leader = world.leading_controller()
@@ -80,9 +87,7 @@ def test_the_leading_controller_between_the_hpas_write_and_connects(world, witne
         world.before_patch = strike
         recovers(world, witness)
         successor = next(name for name in CONTROLLERS if name != leader)
-        assert world.sandbox.log(successor).rstrip().rpartition("changed tasks.max from ")[2].split()[2] == str(
-            world.wanted
-        )
+        eventually(lambda: last_recorded(world, successor, "sink") == [world.wanted])
     recovers(world, witness)
 
 
