@@ -9,12 +9,14 @@ from controller.runtime.status import EventType
 
 
 def findings(situation: Situation, plan: Plan, refusal: Finding | None) -> dict[str, Finding]:
-    return {
+    found = {
         "Ready": _ready(situation, refusal),
         "SignalsHealthy": signals_healthy(situation.signals),
         "Active": _active(situation),
         "ScalingLimited": _limited(situation, plan),
     }
+    sized = any(signal.sized for signal in situation.scaler.stored.spec.signals)
+    return found | {"ObjectiveMet": _objective(situation, found["ScalingLimited"])} if sized else found
 
 
 def event_for(kind: str, was: Finding | None, new: Finding) -> EventType | None:
@@ -26,7 +28,9 @@ def event_for(kind: str, was: Finding | None, new: Finding) -> EventType | None:
 
 
 def _is_alarm(kind: str, finding: Finding) -> bool:
-    return (kind in ("Ready", "SignalsHealthy") and finding.status == "False") or finding.reason == "JobsFailing"
+    return (
+        kind in ("Ready", "SignalsHealthy", "ObjectiveMet") and finding.status == "False"
+    ) or finding.reason == "JobsFailing"
 
 
 def _ready(situation: Situation, refusal: Finding | None) -> Finding:
@@ -41,6 +45,20 @@ def _active(situation: Situation) -> Finding:
     if situation.signals.summary.reason:
         return ACTIVE_UNKNOWN
     return Finding("False", "Quiet", "no signal is awake")
+
+
+def _objective(situation: Situation, limited: Finding) -> Finding:
+    summary = situation.signals.summary
+    if summary.delay_share is None or not situation.signals.fresh:
+        return Finding("Unknown", "DelayUnknown", "the delay of a signal is not known; see SignalsHealthy")
+    if summary.delay_share <= 1:
+        return Finding("True", "WithinMaxDelay", "no item has waited longer than its signal's maxDelay")
+    late = f"items of signal {summary.delay_signal} wait longer than its maxDelay"
+    if limited.status == "True":
+        return Finding("False", "AtMaximum", f"{late}: {limited.message}")
+    if (jobs := [job for job in situation.jobs.values() if job.live]) and all(job.phase == "Pending" for job in jobs):
+        return Finding("False", "PodsNotReady", f"{late}: no Job has a Ready pod")
+    return Finding("False", "CatchingUp", f"{late}: the backlog is being worked off")
 
 
 def _limited(situation: Situation, plan: Plan) -> Finding:
