@@ -187,7 +187,8 @@ networkPolicy:
   # NetworkPolicy peers. Empty means anyone: kube-apiserver is outside the pod network, so name it by ipBlock.
   apiServerFrom: []
   metricsFrom: []
-  # Egress rules for both servers. They must cover DNS, kube-apiserver and every Connection. Empty leaves egress open.
+  # Egress rules for both servers. They must cover DNS, kube-apiserver, every Connection, and the pods that a `scrape`
+  # signal reads. Empty leaves egress open.
   egress: []
 
 monitoring:

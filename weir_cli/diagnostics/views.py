@@ -154,6 +154,8 @@ def _remarks(found: Document) -> Iterator[str]:
             and signal["served"] != signal["value"]
         ):
             yield f"{signal['name']}: the HPA gets {number(signal['served'])} in place of {number(signal['value'])}."
+        if signal.get("atLeast"):
+            yield f"{signal['name']} is a lower bound, so it can raise the count but not lower it."
         for note in signal["notes"] or ():
             yield f"{signal['name']}: {note['message']}"
 
