@@ -178,6 +178,8 @@ class Standing(NamedTuple):
         ready = next((state == "True" for kind, _, state in conditions if kind == "Ready"), None)
         learned = tuple(map(Learned.parse_status, status.get("learned") or ()))
         running, rescales = status.get("readyReplicas"), Rescales.read(status.get("history") or ())
+        if isinstance(plan, Plan) and plan.jobs and counts[0] is not None:
+            running = counts[0] - (status.get("pending") or 0)
         return cls(*counts, low, high, ready, learned, running, _shared_copy(conditions), rescales)
 
 

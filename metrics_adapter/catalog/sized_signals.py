@@ -12,11 +12,14 @@ from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.sizing.shared_group import own_count, whole_count
 from metrics_adapter.sizing.sizer import Goal, Sizer, Sizing
 from metrics_adapter.sources.base import Result, Sample
+from metrics_adapter.sources.flow import Tally
 from weir_core.kube.kinds import Document
 from weir_core.resources.learned import Learned
 from weir_core.resources.signal import Signal
 
 T = TypeVar("T")
+
+_NOTHING = Tally(0)
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +57,7 @@ def _basis_of(plan: Plan, signal: Signal) -> str:
 
 
 class SizedSignal:
-    __slots__ = ("_faulted", "_members", "_shared", "_sizer", "basis", "goal", "name", "running", "share")
+    __slots__ = ("_faulted", "_members", "_shared", "_sizer", "basis", "counted", "goal", "name", "running", "share")
 
     def __init__(self, name: str, goal: Goal, basis: str, running: RunningQuery, shared: Callable[[], Shared]) -> None:
         self.name, self.goal, self.basis, self.running = name, goal, basis, running
@@ -64,6 +67,8 @@ class SizedSignal:
         self._members: int | None = None
         self.share: Fraction | None = None
         """With one, the sizer works on the whole group, and only `size` gives this Autoscaler's part."""
+        self.counted = False
+        """The spec says that an item stays in the queue while it is worked on."""
         running.listeners += (self._observe,)
 
     def stop(self) -> None:
@@ -107,9 +112,9 @@ class SizedSignal:
         (count, learned), began = self._known(), time.time() - (time.monotonic() - result.time)
         if result.flow is not None and result.partitions:
             self._ask(Sizer.observe, result.flow, count, result.partitions, learned, began)
-        elif result.tally is not None:
-            ready = None if self.share else self._shared().ready
-            self._ask(Sizer.observe_queue, result.tally._replace(partial=result.at_least), count, ready, learned, began)
+        elif tally := result.tally or (_NOTHING if result.empty else None):
+            tally = tally._replace(partial=result.at_least, mixed=tally.mixed or (self.counted and tally.held is None))
+            self._ask(Sizer.observe_queue, tally, count, None if self.share else self._shared().ready, learned, began)
 
 
 def follow_sized(
@@ -123,6 +128,7 @@ def follow_sized(
             fits = kept is not None and (kept.goal, kept.basis, kept.running) == wanted
             sized[signal.name] = kept if kept and fits else SizedSignal(signal.name, *wanted, shared)
             sized[signal.name].share = signal.fraction
+            sized[signal.name].counted = plan.jobs is not None and plan.jobs.work_in_flight == "Counted"
     return sized
 
 

@@ -10,7 +10,7 @@ from metrics_adapter.sources.base import Sample
 
 
 def combined_wish(
-    plan: Plan, verdicts: Mapping[str, Verdict], counts: Callable[[Sample], bool] = lambda _: True
+    plan: Plan, verdicts: Mapping[str, Verdict], counts: Callable[[Verdict], bool] = lambda _: True
 ) -> int | None:
     """None while any signal is unknown. Shares are rounded up only once they are combined."""
     assert plan.jobs is not None
@@ -21,8 +21,10 @@ def combined_wish(
             return None
         if verdict.awake:
             # A lower bound is served as enough for the present count, which Jobs have no need of.
-            share = min(verdict.served, sample.value) / float(source.target)
-            shares.append(min(share or 1, verdict.partition_limit or math.inf) if counts(sample) else 0)
+            share = (
+                verdict.sizing.replicas if verdict.sizing else min(verdict.served, sample.value) / float(source.target)
+            )
+            shares.append(min(share or 1, verdict.partition_limit or math.inf) if counts(verdict) else 0)
     if not shares:
         return 0
     total = {"Max": max(shares), "Min": min(shares), "Sum": sum(shares), "Average": fmean(shares)}[plan.jobs.combine]
@@ -33,7 +35,9 @@ def hidden_wish(plan: Plan, verdicts: Mapping[str, Verdict]) -> int:
     """The part of the wish that no running Job meets, since its signals drop an item when a worker takes it."""
     given = plan.jobs and plan.jobs.work_in_flight
 
-    def hides(sample: Sample) -> bool:
+    def hides(verdict: Verdict) -> bool:
+        if verdict.sizing or not isinstance(sample := verdict.result, Sample):  # a sizer counts the running Jobs in
+            return False
         if sample.in_flight and not sample.hides_in_flight:  # the value holds such work now, whatever the spec says
             return False
         return given == "Hidden" if given else sample.hides_in_flight

@@ -71,7 +71,7 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
     if plan.jobs:
         sampled = _oldest_sample(verdicts) if wish else 0
         summary = Summary(generation, awake, reason=reason, message=message, wish=wish, sampled=sampled)
-        return summary._replace(hidden_wish=hidden_wish(plan, verdicts))
+        return _with_delay(summary._replace(hidden_wish=hidden_wish(plan, verdicts)), plan.max_delays, verdicts)
     last_awake = 0 if awake else max((each.awake_at[level] for each, level in entry.bound.activations), default=0)
     limit = partition_limit(plan, verdicts)
     summary = Summary(generation, awake, int(last_awake), reason, message, wish, limit, capped)

@@ -5,6 +5,7 @@ from collections import deque
 
 from metrics_adapter.sizing.draft import USUAL_STARTUP
 from metrics_adapter.sizing.goal import Goal
+from metrics_adapter.sizing.late_acks import LateAcks
 from metrics_adapter.sizing.ledger import Ledger, Movement
 from metrics_adapter.sizing.timing import SLOW, Count, ItemTime
 from metrics_adapter.sources.flow import Consumer, Flow, Stretch, Tally
@@ -23,7 +24,7 @@ class QueueMeter:
     def __init__(self, goal: Goal) -> None:
         self._goal = goal
         self._ledger: Ledger | None = None
-        self._time = ItemTime(0.0)
+        self._time, self._acks = ItemTime(0.0), LateAcks()
         self._count: Count | None = None
         self._asked: deque[tuple[float, int]] = deque()
         """The recent counts of replicas that were asked for, each with when it was last seen."""
@@ -39,7 +40,7 @@ class QueueMeter:
     @property
     def silence(self) -> float:
         """For how many seconds workers have surely been busy and finished nothing."""
-        return max(0.0, self._time.silence - 2 * self.stale - self.blur)
+        return max(0.0, self._time.silence - 2 * self.stale - self.blur - self._acks.interval)
 
     def older_than(self, seconds: float) -> float:
         """How many of the items that a new replica could take have waited for longer."""
@@ -49,12 +50,11 @@ class QueueMeter:
     def observe(self, tally: Tally, replicas: int | None, ready: int | None, pace: float | None, now: float) -> Flow:
         """`pace` is one replica's throughput, where that is given or was measured."""
         step, concurrency = now - self._now, self._goal.concurrency
-        if step <= 0:
-            return self._flow._replace(arrival_rate=None)
         members, running = self._at_work(tally, replicas or 0, ready, now)
         slots = max(running * concurrency, tally.workers or 0)
         each = concurrency / pace if pace else 0.0
-        waited, was_busy = self.waiting, self.busy
+        waited, was_busy, abandoned, interval = self.waiting, self.busy, self.abandoned, self._acks.interval
+        tally = self._acks.adjusted(tally, slots, now)
         depth = self._divide(tally, running, slots, each)
         if self._ledger is None:
             self._ledger, self._time, self._progressed = Ledger(tally, depth, now), ItemTime(now), now
@@ -64,6 +64,8 @@ class QueueMeter:
             assumed = self._assumed(tally, members * (pace or 0.0), pace or 0.0, bool(waited), step)
             moved = self._ledger.advance(tally, depth, assumed, max(_LEAST_PATIENCE, 3 * tally.stale, 3 * each), now)
             rate = moved.came / step
+            if self.abandoned > abandoned or self._acks.interval != interval:  # what was held was not being worked on
+                self._time, moved = ItemTime(now), moved._replace(sound=False)
             if pace and not tally.shows_traffic and (waited or self.waiting):
                 self._unseen += (rate - self._unseen) * min(1.0, step / max(_ABSENT, 3 * each))
         self._now, self._emptied = now, self._emptied if self.waiting else now
@@ -76,9 +78,9 @@ class QueueMeter:
         if tally.shows_pace and moved.sound:
             busy = replicas or 0 if self._goal.jobs else 0.0 if untaken else (was_busy + self.busy) / 2
             # Where held items are not shown, only those that wait prove that workers are busy.
-            seen = self._goal.jobs or self._shows_held or (waited and self.waiting)
+            seen = self._shows_held or (waited and self.waiting)
             # A mean rate is too late to time anything but slow items by.
-            if seen and (tally.arrival_rate or 0.0) * SLOW <= 2 * slots:
+            if self._goal.jobs or (seen and (tally.arrival_rate or 0.0) * SLOW <= 2 * slots):
                 self._time.add(moved.left, busy, step)
             else:
                 self._time.silence = 0.0
@@ -117,6 +119,8 @@ class QueueMeter:
         depth, begun = tally.waiting if tally.mixed else tally.waiting + held, min(held, slots)
         self._shows_held = self._shows_held or bool(held)
         self.waiting, self.unbegun = depth - (held if running else 0.0), depth - begun
+        if self._acks.suspected:
+            self.unbegun, self._time.silence = self.waiting, 0.0
         self.busy = running * (begun / slots if self._shows_held and slots else bool(self.waiting))
         return depth
 
@@ -135,7 +139,9 @@ class QueueMeter:
     def _is_untaken(self, tally: Tally, moved: Movement, now: float) -> bool:
         """Items wait, and no worker has one or has lately finished one."""
         finished = bool(moved.left) and tally.shows_traffic
-        if finished or tally.held or tally.workers or not self.waiting or (tally.held, tally.workers) == (None, None):
+        # A worker that acknowledges an item before it begins is never seen to hold one.
+        hidden = (tally.held, tally.workers) == (None, None) or (self._has_worked and not self._shows_held)
+        if finished or hidden or tally.held or tally.workers or not self.waiting:
             self._progressed, self._has_worked = now, self._has_worked or finished or bool(tally.held)
         return bool(self.waiting) and now - self._progressed > 2 * self.stale * self._has_worked
 
@@ -146,7 +152,7 @@ class QueueMeter:
         stretch = None
         if count := self._count:
             count.add(left, self.unbegun, tally.arrival_rate, shared=self.waiting > 0 or self._running == 1)
-            if not count.is_unsteady:
+            if not count.is_spoilt(self.unbegun, now):
                 stretch = count.stretch(self.unbegun, self._running, slots, self.blur, now) if left else None
                 if stretch is None:
                     return None

@@ -1,12 +1,13 @@
 """One signal's replica count under `target.maxDelay`."""
 
 import math
+from typing import NamedTuple
 
 from metrics_adapter.sizing import rule, whole_items
 from metrics_adapter.sizing.arrivals import Arrivals, Rates
 from metrics_adapter.sizing.backlog import LONGEST_USUAL_INTERVAL, Backlog, backlog_of
 from metrics_adapter.sizing.counts import UNPARTITIONED, Counts
-from metrics_adapter.sizing.draft import Draft, ceiling_of, pause_of, probe_due, rounded, startup_of
+from metrics_adapter.sizing.draft import USUAL_STARTUP, Draft, ceiling_of, pause_of, probe_due, rounded, startup_of
 from metrics_adapter.sizing.goal import (
     HOT_PARTITION,
     NO_CONSUMERS,
@@ -51,6 +52,16 @@ _MESSAGES = {
 }
 
 
+class _Seen(NamedTuple):
+    flow: Flow
+    known: Learned
+    plant: rule.Plant
+    backlog: Backlog
+    rates: Rates
+    replicas: int
+    running: float
+
+
 class Sizer:
     __slots__ = ("_arrivals", "_counts", "_draft", "_flow", "_learner", "_queue", "_read_at", "_surges", "goal")
 
@@ -85,7 +96,8 @@ class Sizer:
         self, tally: Tally, replicas: int | None, ready: int | None, learned: Learned | None, now: float
     ) -> None:
         """The same for a queue with no partitions. `ready` of the replicas are Ready, if that is known."""
-        self._queue = self._queue or QueueMeter(self.goal)
+        if self._queue is None or now <= self._read_at:  # a clock that is set back makes the history useless
+            self._queue = QueueMeter(self.goal)
         flow = self._queue.observe(tally, replicas, ready, self._pace(self._draft.known(learned)), now)
         self.observe(flow, replicas, UNPARTITIONED, learned, now)
 
@@ -114,19 +126,18 @@ class Sizer:
         pace = shown / plant.counts.per_replica if flow.assigned else shown * running
         interval = max(known.commit_interval or 0.0, flow.commit_interval or 0.0) if replicas or flow.members else None
         backlog = backlog_of(flow, pace, interval, plant.pause, self._read_at)
-        queue, arriving = self._queue, rates.mean
+        queue = self._queue
         rates = whole_items.with_spare(rates, plant) if queue else rates
-        if self.goal.jobs:  # a Job that ends is no scale-down, so there is nothing to hold steady
-            wanted = rule.count_for(plant, backlog, rates, 0, running)
-        else:
-            wanted = self._count(flow, known, plant, backlog, rates, replicas, running, now)
+        seen = _Seen(flow, known, plant, backlog, rates, replicas, running)
+        # A Job that ends is no scale-down, so there is no count to hold steady.
+        wanted = rule.count_for(plant, backlog, rates, 0, running) if self.goal.jobs else self._count(seen, now)
         if queue:
             wanted = whole_items.corrected(wanted, replicas, queue, self.goal, plant, rates)
-        trying = wanted < replicas and (flow.consumers or arriving) and self._may_probe(known, now)
+        trying = wanted < replicas and (flow.consumers or rates.mean) and self._may_probe(known, now)
         probing = trying and wanted < rule.count_for(
             plant, backlog, rates, replicas, running, self._reserve(plant, rates)
         )
-        limit, subject = self._limit(flow, known, plant, backlog, rates, replicas, running)
+        limit, subject = self._limit(seen)
         # An adapter that is new may have seen only the lull between two batches.
         unsure = not rates.seasoned or backlog.silent
         held = unsure or backlog.delay > plant.max_delay or self._learner.is_starting(flow, replicas, plant.counts, now)
@@ -143,7 +154,7 @@ class Sizer:
             "backlog": round(backlog.records),
             "replicaThroughput": self._pace(known),
             "replicaThroughputAtLeast": None if self._pace(known) else known.replica_throughput,
-            "arrivalRate": rounded(arriving) if queue and self._arrivals.rates else None,
+            "arrivalRate": rounded(rates.mean) if queue and self._arrivals.rates else None,
             "abandoned": (queue and queue.abandoned) or None,
             "commitIntervalSeconds": known.commit_interval,
             "ceiling": ceiling,
@@ -153,7 +164,9 @@ class Sizer:
         return Sizing(wanted, limit, _MESSAGES[limit].format(subject) if limit else "", shown_details, backlog.delay)
 
     def _plant(self, flow: Flow, known: Learned, *, waking: bool) -> rule.Plant:
-        goal, assumed = self.goal, ASSUMED_PACE * self._counts.per_replica
+        goal = self.goal
+        # A Job may take only what it works on at once, and has to start for that.
+        assumed = goal.concurrency / USUAL_STARTUP if goal.jobs else ASSUMED_PACE * self._counts.per_replica
         throughput = goal.replica_throughput or known.replica_throughput or assumed
         if waking and not self._pace(known):  # a trickle proves next to nothing
             throughput = max(throughput, assumed)
@@ -165,17 +178,8 @@ class Sizer:
         interval = known.commit_interval or flow.commit_interval or usual
         return rule.Plant(self._counts, goal.max_delay, throughput, startup_of(known), pause, interval)
 
-    def _count(
-        self,
-        flow: Flow,
-        known: Learned,
-        plant: rule.Plant,
-        backlog: Backlog,
-        rates: Rates,
-        replicas: int,
-        running: float,
-        now: float,
-    ) -> int:
+    def _count(self, seen: _Seen, now: float) -> int:
+        flow, known, plant, backlog, rates, replicas, running = seen
         counts, reserve = plant.counts, self._reserve(plant, rates)
         if not flow.consumers and not rates.mean and not rates.lasting:
             return min(replicas, plant.for_rate(reserve) if self._pace(known) else 1)
@@ -205,24 +209,15 @@ class Sizer:
         if probing and calm and steady_for > max(min(plant.max_delay, _LONGEST_SETTLING), 3 * sight):
             # Offsets show that a consumer can do more only when it is given more.
             bold = replicas if self._pace(known) else counts.trim(math.ceil(replicas * _PROBE_STEP))
-            for fewer in sorted({min(bold, counts.below(replicas)), counts.below(replicas)}):
-                if rule.is_safe_to_try(
-                    plant, rates.mean, replicas, fewer, 0.0 if flow.assigned else plant.commit_interval
-                ):
+            below, blind = counts.below(replicas), 0.0 if flow.assigned else plant.commit_interval
+            for fewer in (min(bold, below), below):
+                if rule.is_safe_to_try(plant, rates.mean, replicas, fewer, blind):
                     return min(wanted, fewer)
         return wanted
 
-    def _limit(
-        self,
-        flow: Flow,
-        known: Learned,
-        plant: rule.Plant,
-        backlog: Backlog,
-        rates: Rates,
-        replicas: int,
-        running: float,
-    ) -> tuple[str, str]:
+    def _limit(self, seen: _Seen) -> tuple[str, str]:
         """Why more replicas would not help, and the partition or count to blame."""
+        flow, known, plant, backlog, rates, replicas, running = seen
         if backlog.stuck:
             return STUCK_RECORD, backlog.stuck
         if replicas and not running and flow.consumers:

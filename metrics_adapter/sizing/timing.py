@@ -7,8 +7,8 @@ from metrics_adapter.sources.flow import Stretch
 SLOW = 5.0
 """An item that takes this many seconds is seen in a worker's hands by several reads."""
 _LEAST_STRETCH, _CALM_STRETCH = 9.0, 30.0
-_DEEP = 3.0
-"""A backlog of fewer seconds' work may be no more than what the workers have fetched ahead."""
+_SHALLOW, _DEEP = 1.0, 3.0
+"""In seconds of work: a backlog that chance brings about, and one that is more than workers fetch ahead."""
 _STEADY = 1.25
 _ITEMS, _MEMORY = 100, 60.0
 """The mean time of an item is over so many of them, and over so many seconds at least."""
@@ -31,10 +31,11 @@ class Count:
         if mean_rate is not None:
             self._rates = min(self._rates[0], mean_rate), max(self._rates[1], mean_rate)
 
-    @property
-    def is_unsteady(self) -> bool:
-        """A mean rate lags behind the real one, so completions follow from it only while it stays the same."""
-        return self._rates[1] > _STEADY * self._rates[0]
+    def is_spoilt(self, backlog: float, now: float) -> bool:
+        """A backlog has formed since it began. Or a mean rate, which lags behind the real one, has changed."""
+        total = self._left / (now - self._began)
+        formed = self._least <= total * _SHALLOW and backlog > total * _DEEP
+        return formed or self._rates[1] > _STEADY * self._rates[0]
 
     def stretch(self, backlog: float, replicas: int, slots: int, blur: float, now: float) -> Stretch | None:
         """None until it is long enough. `slots` items are worked on at once."""
@@ -44,7 +45,9 @@ class Count:
         total = self._left / seconds
         growth, chance = backlog - self._first, total * (blur + 0.05 * seconds) + slots
         lasting = self._shared and (self._least > total * max(_DEEP, blur) or -growth > chance)
-        busy = (1.0 if self._shared else 0.5) if self._least > 0 and (lasting or growth > chance) else 0.0
+        busy = (
+            (1.0 if self._shared else 0.5) if self._least > total * _SHALLOW and (lasting or growth > chance) else 0.0
+        )
         if self._left < 3 * slots + 3 if busy else seconds < _CALM_STRETCH:
             return None
         error = max(blur / seconds, 1 / math.sqrt(self._left) if busy else 0.0)

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from metrics_adapter.sources.azure_messaging import Namespace
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.flow import Tally
 from metrics_adapter.sources.rest import RestSource, no_data, segment
 from weir_core.endpoint import Endpoint
 from weir_core.net.large_replies import decode
@@ -40,6 +41,11 @@ def _counts(body: bytes, kind: str) -> dict[str, float]:
     }
 
 
+def _active(count: float, started: float) -> Sample:
+    """A message that a worker has locked is still active."""
+    return Sample(count, started, tally=Tally(count, mixed=True))
+
+
 def _path(name: str) -> str:
     return "".join(f"/{segment(step)}" for step in name.split("/"))
 
@@ -60,7 +66,7 @@ class ServiceBusSource(RestSource[ServiceBusQuery]):
         if not query.use_regex:
             # For a queue that does not exist, Azure answers 200 with an empty feed.
             found = await self._get(parent + _path(query.queue or query.subscription or ""), kind, timeout, {})
-            return Sample(sum(found.values()), started) if found else _NOT_FOUND
+            return _active(sum(found.values()), started) if found else _NOT_FOUND
         pattern, listed = Pattern(query.pattern), dict[str, float]()
         for skip in range(0, MAX_LISTED + 1, PAGE_SIZE):
             page = await self._get(parent or "/$Resources/queues", kind, timeout, {"$skip": skip, "$top": PAGE_SIZE})
@@ -72,7 +78,7 @@ class ServiceBusSource(RestSource[ServiceBusQuery]):
         if not listed:
             return no_data(query.on_empty, started, "no name matches the pattern", _NOT_FOUND.reason)
         counts = listed.values()
-        return Sample({"Sum": sum(counts), "Max": max(counts), "Average": fmean(counts)}[query.operation], started)
+        return _active({"Sum": sum(counts), "Max": max(counts), "Average": fmean(counts)}[query.operation], started)
 
     async def _get(self, path: str, kind: str, timeout: float, paging: dict[str, int]) -> dict[str, float]:
         reply = await self.request(path, timeout, parameters={"api-version": "2021-05", **paging}, refusals=_REFUSALS)

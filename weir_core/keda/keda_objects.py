@@ -7,7 +7,6 @@ from weir_core.keda.fields import Field, Item, Report
 from weir_core.keda.triggers import Converted
 
 PAUSED = "autoscaling.keda.sh/paused"
-MAX_DELAY = "weir.dev/max-delay"
 
 
 def is_on(annotation: Field) -> bool:

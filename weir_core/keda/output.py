@@ -13,7 +13,8 @@ from weir_core.resources.stored import without_nulls
 
 # Bookkeeping of Kubernetes and KEDA, and the settings that the converters read.
 _INTERNAL = re.compile(
-    r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*|weir\.dev/(max-delay|ignore)"
+    r"(kubectl\.kubernetes\.io|autoscaling\.alpha\.kubernetes\.io|([a-z]+\.)?keda\.sh)/.*"
+    r"|weir\.dev/(max-delay|replica-throughput|concurrency|ignore)"
 )
 # With these a deployment tool would take the new object for one of its own, and might prune it.
 # Some hold a copy of the whole old object, with any secret in it.

@@ -7,13 +7,13 @@ from weir_core.keda.connections import Use
 from weir_core.keda.environment import Context, Environment
 from weir_core.keda.fields import Field, Item, Report
 from weir_core.keda.keda_objects import (
-    MAX_DELAY,
     PAUSED,
     connection_uses,
     is_on,
     labels_passed_on,
     report_other_annotations,
 )
+from weir_core.keda.max_delay import follow_max_delay
 from weir_core.keda.output import carried, resource
 from weir_core.keda.triggers import Converted, convert_triggers
 from weir_core.kube import kinds
@@ -42,8 +42,6 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     report.others(strategy, _STRATEGY)
     report.others(spec["rollout"], ("strategy", "propagationPolicy"))
     report_other_annotations(item, (PAUSED, _EXCLUDED), "a JobScaler", report)
-    if notes[MAX_DELAY]:
-        report.lose(notes[MAX_DELAY], "maxDelay is not for Jobs")
 
     labels, annotations = carried(item, "labels", report), carried(item, "annotations", report)
     template, job = _template(item, labels, annotations), spec["jobTargetRef"]
@@ -69,6 +67,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
         **{key: spec[key].integer(100) for key in _HISTORY},
         "jobTemplate": template,
     }
+    follow_max_delay(notes, triggers, report, jobs=True)
     pause = {"weir.dev/paused": "true"} if is_on(notes[PAUSED]) or context.options.preview else {}
     metadata = {"labels": labels, "annotations": annotations | pause}
     return resource(item, kinds.JOB_SCALER, JobScalerSpec, metadata, converted), uses

@@ -9,21 +9,19 @@ from weir_core.keda.environment import Context, Environment
 from weir_core.keda.fields import Field, Item, Report
 from weir_core.keda.formulas import translate
 from weir_core.keda.keda_objects import (
-    MAX_DELAY,
     PAUSED,
     connection_uses,
     is_on,
     labels_passed_on,
     report_other_annotations,
 )
-from weir_core.keda.output import carried, faults_in, resource, scale_target
+from weir_core.keda.max_delay import follow_max_delay
+from weir_core.keda.output import carried, resource, scale_target
 from weir_core.keda.triggers import POLLING_INTERVAL, Converted, convert_triggers, target_key
 from weir_core.keda.waking import can_wake
 from weir_core.kube import kinds
 from weir_core.resources.autoscaler import AutoscalerSpec
 from weir_core.resources.declaration import Json
-from weir_core.resources.signal import Signal
-from weir_core.resources.targets import Target
 
 _SPEC = (
     *("scaleTargetRef", "pollingInterval", "cooldownPeriod", "initialCooldownPeriod", "minReplicaCount"),
@@ -49,7 +47,7 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     environment = Environment(context, target, target["envSourceContainerName"].text())
     triggers = convert_triggers(spec, environment, for_formula=bool(advanced["scalingModifiers"]["formula"]))
     formula, triggers = _formula(advanced["scalingModifiers"], triggers, report)
-    _follow_max_delay(notes[MAX_DELAY], triggers, report)
+    follow_max_delay(notes, triggers, report)
     signals, uses = [each.signal for each in triggers if each.signal], connection_uses(spec, triggers, report)
     least, most = spec["minReplicaCount"].integer(0), spec["maxReplicaCount"].integer(100)
     # A schedule's floor replaces the minimum, which KEDA's never lowers.
@@ -79,25 +77,6 @@ def convert(item: Item, context: Context) -> tuple[Json, list[Use]]:
     }
     metadata = {"labels": labels, "annotations": annotations | _pause(notes)}
     return resource(item, kinds.AUTOSCALER, AutoscalerSpec, metadata, converted), uses
-
-
-def _follow_max_delay(note: Field, triggers: list[Converted], report: Report) -> None:
-    """Each signal that the model lets have the objective gets it. Beside those, one that is no queue is left alone."""
-    if note.value is None:
-        return
-    target = {"maxDelay": note.text()}
-    if faults := faults_in(Target, target, "target"):
-        note.refuse(faults)
-    aimed = [each for each in triggers if each.signal.get("target")]
-    faults_of = [faults_in(Signal, each.signal | {"target": target}, "signal") for each in aimed]
-    if not aimed:
-        report.lose(note, "no trigger has a threshold of its own that it could replace")
-    for each, faults in zip(aimed, faults_of, strict=True):
-        if faults:
-            tell = report.lose if all(faults_of) or each.reads_a_queue else report.note
-            tell(note, f"trigger {each.signal['name']} keeps its threshold: {faults}")
-        else:
-            each.signal["target"] = target
 
 
 def _pause(notes: Field) -> dict[str, str]:

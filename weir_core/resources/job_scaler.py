@@ -74,7 +74,7 @@ class JobScalerSpec(Model):
     signals: Annotated[
         tuple[Signal, ...], Field(min_length=1, max_length=MAX_SIGNALS, json_schema_extra=keyed_by("name"))
     ]
-    """What to measure. Each `target.averageValue` is the work that one Job takes."""
+    """What to measure. A `target.averageValue` is the work that one Job takes."""
     combine: Combine = "Max"
     """How the wishes of the signals that are awake become one."""
     work_in_flight: WorkInFlight | None = None
@@ -117,9 +117,14 @@ class JobScalerSpec(Model):
         ),
         # CEL cannot see a quantity, so a target of `value` gets a condition.
         _each_signal(
-            "each signal needs target.averageValue, the work that one Job takes; value and maxDelay are not for Jobs",
-            "has(s.target) && !has(s.target.maxDelay)",
-            lambda s: s.target and s.target.average_value,
+            "each signal needs target.averageValue, the work that one Job takes, or maxDelay; value is not for Jobs",
+            "has(s.target)",
+            lambda s: s.target and not s.target.value,
+        ),
+        _each_signal(
+            "maxDelay starts no Jobs for a consumer group, which each Job would rebalance; use averageValue",
+            "!has(s.target) || !has(s.target.maxDelay) || !has(s.kafka) || !has(s.kafka.consumerGroup)",
+            lambda s: not (s.sized and s.assigned),
         ),
         _each_signal("a JobScaler's signal cannot have a forecast", "!has(s.forecast)", lambda s: not s.forecast),
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from weir_core.duration import format_duration
 from weir_core.resources.access import Aws, Tls, Url
 from weir_core.resources.base import Duration, Field, Model, Rule, at_most_one_of, exactly_one_of
-from weir_core.resources.declaration import METADATA_ENV, Declaration, Json, Mapped, Query, Trigger
+from weir_core.resources.declaration import METADATA_ENV, Declaration, Json, Mapped, Query, Reports, Trigger
 from weir_core.resources.values import Value
 
 MAX_POINTS = 1440
@@ -190,6 +190,7 @@ SOURCE = Declaration(
     query=AwsQuery,
     tested_against="The moto emulator",
     is_queue=lambda query: query.sqs is not None,
+    reports=lambda query: Reports.DEPTH | Reports.IN_FLIGHT if query.sqs else "of AWS's services, only sqs is a queue",
     keda_types=("aws-cloudwatch", "aws-kinesis-stream", "aws-sqs-queue"),
     map_trigger=map_trigger,
 )

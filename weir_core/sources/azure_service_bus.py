@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Literal
 
 from weir_core.resources.base import Field, FieldError, exactly_one_of, together
-from weir_core.resources.declaration import METADATA, Declaration, Mapped, Query, Trigger
+from weir_core.resources.declaration import METADATA, Declaration, Mapped, Query, Reports, Trigger
 from weir_core.sources.azure import MessagingSystem, messaging_system
 
 _NAME = re.compile(r"[A-Za-z0-9][-\w./~]*", re.ASCII)
@@ -70,6 +70,11 @@ SOURCE = Declaration(
     tested_against="A stand-in that follows Azure's SDK",
     unit="messages",
     is_queue=True,
+    reports=lambda query: (
+        "it needs a count of messages; leave out azureServiceBus.operation"
+        if query.use_regex and query.operation != "Sum"
+        else Reports.DEPTH
+    ),
     keda_types=("azure-servicebus",),
     map_trigger=map_trigger,
 )

@@ -6,7 +6,7 @@ from typing import Annotated
 from weir_core.resources.access import Tls, Url
 from weir_core.resources.base import Field, FieldError, Model, Rule, exactly_one_of, excludes
 from weir_core.resources.clouds import Entra
-from weir_core.resources.declaration import ANYWHERE, Declaration, Json, Mapped, Order, Query, Trigger
+from weir_core.resources.declaration import ANYWHERE, Declaration, Json, Mapped, Order, Query, Reports, Trigger
 from weir_core.resources.values import SecretValue, Value
 from weir_core.sources.azure import cloud_of, pod_identity
 
@@ -134,6 +134,13 @@ class AzureStorageQuery(Query):
 
     rules = (exactly_one_of("queue", "blobs"),)
 
+    def metered(self) -> "AzureStorageQuery":
+        return MeteredAzureQuery.parse(self.to_json())
+
+
+class MeteredAzureQuery(AzureStorageQuery):
+    """The same question for `maxDelay`, which also peeks at the first messages."""
+
 
 def map_trigger(trigger: Trigger) -> Mapped:
     if trigger.type == "azure-queue":
@@ -176,6 +183,7 @@ SOURCE = Declaration(
     tested_against="The Azurite emulator",
     unit="items",
     is_queue=lambda query: query.queue is not None,
+    reports=lambda query: Reports.DEPTH | Reports.IN_FLIGHT | Reports.AGE if query.queue else "blobs are no queue",
     keda_types=("azure-blob", "azure-queue"),
     map_trigger=map_trigger,
 )

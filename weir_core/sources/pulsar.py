@@ -4,7 +4,7 @@ from typing import Annotated
 
 from weir_core.resources.access import HttpSystem
 from weir_core.resources.base import Field
-from weir_core.resources.declaration import AUTH, METADATA_ENV, Declaration, Mapped, Query, Trigger
+from weir_core.resources.declaration import AUTH, METADATA_ENV, Declaration, Mapped, Query, Reports, Trigger
 
 _OAUTH_IN_METADATA = ("oauthTokenURI", "scope", "clientID", "EndpointParams")
 
@@ -20,6 +20,13 @@ class PulsarQuery(Query):
     """Like `persistent://tenant/namespace/topic`, partitioned or not."""
     subscription: Annotated[str, Field(min_length=1, max_length=512)]
     """The subscription's name."""
+
+    def metered(self) -> "PulsarQuery":
+        return MeteredPulsarQuery.parse(self.to_json())
+
+
+class MeteredPulsarQuery(PulsarQuery):
+    """The same question for `maxDelay`, which also reads the topic's internal statistics."""
 
 
 def map_trigger(trigger: Trigger) -> Mapped:
@@ -41,6 +48,7 @@ SOURCE = Declaration(
     tested_against="Real Pulsar 4.2, with two brokers",
     unit="entries",
     is_queue=True,
+    reports=lambda _: Reports.DEPTH | Reports.IN_FLIGHT | Reports.ARRIVALS,
     keda_types=("pulsar",),
     map_trigger=map_trigger,
 )

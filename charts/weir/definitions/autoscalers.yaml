@@ -1885,9 +1885,11 @@ spec:
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
                   - fieldPath: .target.maxDelay
-                    message: maxDelay is only for a signal of kafka, prometheus, nats, rabbitmq or redis
-                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka) || has(self.prometheus) || has(self.nats)
-                      || has(self.rabbitmq) || has(self.redis)'
+                    message: maxDelay is only for a signal of kafka, prometheus, aws, azureServiceBus, azureStorage, nats,
+                      pulsar, rabbitmq or redis
+                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka) || has(self.prometheus) || has(self.aws)
+                      || has(self.azureServiceBus) || has(self.azureStorage) || has(self.nats) || has(self.pulsar) || has(self.rabbitmq)
+                      || has(self.redis)'
                 maxItems: 32
                 type: array
                 x-kubernetes-list-map-keys:

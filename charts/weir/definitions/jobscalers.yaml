@@ -113,7 +113,7 @@ spec:
                 minimum: 1
                 type: integer
               signals:
-                description: What to measure. Each `target.averageValue` is the work that one Job takes.
+                description: What to measure. A `target.averageValue` is the work that one Job takes.
                 items:
                   properties:
                     kafka:
@@ -1798,9 +1798,11 @@ spec:
                     message: kafka-consumer-lag, status and finalize are reserved names
                     rule: '!(self.name in [''kafka-consumer-lag'', ''status'', ''finalize''])'
                   - fieldPath: .target.maxDelay
-                    message: maxDelay is only for a signal of kafka, prometheus, nats, rabbitmq or redis
-                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka) || has(self.prometheus) || has(self.nats)
-                      || has(self.rabbitmq) || has(self.redis)'
+                    message: maxDelay is only for a signal of kafka, prometheus, aws, azureServiceBus, azureStorage, nats,
+                      pulsar, rabbitmq or redis
+                    rule: '!has(self.target) || !has(self.target.maxDelay) || has(self.kafka) || has(self.prometheus) || has(self.aws)
+                      || has(self.azureServiceBus) || has(self.azureStorage) || has(self.nats) || has(self.pulsar) || has(self.rabbitmq)
+                      || has(self.redis)'
                 maxItems: 32
                 minItems: 1
                 type: array
@@ -1871,9 +1873,11 @@ spec:
               message: each Kafka signal needs kafka.consumerGroup or kafka.shareGroup
               rule: self.signals.all(s, !has(s.kafka) || has(s.kafka.consumerGroup) || has(s.kafka.shareGroup))
             - fieldPath: .signals
-              message: each signal needs target.averageValue, the work that one Job takes; value and maxDelay are not for
-                Jobs
-              rule: self.signals.all(s, has(s.target) && !has(s.target.maxDelay))
+              message: each signal needs target.averageValue, the work that one Job takes, or maxDelay; value is not for Jobs
+              rule: self.signals.all(s, has(s.target))
+            - fieldPath: .signals
+              message: maxDelay starts no Jobs for a consumer group, which each Job would rebalance; use averageValue
+              rule: self.signals.all(s, !has(s.target) || !has(s.target.maxDelay) || !has(s.kafka) || !has(s.kafka.consumerGroup))
             - fieldPath: .signals
               message: a JobScaler's signal cannot have a forecast
               rule: self.signals.all(s, !has(s.forecast))

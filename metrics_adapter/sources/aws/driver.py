@@ -7,6 +7,7 @@ from collections.abc import Callable
 from metrics_adapter.sources.aws import cloudwatch
 from metrics_adapter.sources.aws.api import CLOUDWATCH, KINESIS, SQS, AwsApi
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.flow import Tally
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.cache import LRUCache
 from weir_core.endpoint import Endpoint
@@ -70,7 +71,8 @@ class AwsSource(PolledSource[AwsQuery]):
         if min(counts) < 0:
             raise ValueError
         value = visible + in_flight * query.in_flight + delayed * query.delayed
-        return Sample(value, started, in_flight=in_flight, hides_in_flight=not query.in_flight)
+        tally = Tally(visible, in_flight)
+        return Sample(value, started, tally=tally, in_flight=in_flight, hides_in_flight=not query.in_flight)
 
     async def _queue_url(self, query: SqsQuery, timeout: float) -> str:
         """It goes into a request's body, and is never connected to."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from metrics_adapter.sources.azure_storage.trial import HARMLESS, Trial, is_for_one_resource, trial_queries
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.flow import Tally
 from metrics_adapter.sources.library import Library
 from metrics_adapter.sources.polling import PolledSource
 from weir_core.endpoint import Endpoint
@@ -21,6 +22,7 @@ from weir_core.sources.azure_storage import (
     AzureQueueQuery,
     AzureStorageQuery,
     AzureStorageSystem,
+    MeteredAzureQuery,
     glob_to_regex,
 )
 
@@ -37,14 +39,20 @@ _TRIAL_TIMEOUT = 4.0
 """Less than any read's, so that a silent service does not fail the other."""
 
 
-async def _messages(account: "Account", query: AzureQueueQuery, started: float) -> Result:
+async def _messages(account: "Account", query: AzureQueueQuery, started: float, *, metered: bool) -> Result:
     total = await account.count_messages(query.name)
-    if query.visible_only and total:
-        visible = await account.count_visible(query.name, MAX_PEEK)
-        if visible < MAX_PEEK:
-            return Sample(visible, started, in_flight=max(total - visible, 0), hides_in_flight=True)
-        total = max(total, visible)
-    return Sample(total, started)
+    if not (query.visible_only or metered):
+        return Sample(total, started)
+    sent = await account.peek(query.name, MAX_PEEK) if total else []
+    visible, total = len(sent), max(total, len(sent))
+    age = max((time.time() - each for each in sent if each), default=None)
+    if visible == MAX_PEEK:
+        return Sample(total, started, tally=Tally(total, mixed=True, age=age))
+    if not query.visible_only:
+        return Sample(total, started, tally=Tally(visible, total - visible, age=age))
+    return Sample(
+        visible, started, tally=Tally(visible, age=age), in_flight=total - visible, hides_in_flight=bool(total)
+    )
 
 
 async def _blobs(account: "Account", query: AzureBlobsQuery, started: float) -> Result:
@@ -105,7 +113,9 @@ class AzureStorageSource(PolledSource[AzureStorageQuery]):
             if isinstance(query, Trial):
                 return await self._try()
             if query.queue:
-                return await _messages(account, query.queue, time.monotonic())
+                return await _messages(
+                    account, query.queue, time.monotonic(), metered=isinstance(query, MeteredAzureQuery)
+                )
             assert query.blobs is not None
             return await _blobs(account, query.blobs, time.monotonic())
 

@@ -115,8 +115,10 @@ class Account:
         properties = await self._service("queue").get_queue_client(queue).get_queue_properties()
         return int(properties.approximate_message_count)
 
-    async def count_visible(self, queue: str, most: int) -> int:
-        return len(await self._service("queue").get_queue_client(queue).peek_messages(most))
+    async def peek(self, queue: str, most: int) -> list[float | None]:
+        """When each of the first visible messages was sent. None for one that a worker has had before."""
+        messages = await self._service("queue").get_queue_client(queue).peek_messages(most)
+        return [None if each.dequeue_count else each.inserted_on.timestamp() for each in messages]
 
     async def blob_names(self, query: AzureBlobsQuery, page_size: int) -> AsyncIterator[list[str]]:
         """Page by page. `walk_blobs` would hold the event loop far longer, to decode every property of each blob."""

@@ -69,7 +69,7 @@ def measure(queues: Sequence[Any], query: RabbitQuery, started: float) -> Result
     """Raises TransientError, and for a reply of another shape AttributeError, LookupError or TypeError."""
     if not queues:
         if query.on_empty == "Zero":
-            return Sample(0.0, started, tally=Tally(0, 0, arrived=0, completed=0), empty=True)
+            return Sample(0.0, started, empty=True)
         return Failure("EmptyResult", "no queue matches; mend queuePattern, or set onEmpty: Zero if that means no work")
     combine = _COMBINE[query.combine]
     length = combine([_count(queue, "messages") for queue in queues])

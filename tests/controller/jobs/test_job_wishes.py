@@ -89,7 +89,10 @@ def test_a_fault_names_its_field(document, field):
 
 
 def test_a_query_that_cares_is_told_who_asks():
-    connections, probes = SimpleNamespace(resolve=lambda *_: None), SimpleNamespace(acquire=lambda _, query: query)
+    connections, probes = (
+        SimpleNamespace(resolve=lambda *_: None),
+        SimpleNamespace(acquire=lambda _, query, often: query),
+    )
     spec = SimpleNamespace(connection_ref="ref", source="grpc", query=SimpleNamespace(asked_by=str))
 
     assert Binder(None, connections, probes, "weir").bind_metric(Key("shop", "app"), spec) == "shop/app"

@@ -156,7 +156,7 @@ def test_a_refused_job_and_failing_jobs_are_reported_and_slowed(team, jobs):
 
 def test_what_is_not_for_jobs_is_refused(team, jobs):
     lag = {"name": "lag", "connectionRef": {"name": "kafka"}, "kafka": {"consumerGroup": "g"}}
-    with pytest.raises(ApiError, match="maxDelay are not for Jobs"):
+    with pytest.raises(ApiError, match="maxDelay starts no Jobs for a consumer group"):
         jobs.scale(lag | {"target": {"maxDelay": "1m"}})
     with pytest.raises(ApiError, match="cannot have a forecast"):
         jobs.scale(promql(1, forecast={}))

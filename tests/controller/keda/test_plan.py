@@ -231,6 +231,24 @@ def test_the_annotation_sets_an_objective_where_the_model_takes_one(triggers, de
     assert bool(translation.fault) == bool(fault)
 
 
+@pytest.mark.parametrize("kind", [scaled, scaled_job])
+def test_a_queue_that_shows_only_its_depth_follows_the_annotation_once_a_throughput_is_given(kind):
+    def translated(**notes):
+        annotations = {f"weir.dev/{key.replace('_', '-')}": value for key, value in notes.items()}
+        document = kind(trigger("redis", address="redis:6379", listName="jobs"))
+        return run(document | {"metadata": document["metadata"] | {"annotations": annotations}})
+
+    assert "weir.dev/replica-throughput" in translated(max_delay="2m").fault
+    assert "weir.dev/concurrency" in translated(max_delay="2m", concurrency="0").fault
+    given = translated(max_delay="2m", replica_throughput="2.5", concurrency="4")
+    assert (given.fault, given.scaler["metadata"].get("annotations", {}).get("weir.dev/concurrency")) == ("", None)
+    assert given.scaler["spec"]["signals"][0]["target"] == {
+        "maxDelay": "2m",
+        "replicaThroughput": "2.5",
+        "concurrency": 4,
+    }
+
+
 def test_cron_is_a_signal_in_a_scaled_job_and_in_a_formula_of_its_own():
     window = {"start": "0 7 * * *", "end": "0 9 * * *", "timeZone": "UTC", "value": 2}
     modifiers = {"scalingModifiers": {"formula": "day * 2", "target": "1"}}

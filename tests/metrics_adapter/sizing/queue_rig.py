@@ -21,6 +21,8 @@ class Worker:
     working: list = field(default_factory=list)
     """When each item that it has begun will be done."""
     leaving: bool = False
+    done: int = 0
+    """Those that it has yet to acknowledge."""
 
 
 @dataclass
@@ -38,6 +40,7 @@ class QueueRig:
     given: float | None = None
     prefetch: float = 1
     concurrency: int = 1
+    acks_every: float = 0.0
     startup: float = 20.0
     jobs: bool = False
     """Each worker takes one item and ends."""
@@ -88,7 +91,7 @@ class QueueRig:
 
     @property
     def held(self):
-        return sum(len(worker.held) + len(worker.working) for worker in self.workers)
+        return sum(len(worker.held) + len(worker.working) + worker.done for worker in self.workers)
 
     @property
     def connected(self):
@@ -104,9 +107,11 @@ class QueueRig:
         for worker in self.workers:
             while worker.working and (free := min(worker.working)) <= self.now + TICK:
                 worker.working.remove(free)
-                self.completed += 1
+                worker.done += 1
                 worker.leaving |= self.jobs
                 self._take(worker, free)
+            if worker.leaving or not self.acks_every or (self.now - worker.starts) % self.acks_every == 0:
+                self.completed, worker.done = self.completed + worker.done, 0
         connected = self.connected
         self.random.shuffle(connected)
         while [worker for worker in connected if self._take(worker, self.now + TICK)]:

@@ -47,6 +47,7 @@ async def test_visible_in_flight_and_delayed(moto, reader):
     modes = [{"inFlight": False}, {"inFlight": False, "delayed": True}, {}, {"delayed": True}]
     found = [await reader.read(logged_in(moto), {"sqs": {"queueUrl": url} | mode}) for mode in modes]
     assert [(each.value, each.unfinished) for each in found] == [(4, 6), (5, 7), (6, 6), (7, 7)]
+    assert {each.tally[:2] for each in found} == {(4, 2)}
 
 
 async def test_a_missing_queue_is_unknown_and_rights_count(moto, reader):

@@ -1,15 +1,19 @@
 """What each queue's reader tells the sizer of `maxDelay`, on its real server."""
 
 import asyncio
+import time
 
 import aiormq
 import nats
 import pytest
 
 from metrics_adapter.sources.flow import Tally
+from tests.metrics_adapter.sources.azure_storage_case import Azurite, QueueByConnectionString
 from tests.metrics_adapter.sources.cases import PASSWORD, endpoint, group
 from tests.metrics_adapter.sources.harness import latest, outcome, until
 from tests.metrics_adapter.sources.nats_case import ClientProtocol, Monitoring, Nats
+from tests.metrics_adapter.sources.prometheus_case import InstantQuery, PrometheusServer
+from tests.metrics_adapter.sources.pulsar_case import Pulsar, Subscription
 from tests.metrics_adapter.sources.rabbitmq_case import Amqp, Management, RabbitMQ
 from tests.metrics_adapter.sources.redis_case import LOGIN, SECRETS, Redis, StandaloneList, new_key
 from weir_core.resources.signal import Question
@@ -125,3 +129,41 @@ async def test_nats_counts_the_consumers_own_subjects_and_a_redelivery(running, 
         await shows(probe, waiting=2, held=1, arrived=5)
     finally:
         await client.close()
+
+
+@group(Azurite)
+async def test_azure_shows_the_age_of_a_message_without_taking_it(running, reader):
+    server, before = running(Azurite), time.time()
+    where, queue = QueueByConnectionString(server).endpoint(), server.new_queue(3)
+    queue.receive_message(visibility_timeout=900)
+    query = {"name": queue.queue_name}
+
+    tally = await shows(metered(reader, where, {"queue": query}), waiting=2, held=1)
+
+    assert 0 <= tally.age <= time.time() - before + 1
+    assert [message.dequeue_count for message in queue.peek_messages(32)] == [0, 0]
+    await shows(metered(reader, where, {"queue": query | {"visibleOnly": True}}), waiting=2, held=None)
+    await shows(metered(reader, where, {"queue": {"name": server.new_queue(33).queue_name}}), waiting=33, mixed=True)
+
+
+@group(PrometheusServer)
+async def test_prometheus_gives_a_rate_beside_the_depth_or_names_the_query_that_failed(running, reader):
+    where = InstantQuery(running(PrometheusServer)).endpoint()
+
+    async def read(arrivals):
+        return await reader.read(where, {"query": "vector(40)", "arrivalQuery": arrivals})
+
+    assert (await read("vector(2.5)")).tally == Tally(40, arrival_rate=2.5, stale=15)
+    for arrivals in ("no_such_series", "vector(-1)", "rate("):
+        failure = await read(arrivals)
+        assert (failure.message.partition(":")[0], failure.awake) == ("arrivalQuery", True)
+
+
+@group(Pulsar)
+async def test_pulsar_counts_the_entries_of_all_partitions(running, reader):
+    server = running(Pulsar)
+    where = Subscription(server).endpoint()
+
+    for partitions in (0, 3):
+        await shows(metered(reader, where, server.topic(6, partitions)), waiting=6, held=0, arrived=6)
+    await shows(metered(reader, where, {"topic": "public/default/held", "subscription": "workers"}), waiting=3, held=2)
