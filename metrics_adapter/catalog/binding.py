@@ -95,9 +95,9 @@ class Binder:
         if old and old.config and old.config is not followed:
             old.config.stop()
         sink = connector is not None and (isinstance(known, Failure) or known.is_sink)
-        scraped = partial(_attempt, self._scrape, key, plan.scale_target_ref)
+        scrape = partial(self._scrape, key, plan.scale_target_ref)
         bindings = {
-            s.name: scraped(s.scrape) if s.scrape else _attempt(self._signal, key, connector, s, known)
+            s.name: _attempt(scrape, s.scrape) if s.scrape else _attempt(self._signal, key, connector, s, known)
             for s in plan.signals
         }
         for name, metric in natives.items():
@@ -107,7 +107,7 @@ class Binder:
             query, ref = (own.kafka, own.connection_ref) if own and own.kafka else (KafkaQuery(), None)
             bindings[SINK_LAG] = _attempt(self._sink_lag, key.namespace, connector, query, ref, known)
         guards = tuple(
-            scraped(g.scrape) if g.scrape else _attempt(self._ask, key, g.connection_ref, g.source, g.query)
+            _attempt(scrape, g.scrape) if g.scrape else _attempt(self._ask, key, g.connection_ref, g.source, g.query)
             for g in plan.guards
         )
         activations = tuple(

@@ -3,8 +3,10 @@
 import socket
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
+from weir_cli.sandbox.kube import ApiError
 from weir_cli.sandbox.workloads import LOOPBACK
 
 ANNOTATIONS = {LOOPBACK: "true"}
@@ -49,7 +51,7 @@ class ModelServers:
 
     def _follow(self):
         while not self._done.wait(0.3):
-            with suppress(OSError):  # a list that timed out is tried again
+            with suppress(OSError, ApiError):  # a list that failed is tried again
                 for pod in self._cluster.items("Pod", self._namespace):
                     address = pod["status"].get("podIP", "")
                     if address.startswith("127.") and address not in self._servers:
@@ -71,5 +73,7 @@ class ModelServers:
             def log_message(self, *_):
                 pass
 
-        server = self._servers[address] = ThreadingHTTPServer((address, self.port), Handler)
+        # An HTTPServer would ask DNS for its address's name.
+        server = self._servers[address] = ThreadingTCPServer((address, self.port), Handler)
+        server.daemon_threads = True
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -1,16 +1,25 @@
 """`scrape` against the real API server and HPA controller, with stand-ins at the pods' addresses."""
 
+import asyncio
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import yaml
 
+from metrics_adapter.sources.scrape.driver import ScrapeSource, TargetScrape
+from tests.metrics_adapter.sources.harness import until
 from tests.support.cluster import ApiError
 from tests.support.model_servers import ANNOTATIONS, ModelServers, vllm_page
 from tests.support.team import promql
 from tests.support.waiting import eventually
 from weir_cli.sandbox.workloads import HOLD, deployment
+from weir_core.kube.client import Kube
+from weir_core.kube.discovery import Discovery
+from weir_core.net.addresses import AddressPolicy
+from weir_core.resources.autoscaler import ScaleTargetRef
+from weir_core.sources.scrape import PRESETS
 
 pytestmark = pytest.mark.servers("sandbox")
 
@@ -51,8 +60,9 @@ def test_it_scales_on_the_targets_own_pods_and_one_that_is_broken_holds_the_coun
 
     team.autoscale(requests(servers))
     team.reaches(3)
-    signal = shown(team, lambda it: sorted(map(str, values(it).values())) == ["0.0", "0.0", "12.0"] and "value" in it)
-    assert (signal["value"], signal["unit"], values(signal)[first]) == (12, "requests", 12)
+    eventually(lambda: team.reading().get("replicas") == 3)
+    signal = shown(team, lambda it: it.get("value") == 12 and Counter(values(it).values()) == {12: 1, 0: 2})
+    assert (signal["unit"], values(signal)[first]) == ("requests", 12)
     team.serves("app.requests", 12, selector=f"pod={first}")
 
     broken = next(name for name in values(signal) if name != first)
@@ -89,7 +99,7 @@ def test_the_examples_gateway_wakes_it_and_a_running_request_keeps_it_awake(team
     gateway_sees(0.01)
     shown(team, lambda it: it.get("value") == 1)
     gateway_sees(0)
-    assert shown(team, lambda it: it.get("value") == 1)["awake"]
+    eventually(lambda: [each["awake"] for each in team.reading()["signals"]] == [True, False])
     assert team.replicas() == 1
 
     servers.default = vllm_page()
@@ -128,3 +138,29 @@ def test_the_api_server_refuses_what_cannot_work(team):
 
     assert team.autoscale(signal, promql(0), minReplicas=0)
     assert team.autoscale(signal, minReplicas=2, idle={"replicas": 1, "after": "1m"})
+
+
+def test_each_missing_right_is_named(team, sandbox, cluster):
+    namespace, plane = team.namespace, sandbox.control_plane
+    team.deploy(0)
+    kubeconfig = plane.write_kubeconfig(namespace, cluster.token("default", namespace))
+
+    async def gives(holds):
+        kube, results = await Kube.connect(kubeconfig, agent="test"), []
+        source = ScrapeSource(kube, Discovery(kube), AddressPolicy(), {})
+        source.watch(TargetScrape(namespace, ScaleTargetRef(name="app"), PRESETS["vllm"]), 1, results.append)
+        try:
+            return await until(lambda: next(filter(holds, results), None), 60)
+        finally:
+            await source.close()
+            await kube.close()
+
+    def refusal(text):
+        return asyncio.run(gives(lambda result: text in getattr(result, "message", ""))).reason
+
+    assert refusal("may not get deployments/scale") == "AccessDenied"
+    cluster.kubectl("-n", namespace, "create", "role", "half", "--verb=get,list", "--resource=pods,deployments/scale")
+    cluster.kubectl(
+        "-n", namespace, "create", "rolebinding", "half", "--role=half", f"--serviceaccount={namespace}:default"
+    )
+    assert refusal("may not list and watch pods") == "AccessDenied"
