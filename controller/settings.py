@@ -53,6 +53,8 @@ class ControllerSettings(ServerSettings):
     """Namespaces whose triggers may log in as the adapter, and send HTTP or gRPC to any address; * is all."""
     enable_cutoff: bool = False
     """Tend pods' readiness gates, for `staging.cutoff`. That takes the right to watch pods and patch their status."""
+    enable_busy: bool = False
+    """Set idle pods' deletion costs, for `busy`. That takes the right to watch pods and patch their status."""
     enable_forecast_jobs: bool = False
     """Give each signal with `forecast` a CronJob. That takes rights over CronJobs, ServiceAccounts and Roles."""
     forecast_image: str = Field("weir-forecast", pattern=r"^\S+$")

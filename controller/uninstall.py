@@ -15,7 +15,7 @@ from controller.runtime.conditions import Finding, merged
 from controller.runtime.election import seize
 from controller.runtime.objects import Hpa
 from controller.settings import ControllerSettings
-from controller.targets.pods import Pod, opening
+from controller.targets.pods import Pod, opening, unmarking
 from controller.targets.staging.gates import patch_pod
 from weir_core.backoff import backoff_delay
 from weir_core.errors import InvalidError, TransientError
@@ -104,7 +104,7 @@ class _Cleanup:
         await self._each(kinds.HPA, self._release)
         await self._each(kinds.SCALE_PROXY, partial(self._delete, kinds.SCALE_PROXY))
         await self._each(kinds.CRON_JOB, partial(self._delete, kinds.CRON_JOB), {"labelSelector": JOB_LABEL})
-        await self._each(kinds.POD, self._open_gate)
+        await self._each(kinds.POD, self._restore_pod)
         if self._failures:
             raise TransientError("APIError", f"{self._failures} objects could not be changed; see the lines above")
 
@@ -135,7 +135,7 @@ class _Cleanup:
     async def _retire_autoscaler(self, autoscaler: Document) -> None:
         self._uids.add(autoscaler["metadata"]["uid"])
         self._targets.add((Key.of(autoscaler).namespace, (autoscaler.get("status") or {}).get("target", "")))
-        outdated = ("hpaName", "bounds", "timers", "staging", "recommendation", "readyReplicas", "delay")
+        outdated = ("hpaName", "bounds", "timers", "staging", "busyWaits", "recommendation", "readyReplicas", "delay")
         await self._retire(kinds.AUTOSCALER, autoscaler, outdated)
 
     async def _retire(self, kind: Kind, document: Document, outdated: tuple[str, ...] = ()) -> None:
@@ -187,10 +187,12 @@ class _Cleanup:
         if _of_an_autoscaler(document) and self._owns(controller_of(document)["uid"]):
             await self._kube.delete(kind.path(*Key.of(document)), document["metadata"]["uid"])
 
-    async def _open_gate(self, document: Document) -> None:
+    async def _restore_pod(self, document: Document) -> None:
         namespace, pod = Key.of(document).namespace, Pod.read(document)
         if pod and pod.gate in ("Unset", "Closed") and self._scales(namespace, pod.workload):
             await patch_pod(self._kube, namespace, pod, opening(pod, time.time()))
+        if pod and pod.marked_at and self._scales(namespace, pod.workload):
+            await patch_pod(self._kube, namespace, pod, unmarking(pod))
 
 
 def _of_an_autoscaler(document: Document) -> bool:

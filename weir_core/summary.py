@@ -11,6 +11,7 @@ NOT_FAILING = frozenset({WARMING, "CommitNotAdvancing"})
 """The reasons for which a value is unknown though nothing is broken. They never start a fallback."""
 WITHIN_LIMIT = "WithinLimit"
 BREACHED = "Breached"
+NO_POD_LABEL = "NoPodLabel"
 
 
 class Summary(NamedTuple):
@@ -46,6 +47,8 @@ class Summary(NamedTuple):
     """Its delay, as `delays.coarse_share` gives it."""
     delay_limit: Sequence[str] = ()
     """While it is late, the reason and the message where more replicas cannot help it."""
+    busy_fault: Sequence[str] = ()
+    """The reason and the message, where the `busy` signal has a value for no pod."""
 
     @classmethod
     def from_json(cls, item: dict[str, Any]) -> "Summary":

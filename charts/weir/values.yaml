@@ -112,6 +112,10 @@ history:
 cutoff:
   enabled: false
 
+# An Autoscaler's `busy`, to put a Deployment's idle pods first. This grants the same right as `cutoff.enabled`.
+busy:
+  enabled: false
+
 # A Connection's `serviceAccountToken`. This lets both servers make tokens for ServiceAccounts wherever they work, so
 # list the ServiceAccounts in `names`: see docs/credentials.md.
 serviceAccountTokens:

@@ -28,6 +28,7 @@ from controller.runtime.status import EventType, Report, StatusWriter, updated
 from controller.runtime.summaries import SummaryCache
 from controller.settings import ControllerSettings
 from controller.targets.base import Context, NotYetError, TargetState
+from controller.targets.staging.busy import BUSY_READY
 from controller.targets.staging.gates import GateReconciler
 from controller.targets.staging.target import CUTOFF_READY, STAGING
 from controller.targets.targets import Targets
@@ -47,8 +48,9 @@ _FOREIGN_POLL = 120.0
 """How often to ask whether an Autoscaler that has no controller, or another one, has gone."""
 _NOT_COUNTED = Finding("Unknown", "NotCounted", "the replicas are not counted while Ready is not true")
 _CONDITIONS = ["Ready", "SignalsHealthy", "Active", "ScalingLimited", REPLICAS_READY, OBJECTIVE_MET]
-_CONDITIONS += [STAGING, CUTOFF_READY, FORECAST_SCHEDULED]
+_CONDITIONS += [STAGING, CUTOFF_READY, BUSY_READY, FORECAST_SCHEDULED]
 _ALARMING_IF_FALSE = {"Ready", "SignalsHealthy", REPLICAS_READY, OBJECTIVE_MET, CUTOFF_READY, FORECAST_SCHEDULED}
+_ALARMING_IF_FALSE |= {BUSY_READY}
 _ALARMING_REASONS = {"SecondWriter", "Fallback", "ConnectorFailed", "TaskFailed", "ConnectorConfigRejected"}
 _ALARMING_REASONS |= {"GuardBreached", "GuardUnknown"}
 
@@ -97,6 +99,7 @@ class AutoscalerReconciler(Reconciler):
                 group.create_task(self._counter.run())
                 await self._caches.wait_until_synced()
                 group.create_task(self._gates.run())
+                group.create_task(self._targets.marks.run())
                 group.create_task(self._forecasts.run())
                 await self._counter.wait_until_listed()
                 await self._summaries.tried.wait()

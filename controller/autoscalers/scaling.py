@@ -55,11 +55,12 @@ class Scaler:
             raise InvalidError("PreviewOnly", "the controller runs with --metrics-api none; set mode: Preview")
         target = printable(describe(spec))
         if status.target != target or (status.recommendation is not None and spec.mode == "Auto"):
-            report.status |= dict.fromkeys(("original_replicas", "bounds", "recommendation", "staging"))
+            report.status |= dict.fromkeys(("original_replicas", "bounds", "recommendation", "staging", "busy_waits"))
             report.status["timers"] = Timers(hpa_deleted=status.timers and status.timers.hpa_deleted)
             self._recorder.stop(context)
         if not spec.staged:
             report.status["staging"], context.state.staged_at = None, None
+            report.status["busy_waits"] = None
         if not spec.connector:
             self._targets.connector.stop(context.state)
         report.status["target"] = target

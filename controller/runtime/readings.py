@@ -1,11 +1,16 @@
-"""The numbers behind a change of count. The summary list has none, so one Reading is fetched for each change."""
+"""The numbers behind a change of count. The summary list has none, so the Reading is fetched when they are needed."""
 
 import logging
+import math
+import time
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from weir_core.kube.client import Kube
 from weir_core.kube.kinds import READING, Document, Key
+from weir_core.resources.stored import Stored
+
+_TIMEOUT = 4.0
 
 log = logging.getLogger(__name__)
 
@@ -35,12 +40,29 @@ class Evidence(NamedTuple):
 async def fetch_evidence(kube: Kube, reading: Key, targets: Mapping[str, float]) -> Evidence:
     """Empty if the adapter gives none in time: the change is recorded all the same."""
     try:
-        chosen = {"fieldSelector": f"metadata.name={reading.name}"}
-        page = await kube.get(READING.path(reading.namespace), chosen)
-        return evidence_of(page["items"][0], targets)
+        return evidence_of(await _fetch(kube, reading), targets)
     except Exception as error:  # an answer that cannot be read is as good as none
         log.debug("reading %s for its history: %s", reading, error)
         return Evidence()
+
+
+async def fetch_work(kube: Kube, autoscaler: Stored[Any]) -> tuple[dict[str, float], float]:
+    """Each pod's value of the `busy` signal, and when those were read. Without an answer, no pod has one."""
+    asked = time.time()
+    try:
+        reading = await _fetch(kube, autoscaler.key, timeout=_TIMEOUT)
+        if (reading["metadata"]["uid"], reading["metadata"]["generation"]) == (autoscaler.uid, autoscaler.generation):
+            busy = reading["busy"]
+            return {name: float(value) for name, value in busy["pods"].items()}, asked - busy["ageSeconds"]
+    except Exception as error:  # as above
+        log.debug("reading %s for its pods' work: %r", autoscaler.key, error)
+    return {}, -math.inf
+
+
+async def _fetch(kube: Kube, key: Key, **options: float) -> Document:
+    page = await kube.get(READING.path(key.namespace), {"fieldSelector": f"metadata.name={key.name}"}, **options)
+    reading: Document = page["items"][0]
+    return reading
 
 
 def evidence_of(reading: Document, targets: Mapping[str, float]) -> Evidence:

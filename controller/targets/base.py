@@ -1,7 +1,7 @@
 """What every kind of target can do, and what it is given to do it with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from controller.targets.pods import Pod
 from controller.targets.proxies import Proxies
 from controller.targets.scales import Scale
 from weir_core.inputs import Input, inputs_of
+from weir_core.kube.kinds import Document
 from weir_core.resources.autoscaler import AutoscalerSpec, ScaleTargetRef
 from weir_core.resources.status import AutoscalerStatus, ScaleProxyStatus
 from weir_core.resources.stored import Stored
@@ -26,6 +27,17 @@ from weir_core.resources.stored import Stored
 
 class NotYetError(Exception):
     """A first answer is on its way, and another reconcile will follow it."""
+
+
+@dataclass(slots=True)
+class BusyState:
+    """What is kept during a scale-down under `busy`."""
+
+    idle_since: Mapping[str, float] = field(default_factory=dict)
+    marked: bool = False
+    """Some pod may have a mark."""
+    refused: bool = False
+    """The last marks could not be written."""
 
 
 @dataclass(slots=True)
@@ -47,6 +59,7 @@ class TargetState:
     journal: Journal | None = None
     """From the first decision on, except in Preview."""
     conflict: WriterConflict = field(default_factory=WriterConflict)
+    busy: BusyState = field(default_factory=BusyState)
 
     def saw_target(self, uid: str) -> None:
         """A workload that was made anew starts at its manifest's count, which is no reset."""
@@ -113,6 +126,8 @@ class StagedView:
     ready: int | None = None
     """Only where some input's wish depends on it."""
     cutoff: Finding | None = None
+    workload: Document | None = None
+    """Only under a cutoff, like `pods`."""
 
     def proxy_status(self, in_service: int) -> ScaleProxyStatus:
         ready = None if self.ready is None else min(self.ready, in_service)

@@ -5,6 +5,7 @@ it writes, and by the HPA's status some time after. So a Step waits until the HP
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,6 +33,8 @@ class Write(NamedTuple):
     grounds: Grounds
     cause: tuple[str, str] | None = None
     """The reason and its `by`, for one that follows from neither the bounds nor the signals."""
+    more: Mapping[str, object] | None = None
+    """Fields of its entry that only the writer knows."""
 
 
 @dataclass(slots=True)
@@ -82,13 +85,20 @@ class Journal:
             self.saw(count, now)
 
     def will_write(
-        self, old: int, new: int, now: float, *, goal: int | None = None, cause: tuple[str, str] | None = None
+        self,
+        old: int,
+        new: int,
+        now: float,
+        *,
+        goal: int | None = None,
+        cause: tuple[str, str] | None = None,
+        more: Mapping[str, object] | None = None,
     ) -> None:
         last = self.claims[-1] if self.claims else None
         # A connector's order stands, and is told of on each pass until it is carried out.
         open_order = not self.watched and all((step.old, step.new) != (old, new) for step in self.steps)
         again = open_order and isinstance(last, Write) and (last.old, last.new) == (old, new)
-        write = Write(now, old, new, new if goal is None else goal, self.grounds, cause)
+        write = Write(now, old, new, new if goal is None else goal, self.grounds, cause, more)
         self.claims = (*(self.claims[:-1] if again else self.claims), write)[-history.KEPT :]
 
     def hpa_rescaled(self, rescale: Rescale, now: float) -> None:
@@ -118,7 +128,8 @@ class Journal:
             if claim.cause:
                 return [_plain(step, *claim.cause)]
             evidence = self.decided[1] if self.decided and self.decided[0] == claim.goal else step.evidence
-            return [explain(step.time, step.old, step.new, claim.goal, claim.grounds, evidence)]
+            change = explain(step.time, step.old, step.new, claim.goal, claim.grounds, evidence)
+            return [change.model_copy(update=claim.more)]
         if claim:
             evidence = Evidence(claim.native) if claim.native else step.evidence
             unseen = [_plain(step, history.EXTERNAL).model_copy(update={"to_replicas": claim.old})]

@@ -21,6 +21,9 @@ class PodOrder:
     settled: bool = True
     """The workload's own controller has carried out the last change."""
     one_by_one: bool = False
+    by_ordinal: bool = False
+    terminating: bool = False
+    """A StatefulSet still counts pods beyond its replicas."""
 
     @property
     def cut(self) -> tuple[Pod, ...]:
@@ -42,9 +45,13 @@ class Moves(NamedTuple):
 
 def order_pods(workload: Document, pods: Sequence[Pod]) -> PodOrder:
     """`workload` is a Deployment or a StatefulSet, and `pods` are its own."""
-    replicas = workload["spec"].get("replicas", 1)
     if not any(pod.can_be_cut for pod in pods):
-        return PodOrder(replicas)
+        return PodOrder(workload["spec"].get("replicas", 1))
+    return line_up(workload, pods)
+
+
+def line_up(workload: Document, pods: Sequence[Pod]) -> PodOrder:
+    """The order of the pods, whether or not they can be cut off."""
     seen = workload.get("status", {}).get("observedGeneration", 0) >= workload["metadata"]["generation"]
     settled = seen and all(pod.gate != "Unset" for pod in pods)
     return (_of_stateful_set if workload["kind"] == "StatefulSet" else _of_deployment)(workload, pods, settled)
@@ -56,7 +63,10 @@ def _of_deployment(workload: Document, pods: Sequence[Pod], settled: bool) -> Po
     In a rollout the Deployment spreads a change over its ReplicaSets by their sizes, whichever pods are unready.
     """
     replicas = workload["spec"].get("replicas", 1)
-    line = sorted(pods, key=lambda p: (not p.cut, p.cut_at, not p.can_be_cut, p.ready, _cost(p), -p.created, p.name))
+    line = sorted(
+        pods,
+        key=lambda p: (not p.cut, p.cut_at, not p.can_be_cut, p.ready, p.work, cost_of(p.cost), -p.created, p.name),
+    )
     if len({pod.revision for pod in pods}) > 1:
         return PodOrder(replicas, tuple(line), rolling=True, settled=False)
     leaving, missing = max(0, len(pods) - replicas), min(replicas - len(pods), _LONGEST_LINE)
@@ -77,21 +87,26 @@ def _of_stateful_set(workload: Document, pods: Sequence[Pod], settled: bool) -> 
     strategy, wanted = spec.get("updateStrategy", {}), workload.get("status", {}).get("updateRevision")
     updated = line[: max(0, replicas - strategy.get("rollingUpdate", {}).get("partition", 0))]
     rolling = strategy.get("type") != "OnDelete" and any(pod and pod.revision != wanted for pod in updated)
-    return PodOrder(replicas, line, rolling, settled and not by_name, spec.get("podManagementPolicy") != "Parallel")
+    one_by_one = spec.get("podManagementPolicy") != "Parallel"
+    terminating = workload.get("status", {}).get("replicas", 0) > replicas
+    return PodOrder(replicas, line, rolling, settled and not by_name, one_by_one, True, terminating)
 
 
-def _cost(pod: Pod) -> int:
+def cost_of(annotation: str | None) -> int:
     try:
-        return int(pod.cost or 0)
+        return int(annotation or 0)
     except ValueError:
         return 0
 
 
-def arrange(order: PodOrder, target: int, observation: float, now: float, *, held: bool) -> Moves:
-    """What brings the count in service to `target`, or as near as can be just now. `held` lets no pod go further."""
+def arrange(order: PodOrder, target: int, observation: float, now: float, *, held: bool, fewest: int = 0) -> Moves:
+    """What brings the count in service to `target`, or as near as can be just now.
+
+    `held` lets no pod go further, and no pod is removed under a count of `fewest`.
+    """
     replicas = order.replicas
     if order.line is None:
-        return Moves(target, target)
+        return Moves(max(target, fewest), max(target, fewest))
     if target >= replicas or order.rolling:
         return Moves(max(target, replicas), max(target, replicas), order.cut)
 
@@ -100,7 +115,7 @@ def arrange(order: PodOrder, target: int, observation: float, now: float, *, hel
         return not pod or not pod.can_be_cut or (pod.cut and not pod.ready and now >= pod.cut_at + observation)
 
     head, free = order.line[: replicas - target], order.settled and not held
-    removed = sum(1 for _ in takewhile(may_go, head)) if free else 0
+    removed = sum(1 for _ in takewhile(may_go, head[: replicas - fewest])) if free else 0
     staying = {pod for pod in head[removed:] if pod and pod.cut}
     fresh: tuple[Pod, ...] = ()
     if free and not removed:

@@ -1,4 +1,4 @@
-"""A pod as a cutoff sees it, and the two patches that move it out of service and back. Pure."""
+"""A pod as a cutoff and `busy` see it, and the patches that put it first to go and take that back. Pure."""
 
 import math
 import sys
@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from weir_core.duration import format_time, parse_time
-from weir_core.gates import COST_BEFORE, CUT_OFF_BY, IN_SERVICE_GATE, INJECT_GATE_LABEL
+from weir_core.gates import COST_BEFORE, CUT_OFF_BY, IN_SERVICE_GATE, INJECT_GATE_LABEL, MARKED_AT_LABEL
 from weir_core.kube.kinds import Document, controller_of
 from weir_core.pods import is_ready
 
 _COST = "controller.kubernetes.io/pod-deletion-cost"
 _COST_OFFSET = 3_900_000_000
 """Turns a time into a cost near the bottom of int32, so that the pod that was cut off first is deleted first."""
+_PHASES = {"Unknown": 1, "Running": 2}
+MARK_LASTS = 60
+"""The seconds after which a mark that has not been renewed is taken off."""
 
 Gate = Literal["None", "Unset", "Open", "Closed"]
 
@@ -29,9 +32,18 @@ class Pod:
     revision: str = ""
     created: float = 0.0
     cost: str | None = None
-    """Its own deletion cost, as opposed to the one that a cutoff gives it."""
+    """Its own deletion cost, as opposed to the one that Weir gives it."""
     cut_by: str = ""
     cut_at: float = 0.0
+    cost_in_force: str | None = None
+    marked_at: int = 0
+    """When `busy` put it first, if it has."""
+    assigned: bool = True
+    phase: str = "Running"
+    running: bool = True
+    """Some container runs, so it can have work."""
+    work: float = math.inf
+    """Its value of the `busy` signal. Unknown is infinite."""
 
     @classmethod
     def read(cls, document: Document) -> "Pod | None":
@@ -46,6 +58,11 @@ class Pod:
         if any(each["conditionType"] == IN_SERVICE_GATE for each in document["spec"].get("readinessGates") or ()):
             closed = condition.get("status") == "False" and cut_by and condition.get("lastTransitionTime")
             gate = "Closed" if closed else "Open" if condition.get("status") == "True" else "Unset"
+        stamp = labels.get(MARKED_AT_LABEL, "")
+        marked_at = int(stamp) if stamp.isdecimal() else 0
+        # Whoever has set another cost since the mark means that one.
+        lent = cut_by or (marked_at and annotations.get(_COST) == _cost_at(marked_at))
+        containers = status.get("containerStatuses") or ()
         return cls(
             metadata["name"],
             metadata["uid"],
@@ -55,10 +72,24 @@ class Pod:
             sys.intern(_workload(controller_of(document))),
             labels.get("controller-revision-hash") or labels.get("pod-template-hash", ""),
             parse_time(metadata["creationTimestamp"]),
-            annotations.get(COST_BEFORE if cut_by else _COST),
+            annotations.get(COST_BEFORE if lent else _COST),
             cut_by,
             parse_time(condition["lastTransitionTime"]) if gate == "Closed" else 0.0,
+            annotations.get(_COST),
+            marked_at,
+            bool(document["spec"].get("nodeName")),
+            status.get("phase", "Pending"),
+            any("running" in (container.get("state") or ()) for container in containers),
         )
+
+    @property
+    def rank(self) -> tuple[bool, int, bool]:
+        """A ReplicaSet deletes the lowest first, and looks at the deletion cost only among equals."""
+        return self.assigned, _PHASES.get(self.phase, 0), self.ready
+
+    @property
+    def marked(self) -> bool:
+        return bool(self.marked_at) and self.cost_in_force == _cost_at(self.marked_at)
 
     @property
     def cut(self) -> bool:
@@ -76,10 +107,24 @@ def _workload(owner: Document) -> str:
     return f"{owner.get('kind')}/{owner.get('name')}"
 
 
+def _cost_at(time: float) -> str:
+    return str(max(-(2**31), int(time) - _COST_OFFSET))
+
+
+def marking(pod: Pod, now: float) -> Document:
+    """Like the other patches it is for the pod's status, since that right gives no hold on the pod's spec."""
+    annotations = {COST_BEFORE: pod.cost, _COST: _cost_at(now)}
+    return {"metadata": {"uid": pod.uid, "labels": {MARKED_AT_LABEL: str(int(now))}, "annotations": annotations}}
+
+
+def unmarking(pod: Pod) -> Document:
+    annotations = {} if pod.cut_by else {"annotations": {COST_BEFORE: None, _COST: pod.cost}}
+    return {"metadata": {"uid": pod.uid, "labels": {MARKED_AT_LABEL: None}, **annotations}}
+
+
 def closing(pod: Pod, autoscaler: str, now: float) -> Document:
     """A strategic merge patch for the pod's status, through which annotations can be set in the same write."""
-    cost = str(max(-(2**31), int(now) - _COST_OFFSET))
-    annotations = {CUT_OFF_BY: autoscaler, COST_BEFORE: pod.cost, _COST: cost}
+    annotations = {CUT_OFF_BY: autoscaler, COST_BEFORE: pod.cost, _COST: _cost_at(now)}
     return _patch(pod, annotations, "False", "CutOff", f"Autoscaler {autoscaler} is about to remove it", math.ceil(now))
 
 

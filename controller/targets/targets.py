@@ -10,6 +10,7 @@ from controller.targets.preview import PreviewTarget
 from controller.targets.proxies import Proxies
 from controller.targets.scales import Workloads
 from controller.targets.staging.gates import GateReconciler
+from controller.targets.staging.marks import MarkReconciler
 from controller.targets.staging.target import StagedTarget
 from controller.targets.workers import Workers
 from controller.targets.workload import WorkloadTarget
@@ -34,7 +35,8 @@ class Targets:
         workers = Workers(caches, summaries, self.workloads)
         self.connector = ConnectorTarget(kube, caches, discovery, workers, settings.address_policy)
         self._workload = WorkloadTarget(self.proxies, self.workloads, period)
-        self._staged = StagedTarget(kube, self.proxies, self.workloads, gates, events, period)
+        self.marks = MarkReconciler(kube, settings)
+        self._staged = StagedTarget(kube, self.proxies, self.workloads, gates, self.marks, events, period)
 
     def of(self, spec: AutoscalerSpec) -> Target:
         real = self.connector if spec.connector else self._workload

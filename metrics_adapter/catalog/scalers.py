@@ -47,6 +47,8 @@ class Plan(NamedTuple):
     scale_target_ref: ScaleTargetRef | None = None
     connector: ConnectorRef | None = None
     guards: tuple[Guard, ...] = ()
+    busy: str = ""
+    """The signal that shows each pod's work."""
     proxied: bool = False
     staged: bool = False
     may_idle: bool = False
@@ -73,6 +75,7 @@ class Plan(NamedTuple):
             scale_target_ref=spec.scale_target_ref,
             connector=spec.connector,
             guards=spec.staging.guards if spec.staging else (),
+            busy=spec.busy.signal if spec.busy else "",
             proxied=spec.proxied,
             staged=spec.staged,
             may_idle=spec.idle is not None or 0 in floors,
@@ -97,6 +100,11 @@ class Plan(NamedTuple):
     def names(self) -> list[str]:
         """Those of its signals, and of its other inputs."""
         return list(dict.fromkeys([each.name for each in self.signals] + [each.name for each in self.inputs]))
+
+    def only_shows_work(self, name: str) -> bool:
+        """Whether this is the `busy` signal, and no wish rests on it."""
+        named = self.formula.signals if self.formula else ()
+        return name == self.busy and name not in named and all(each.name != name for each in self.inputs)
 
     def own_activations(self) -> list[tuple[str, float]]:
         """The name and the threshold of each signal that wakes the target by itself, and not through the formula."""

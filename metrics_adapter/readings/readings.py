@@ -8,6 +8,7 @@ from typing import Any
 from metrics_adapter.catalog.catalog import Catalog, Entry
 from metrics_adapter.catalog.queries import RunningQuery, failure_of
 from metrics_adapter.catalog.scalers import Plan
+from metrics_adapter.readings.busy import work_by_pod
 from metrics_adapter.readings.guards import guard_results
 from metrics_adapter.readings.jobs import combined_wish
 from metrics_adapter.readings.summaries import limited
@@ -50,6 +51,7 @@ def _body(catalog: Catalog, entry: Entry) -> Document:
         "error": None if entry.bound else {"reason": "InvalidSpec", "message": plan},
         "signals": [_signal(plan, verdict, now) for verdict in verdicts.values() if isinstance(plan, Plan)],
         "guards": [_guard(guard, result, now) for guard, result in guard_results(entry, now)] or None,
+        "busy": _busy(verdicts[plan.busy], now) if isinstance(plan, Plan) and plan.busy in verdicts else None,
         "conditions": [{"type": kind, "status": state, "reason": why} for kind, why, state in conditions] or None,
     }
     return _given(body)
@@ -95,6 +97,13 @@ def _guard(guard: Guard, result: Result, now: float) -> Document:
         return shown | error_of(result)
     measured = {"value": plain(result.value), "ageSeconds": round(now - result.time, 3)}
     return shown | measured | {"breached": guard.limit.breached_by(result.value)}
+
+
+def _busy(verdict: Verdict, now: float) -> Document:
+    if isinstance(sample := verdict.result, Failure):
+        return {"signal": verdict.name}
+    pods = {name: plain(work) for name, work in work_by_pod(sample).items()}
+    return {"signal": verdict.name, "ageSeconds": round(now - sample.time, 3), "pods": pods}
 
 
 def _measured(verdict: Verdict, sample: Sample, now: float) -> Document:

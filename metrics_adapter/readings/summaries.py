@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from metrics_adapter.catalog.catalog import Catalog, Entry
 from metrics_adapter.catalog.queries import failure_of
 from metrics_adapter.catalog.scalers import Plan
+from metrics_adapter.readings.busy import busy_fault
 from metrics_adapter.readings.guards import guard_results, guard_state
 from metrics_adapter.readings.jobs import combined_wish, hidden_wish
 from metrics_adapter.readings.verdicts import Verdict, partition_limit, verdicts_of
@@ -65,6 +66,8 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
         awake = awake or verdict.awake
         if verdict.capped and (verdict.wish or 0) > (wish or 0):
             capped = name
+        if plan.only_shows_work(name):  # it is unknown whenever there are no pods, which must not wake the workload
+            continue
         result = verdict.fault or verdict.result
         if isinstance(result, Failure) and (not reason or (reason in NOT_FAILING and result.reason not in NOT_FAILING)):
             reason, message = result.reason, f"signal {name}: {result.message}"
@@ -77,7 +80,9 @@ def summarize(entry: Entry, verdicts: Mapping[str, Verdict]) -> Summary:
     summary = Summary(generation, awake, int(last_awake), reason, message, wish, limit, capped)
     if not awake:
         empty = (name for name, each in verdicts.items() if isinstance(each.result, Sample) and each.result.empty)
-        summary = summary._replace(empty=tuple(empty))
+        summary = summary._replace(empty=tuple(name for name in empty if not plan.only_shows_work(name)))
+    if plan.busy:
+        summary = summary._replace(busy_fault=busy_fault(verdicts[plan.busy].result))
     if entry.bound.guards:
         results = guard_results(entry, time.monotonic())
         summary = summary._replace(guards=tuple((guard.name, guard_state(guard, result)) for guard, result in results))

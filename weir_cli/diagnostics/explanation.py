@@ -44,7 +44,7 @@ def explain(
         targets[f"metrics_{index}"] = _body(metric)["target"]
     signals = [_signal(signal, targets.get(signal["name"])) for signal in live.get("signals") or ()]
     replicas = live.get("replicas", status.get("replicas"))
-    if not spec.get("connector") and spec.get("mode") != "Preview" and not spec.get("staging"):
+    if not spec.get("connector") and spec.get("mode") != "Preview" and not (spec.get("staging") or spec.get("busy")):
         signals += _native_metrics(spec.get("metrics") or [], hpa, replicas)
     wishing = [signal for signal in signals if signal["wish"] is not None]
     winner = max(wishing, key=_counted_wish, default=None)
@@ -66,6 +66,7 @@ def explain(
         "limit": limit,
         "bounds": bounds or None,
         "staging": status.get("staging"),
+        **({"busy": live.get("busy", {}) | {"waits": status.get("busyWaits", [])}} if spec.get("busy") else {}),
         "guards": live.get("guards") or [],
         "conditions": status.get("conditions") or [],
         "current": status.get("observedGeneration") == metadata.get("generation"),

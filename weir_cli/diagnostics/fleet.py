@@ -8,7 +8,7 @@ from weir_core.kube.kinds import Document
 PREFIX = "fleet:"
 COLUMNS = ("MEMBER", "WEIGHT", "SHARE", "MAX", "REPLICAS", "STATE")
 
-_WELL = {(kind, "True") for kind in ("Ready", "SignalsHealthy", "ForecastScheduled", "CutoffReady")}
+_WELL = {(kind, "True") for kind in ("Ready", "SignalsHealthy", "ForecastScheduled", "CutoffReady", "BusyReady")}
 _WELL |= {(kind, "False") for kind in ("ScalingLimited", "Staging")}
 
 

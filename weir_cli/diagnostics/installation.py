@@ -147,9 +147,9 @@ class Installation:
             deployment = self._servers[server]
             account = Key(self._service.namespace, deployment["spec"]["template"]["spec"]["serviceAccountName"])
             namespaces = [name for flag in _flags(deployment, "namespaces") for name in flag.split(",")]
-            forecasts, jobs, cutoff, keda = (
+            forecasts, jobs, cutoff, busy, keda = (
                 server == "controller" and _flags(deployment, flag)[-1:] == ["true"]
-                for flag in ("enable-forecast-jobs", "enable-jobs", "enable-cutoff", "keda")
+                for flag in ("enable-forecast-jobs", "enable-jobs", "enable-cutoff", "enable-busy", "keda")
             )
             ruled = server == "adapter" and bool(_flags(deployment, "rules"))
             findings.append(
@@ -160,7 +160,7 @@ class Installation:
                     namespaces,
                     forecast_jobs=forecasts,
                     jobs=jobs,
-                    cutoff=cutoff,
+                    cutoff=cutoff or busy,
                     keda=keda,
                     with_rules=ruled,
                 )

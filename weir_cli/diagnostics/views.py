@@ -124,7 +124,7 @@ def explanation(found: Document, now: float) -> RenderableType:
         signals.add_row(*cells, style="red" if signal["error"] else None)
     parts: list[RenderableType] = [Text(title, "bold")]
     parts += ["", signals] if found["signals"] else []
-    lines = (*_remarks(found), *_verdict(found), *_staging(found, now), *_last_change(found, now))
+    lines = (*_remarks(found), *_verdict(found), *_staging(found, now), *_busy(found, now), *_last_change(found, now))
     parts += ["", *map(Text, (*lines, *(_jobs(found) if jobs else _hpa(found))))]
     return Group(*parts, *(("", _conditions(found, now)) if found["conditions"] else ()))
 
@@ -197,6 +197,18 @@ def _staging(found: Document, now: float) -> Iterator[str]:
             limit = ", ".join(f"{end} {number(amount)}" for end, amount in guard["limit"].items())
             side = "past" if guard["breached"] else "within"
             yield f"Guard {guard['name']} is at {number(guard['value'])}, {side} its limit ({limit})."
+
+
+def _busy(found: Document, now: float) -> Iterator[str]:
+    busy = found.get("busy") or {}
+    if "pods" in busy:
+        working = sorted(name for name, work in busy["pods"].items() if work)
+        idle, unknown = len(busy["pods"]) - len(working), max(0, (found["replicas"] or 0) - len(busy["pods"]))
+        names = f" ({', '.join(working[:5])}{', ...' * (len(working) > 5)})" if working else ""
+        yield f"Pods by {busy['signal']}: {len(working)} with work{names}, {idle} idle, {unknown} with no value."
+    for wait in busy.get("waits", ()):
+        if wait.get("held"):
+            yield f"Busy pods have held the count above {wait['replicas']} for {_ago(wait['since'], now)}."
 
 
 def _jobs(found: Document) -> Iterator[str]:

@@ -91,7 +91,7 @@ class Weir:
     def controller(self, name: str, sync_period: str) -> Server:
         flags = ["--metrics-api", self._metrics_api, "--probe-address", self._address(name)]
         flags += ["--hpa-sync-period", sync_period, "--enable-forecast-jobs", "true", "--enable-jobs", "true"]
-        flags += ["--enable-cutoff", "true", "--api-services", _API_SERVICES]
+        flags += ["--enable-cutoff", "true", "--enable-busy", "true", "--api-services", _API_SERVICES]
         flags += ["--webhook-service", _WEBHOOK, "--webhook-address", self._address(f"{name}.webhook")]
         flags += ["--webhook-tls-secret", f"{RELEASE}-adapter-tls-given"]
         flags += ["--keda", "true"] if self._options.keda else []
@@ -161,6 +161,7 @@ class Weir:
             "jobs": {"enabled": True},
             "keda": dict.fromkeys(("enabled", "installCrds"), self._options.keda),
             "cutoff": {"enabled": True},
+            "busy": {"enabled": True},
             "forecastJobs": {"enabled": True},
             "service": local | {"port": self._ports["adapter"]},
             "webhook": {

@@ -16,6 +16,7 @@ from weir_core.resources.base import (
     keyed_by,
     unique_names,
 )
+from weir_core.resources.busy import SOURCES_BY_POD, Busy
 from weir_core.resources.connection import ConnectionRef
 from weir_core.resources.native import ApiVersion, Behavior, NativeMetric, PathSegment
 from weir_core.resources.policies import Fallback, Formula, Idle, Schedule
@@ -30,6 +31,10 @@ FORMULA = "formula"
 _HAS_SIGNALS = "(has(self.signals) && size(self.signals) > 0)"
 _HAS_SCHEDULES = "(has(self.schedules) && size(self.schedules) > 0)"
 _NO_ZERO_TASKS = "a connector always has at least one task"
+_ORDERED_KIND = (
+    "((!has(self.scaleTargetRef.apiVersion) || self.scaleTargetRef.apiVersion == 'apps/v1') && "
+    f"(!has(self.scaleTargetRef.kind) || self.scaleTargetRef.kind in {CUTOFF_KINDS}))"
+)
 
 
 class ScaleTargetRef(Model):
@@ -39,6 +44,11 @@ class ScaleTargetRef(Model):
     """Any kind with a `/scale` subresource."""
     name: PathSegment
     """Its name, in this namespace."""
+
+
+def _ordered(ref: ScaleTargetRef) -> bool:
+    """Whether Weir knows the order in which it loses its pods."""
+    return ref.api_version == "apps/v1" and ref.kind in CUTOFF_KINDS
 
 
 class StrimziRef(Model):
@@ -107,6 +117,8 @@ class AutoscalerSpec(Model):
     """A floor while a signal is unknown. Without it, an idle workload is woken to its usual floor after a minute."""
     staging: Staging | None = None
     """Move a workload toward the HPA's count in steps, with a cutoff and guards."""
+    busy: Busy | None = None
+    """When the count falls, remove idle pods first, and wait for those with work."""
     mode: Literal["Auto", "Preview"] = "Auto"
     """Preview only recommends a count."""
     hpa: HpaOptions | None = None
@@ -149,8 +161,8 @@ class AutoscalerSpec(Model):
         ),
         Rule(
             "each signal needs a target, unless a formula stands in for it",
-            "!has(self.signals) || has(self.formula) || self.signals.all(s, has(s.target))",
-            lambda spec: bool(spec.formula) or all(signal.target for signal in spec.signals),
+            "!has(self.signals) || has(self.formula) || has(self.busy) || self.signals.all(s, has(s.target))",
+            lambda spec: bool(spec.formula) or all(signal.target for signal in spec.scaling_signals),
             "signals",
         ),
         Rule(
@@ -212,14 +224,15 @@ class AutoscalerSpec(Model):
         ),
         Rule(
             "cutoff is only for a Deployment or a StatefulSet of apps/v1",
-            "!has(self.staging) || !has(self.staging.cutoff) || !has(self.scaleTargetRef) || "
-            "((!has(self.scaleTargetRef.apiVersion) || self.scaleTargetRef.apiVersion == 'apps/v1') && "
-            f"(!has(self.scaleTargetRef.kind) || self.scaleTargetRef.kind in {CUTOFF_KINDS}))",
-            lambda spec: (
-                not (spec.staging and spec.staging.cutoff and (ref := spec.scale_target_ref))
-                or (ref.api_version == "apps/v1" and ref.kind in CUTOFF_KINDS)
-            ),
+            f"!has(self.staging) || !has(self.staging.cutoff) || !has(self.scaleTargetRef) || {_ORDERED_KIND}",
+            lambda spec: not (spec.staging and spec.staging.cutoff and (ref := spec.scale_target_ref)) or _ordered(ref),
             "staging.cutoff",
+        ),
+        Rule(
+            "busy is only for a Deployment or a StatefulSet of apps/v1",
+            f"!has(self.busy) || (has(self.scaleTargetRef) && {_ORDERED_KIND})",
+            lambda spec: not spec.busy or bool(spec.scale_target_ref and _ordered(spec.scale_target_ref)),
+            "busy",
         ),
     )
 
@@ -231,7 +244,7 @@ class AutoscalerSpec(Model):
         for index, signal in enumerate(self.signals if formula else ()):
             if signal.name == FORMULA:
                 raise FieldError(f"signals[{index}].name", "beside a formula, no signal can be named formula")
-            if formula and signal.name not in formula.signals and not signal.target:
+            if formula and signal.name not in formula.signals and not signal.target and signal in self.scaling_signals:
                 raise FieldError(
                     f"signals[{index}].target", "it is needed, since the formula does not name this signal"
                 )
@@ -242,6 +255,28 @@ class AutoscalerSpec(Model):
         shares = {signal.fraction or 1 for signal in self.signals if formula and signal.name in formula.signals}
         if self.formula and shares - {1} and (len(shares) > 1 or self.formula.target.value):
             raise FieldError("formula", "where its signals have a share, all need the same, and it averageValue")
+        if self.busy:
+            self._check_busy(self.busy.signal)
+
+    def _check_busy(self, name: str) -> None:
+        signal = next((each for each in self.signals if each.name == name), None)
+        if signal is None:
+            raise FieldError("busy.signal", f"no signal is named {name}")
+        if signal.source not in SOURCES_BY_POD:
+            raise FieldError("busy.signal", f"{name} has no value for each pod; name a signal of scrape or prometheus")
+        if not (self.scaling_signals or self.schedules) and (not self.metrics or self.idle or not self.min_replicas):
+            needed = "wake the workload" if self.metrics else "scale on"
+            raise FieldError("signals", f"{name} has no target, so add another signal or a schedule to {needed}")
+
+    @property
+    def scaling_signals(self) -> tuple[Signal, ...]:
+        """All but one that only tells `busy` which pods have work."""
+        if not self.busy:
+            return self.signals
+        named = formula.signals if (formula := self.compiled_formula) else ()
+        return tuple(
+            each for each in self.signals if each.target or each.name in named or each.name != self.busy.signal
+        )
 
     @property
     def compiled_formula(self) -> CompiledFormula | None:
@@ -256,9 +291,9 @@ class AutoscalerSpec(Model):
     @property
     def proxied(self) -> bool:
         """Whether the HPA drives a ScaleProxy."""
-        return self.connector is not None or self.mode == "Preview" or self.staging is not None
+        return self.connector is not None or self.mode == "Preview" or self.staged
 
     @property
     def staged(self) -> bool:
         """Whether the controller moves a workload toward that proxy. In Preview it moves nothing."""
-        return self.staging is not None and self.mode == "Auto"
+        return (self.staging is not None or self.busy is not None) and self.mode == "Auto"

@@ -24,6 +24,7 @@ MEMBER_JOINED = "MemberJoined"
 MEMBER_LEFT = "MemberLeft"
 UNKNOWN = "Unknown"
 """A bound that forces a change gives its own word, as in `status.bounds`."""
+PODS_BUSY = "PodsBusy"
 
 _CAUSES = {
     SIGNAL: "the count followed its signals",
@@ -87,6 +88,10 @@ class Change(Model):
     """For `maxDelay`, the records that one replica handles each second."""
     delay: _Number | None = None
     """For `maxDelay`, the seconds for which the oldest record had waited."""
+    waited: Count | None = None
+    """Under `busy`, the seconds for which pods that were not idle held this change back."""
+    interrupted: Count | None = None
+    """Under `busy`, the pods that were removed after `maxWait` although they were not idle."""
 
     @property
     def cause(self) -> str:
@@ -96,6 +101,10 @@ class Change(Model):
             parts.append(self._measured())
         if self.limit:
             parts.append(f"limited by {self.limit}")
+        if self.waited:
+            parts.append(f"waited {format_duration(self.waited)} for busy pods")
+        if self.interrupted:
+            parts.append(f"maxWait had passed, and {self.interrupted} of the pods were not idle")
         return (f"member {self.member}: " if self.member else "") + "; ".join(parts)
 
     def _measured(self) -> str:

@@ -3,6 +3,7 @@
 from typing import Annotated, Literal
 
 from weir_core.resources.base import Count, Field, Model, Time, keyed_by
+from weir_core.resources.busy import Wait
 from weir_core.resources.history import Change
 from weir_core.resources.learned import Learned
 from weir_core.resources.staging import StagingStatus
@@ -11,7 +12,7 @@ from weir_core.resources.staging import StagingStatus
 class Condition(Model):
     type: str
     """Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
-    CutoffReady or ForecastScheduled."""
+    CutoffReady, BusyReady or ForecastScheduled."""
     status: Literal["True", "False", "Unknown"]
     """Whether it holds."""
     reason: str
@@ -107,6 +108,8 @@ class AutoscalerStatus(Model):
     """What the controller must not forget over a restart."""
     staging: StagingStatus | None = None
     """Where a staged change stands."""
+    busy_waits: tuple[Wait, ...] | None = None
+    """Under `busy`, the lower counts that wait for pods to be idle."""
     learned: tuple[Learned, ...] | None = None
     """What has been learned for each signal with `maxDelay`."""
     history: tuple[Change, ...] | None = None

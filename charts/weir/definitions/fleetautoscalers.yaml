@@ -2925,6 +2925,23 @@ spec:
                       rule: has(self.scaleUp) || has(self.scaleDown) || has(self.cutoff) || (has(self.guards) && size(self.guards)
                         > 0)
                     description: Move a workload toward the HPA's count in steps, with a cutoff and guards.
+                  busy:
+                    properties:
+                      signal:
+                        description: A signal with a series for each pod, under the label `pod`. A pod is idle at 0. It needs
+                          no target.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        type: string
+                      maxWait:
+                        description: The longest that a scale-down waits for a pod that is not idle.
+                        maxLength: 32
+                        pattern: ^(0|(([0-9]+(?:\.[0-9]*)?|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$
+                        type: string
+                    required:
+                    - signal
+                    type: object
+                    description: When the count falls, remove idle pods first, and wait for those with work.
                   mode:
                     description: Preview only recommends a count.
                     enum:
@@ -2983,7 +3000,7 @@ spec:
                     || has(s.kafka.shareGroup))'
                 - fieldPath: .signals
                   message: each signal needs a target, unless a formula stands in for it
-                  rule: '!has(self.signals) || has(self.formula) || self.signals.all(s, has(s.target))'
+                  rule: '!has(self.signals) || has(self.formula) || has(self.busy) || self.signals.all(s, has(s.target))'
                 - fieldPath: .idle.replicas
                   message: idle.replicas must not be above minReplicas
                   rule: '!has(self.idle) || !has(self.idle.replicas) || self.idle.replicas <= 1 || (has(self.minReplicas)
@@ -3018,6 +3035,10 @@ spec:
                   rule: '!has(self.staging) || !has(self.staging.cutoff) || !has(self.scaleTargetRef) || ((!has(self.scaleTargetRef.apiVersion)
                     || self.scaleTargetRef.apiVersion == ''apps/v1'') && (!has(self.scaleTargetRef.kind) || self.scaleTargetRef.kind
                     in [''Deployment'', ''StatefulSet'']))'
+                - fieldPath: .busy
+                  message: busy is only for a Deployment or a StatefulSet of apps/v1
+                  rule: '!has(self.busy) || (has(self.scaleTargetRef) && ((!has(self.scaleTargetRef.apiVersion) || self.scaleTargetRef.apiVersion
+                    == ''apps/v1'') && (!has(self.scaleTargetRef.kind) || self.scaleTargetRef.kind in [''Deployment'', ''StatefulSet''])))'
                 description: An Autoscaler's spec, whose counts are those of the whole fleet.
               members:
                 description: The clusters. Each gets an Autoscaler with this object's namespace and name.
@@ -3181,7 +3202,7 @@ spec:
                           type:
                             description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
 
-                              CutoffReady or ForecastScheduled.'
+                              CutoffReady, BusyReady or ForecastScheduled.'
                             type: string
                           status:
                             description: Whether it holds.
@@ -3245,7 +3266,7 @@ spec:
                     type:
                       description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
 
-                        CutoffReady or ForecastScheduled.'
+                        CutoffReady, BusyReady or ForecastScheduled.'
                       type: string
                     status:
                       description: Whether it holds.

@@ -1929,7 +1929,7 @@ spec:
                     type:
                       description: 'Ready, SignalsHealthy, Active, ScalingLimited, ReplicasReady, ObjectiveMet, Staging,
 
-                        CutoffReady or ForecastScheduled.'
+                        CutoffReady, BusyReady or ForecastScheduled.'
                       type: string
                     status:
                       description: Whether it holds.

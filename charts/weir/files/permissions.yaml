@@ -82,7 +82,7 @@ controller:
   tokens:
   - {apiGroups: [""], resources: [serviceaccounts], verbs: [get]}
   - {apiGroups: [""], resources: [serviceaccounts/token], verbs: [create]}
-  # Added to `workloads` by cutoff.enabled. It watches and patches only the pods that ask for the readiness gate.
+  # Added to `workloads` by cutoff.enabled or busy.enabled. It touches only pods that have the gate, or are about to go.
   cutoff:
   - {apiGroups: [""], resources: [pods], verbs: [watch]}
   - {apiGroups: [""], resources: [pods/status], verbs: [patch]}

@@ -21,6 +21,9 @@ spec:
         {{- if .Values.cutoff.enabled }}
         - --enable-cutoff=true
         {{- end }}
+        {{- if .Values.busy.enabled }}
+        - --enable-busy=true
+        {{- end }}
         {{- if .Values.webhook.enabled }}
         - --webhook-service={{ .Release.Name }}-webhook
         - --webhook-tls-secret={{ include "weir.tlsSecret" . }}

@@ -3,7 +3,8 @@
 {{- if and $.Values.forecastJobs.enabled $rules.forecastJobs }}
 {{- $workloads = concat $workloads $rules.forecastJobs }}
 {{- end }}
-{{- if and $.Values.cutoff.enabled $rules.cutoff }}
+{{- /* `busy` takes the same rights as a cutoff. */}}
+{{- if and (or $.Values.cutoff.enabled $.Values.busy.enabled) $rules.cutoff }}
 {{- $workloads = concat $workloads $rules.cutoff }}
 {{- end }}
 {{- if and $.Values.jobs.enabled $rules.jobs }}

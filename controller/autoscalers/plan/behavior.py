@@ -40,7 +40,7 @@ def _sized_window(spec: AutoscalerSpec) -> int | None:
     delays = [signal.target.max_delay for signal in spec.signals if signal.target and signal.target.max_delay]
     if not delays:
         return None
-    if len(delays) < len(spec.signals) or spec.metrics:
+    if len(delays) < len(spec.scaling_signals) or spec.metrics:
         return _DEFAULT_WINDOW
     return min(max(math.ceil(max(delays) / 2), _SHORTEST_WINDOW), _DEFAULT_WINDOW)
 
@@ -51,7 +51,7 @@ def chosen_behavior(spec: AutoscalerSpec) -> dict[str, Document]:
     defaults = _CONNECTOR if spec.connector else _WORKERS if workers else {}
     if not defaults and (window := _sized_window(spec)):
         defaults = {"scaleDown": {"stabilizationWindowSeconds": window}}
-        if all(signal.sized for signal in spec.signals) and not spec.metrics:
+        if all(signal.sized for signal in spec.scaling_signals) and not spec.metrics:
             # The sizer picks each step itself. One that is cut short costs a second start and a second rebalance.
             defaults["scaleUp"] = {"policies": [_policy("Pods", max(spec.max_replicas, 4), 15)]}
     return defaults | (spec.behavior.to_json() if spec.behavior else {})

@@ -86,7 +86,7 @@ def _working_bounds(situation: Situation, windows: Scheduled, timers: Timers, cl
     floor = floor._replace(replicas=min(floor.replicas, ceiling.replicas))
     if timers.partition_limit and max(timers.partition_limit, floor.replicas) < ceiling.replicas:
         ceiling = Bound(max(timers.partition_limit, floor.replicas), "PartitionLimit")
-    if spec.signals or spec.metrics or not ceiling.replicas:
+    if spec.scaling_signals or spec.metrics or not ceiling.replicas:
         return floor, ceiling
     # With no metric the HPA would scale on CPU, so its bounds are equal, and it obeys those whatever `behavior` says.
     step = _step_down(situation, chosen_behavior(spec).get("scaleDown", {}), floor.replicas, clock)

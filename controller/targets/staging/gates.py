@@ -1,6 +1,8 @@
 """Keeps the readiness gate open on every labelled pod that no Autoscaler is cutting off just now."""
 
+import asyncio
 import time
+from collections.abc import Mapping
 
 from controller.runtime.caches import Caches
 from controller.runtime.index import Index
@@ -17,6 +19,7 @@ from weir_core.kube.optional import OptionalInformer
 from weir_core.serving import run_together
 
 _WORKERS = 8
+_AT_ONCE = 32
 _FOREIGN_POLL = 10.0
 
 
@@ -26,6 +29,19 @@ async def patch_pod(kube: Kube, namespace: str, pod: Pod, patch: Document) -> No
     except ApiError as error:
         if error.status != 404:
             raise
+
+
+async def patch_pods(kube: Kube, namespace: str, patches: Mapping[Pod, Document]) -> None:
+    """Every one is tried before the first failure is raised."""
+    slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def send(pod: Pod) -> None:
+        async with slots:
+            await patch_pod(kube, namespace, pod, patches[pod])
+
+    for error in await asyncio.gather(*map(send, patches), return_exceptions=True):
+        if error:
+            raise error
 
 
 def _shut(document: Document) -> Pod | None:

@@ -13,6 +13,8 @@ from weir_core.resources.staging import Pace, Staging, StagingStatus
 
 _ON_TIME = 0.25
 """A step this soon after it was due counts as taken then, or rounding would add a second to every interval."""
+_AT_ONCE = Staging.model_construct()
+"""Under `busy` alone there are no steps, cutoff or guards."""
 _ROLLOUT = Cause("RolloutInProgress", "no pod is cut off or removed until the rollout has ended")
 _UNKNOWN = Cause("SignalUnknown", "no step down is taken while a signal is unknown; see SignalsHealthy")
 _OUTAGE = Cause("OutageHold", "no step down is taken for one scale-down window after a signal was unknown")
@@ -29,14 +31,13 @@ class Stage:
 
 
 def next_stage(
-    situation: Situation, plan: Plan, wish: int, order: PodOrder, before: StagingStatus, now: float
+    situation: Situation, plan: Plan, wish: int, order: PodOrder, before: StagingStatus, now: float, fewest: int = 0
 ) -> Stage:
-    """`wish` is the proxy's count."""
-    staging, clock = situation.spec.staging, Clock(now)
-    assert staging is not None
+    """`wish` is the proxy's count. `fewest` is the count that busy pods need."""
+    staging, clock = situation.spec.staging or _AT_ONCE, Clock(now)
     guarded = check_guards(staging.guards, before.breaches or (), situation.signals, clock)
     if situation.pause:
-        count = order.replicas if situation.pause.replicas is None else situation.pause.replicas
+        count = order.replicas if situation.pause.replicas is None else max(situation.pause.replicas, fewest)
         progress = StagingStatus(in_service=count, breaches=guarded.breaches or None)
         finding = Finding("False", "Paused", "nothing is staged during a pause, and no pod is cut off")
         return Stage(Moves(count, count, order.cut), progress, finding, clock.next)
@@ -62,7 +63,7 @@ def next_stage(
     pace, last = (staging.scale_up, before.last_step_up) if rising else (staging.scale_down, before.last_step_down)
     target = _stepped(start, reach, abs(wish - origin), pace, last, now)
     observation = staging.cutoff.observation if staging.cutoff else 0.0
-    moves = arrange(order, target, observation, now, held=hold is not None)
+    moves = arrange(order, target, observation, now, held=hold is not None, fewest=fewest)
     if pace and target != start and (rising or moves.in_service < start):
         due = math.ceil(last + pace.interval) if last else 0
         last = due if 0 <= now - due < _ON_TIME else math.ceil(now)

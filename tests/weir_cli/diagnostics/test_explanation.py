@@ -24,3 +24,14 @@ def test_a_count_that_was_cut_short_is_shown_as_a_lower_bound(capsys):
     views.show(views.top([found], namespaces=False))
 
     assert "blobs=at least 10,000" in capsys.readouterr().out
+
+
+def test_busy_pods_that_hold_the_count_are_named():
+    waits = [{"replicas": 1, "since": "1970-01-01T00:00:10Z", "held": True}]
+    autoscaler = AUTOSCALER | {"spec": {"busy": {"signal": "work"}}, "status": {"replicas": 3, "busyWaits": waits}}
+    found = explain(autoscaler, {"busy": {"signal": "work", "pods": {"a": 2, "b": 0}}}, None, ())
+
+    assert list(views._busy(found, 100)) == [
+        "Pods by work: 1 with work (a), 1 idle, 1 with no value.",
+        "Busy pods have held the count above 1 for 1m30s.",
+    ]
