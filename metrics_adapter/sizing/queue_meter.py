@@ -14,6 +14,7 @@ _ABSENT = 30.0
 """After so long with items waiting and none taken, the replicas are no workers."""
 _LEAST_ABANDONED, _FIRST_ABANDONED = 60.0, 3600.0
 _LEAST_PATIENCE = 10.0
+_JOINING = 5.0
 _FORGETTING = 5.0
 """Arrivals that cannot be seen are taken to fade, by two thirds in this many times maxDelay and an item's time."""
 
@@ -81,7 +82,7 @@ class QueueMeter:
             seen = self._shows_held or (waited and self.waiting)
             # A mean rate is too late to time anything but slow items by.
             if self._goal.jobs or (seen and (tally.arrival_rate or 0.0) * SLOW <= 2 * slots):
-                self._time.add(moved.left, busy, step)
+                self._time.add(moved.left, moved.left * running / max(slots, 1), busy, step)
             else:
                 self._time.silence = 0.0
             flow = flow._replace(stretch=self._stretch(tally, moved.left, flow, slots, now) or flow.stretch)
@@ -156,8 +157,9 @@ class QueueMeter:
                 stretch = count.stretch(self.unbegun, self._running, slots, self.blur, now) if left else None
                 if stretch is None:
                     return None
-        # Statistics that come late may still be those of the count before.
-        certain = flow.members == self._running > 0 and now - flow.rebalanced >= self.stale
+        # Statistics that come late may be those of the count before, and a worker connects before it gets items.
+        settled = now - flow.rebalanced >= max(self.stale, _JOINING if tally.workers else 0.0)
+        certain = flow.members == self._running > 0 and settled
         self._count = Count(self.unbegun, now) if left and certain else None
         return stretch
 

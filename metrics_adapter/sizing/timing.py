@@ -1,6 +1,7 @@
 """How fast a queue's workers are. Quick items are counted under a backlog, and slow ones are timed."""
 
 import math
+from collections import deque
 
 from metrics_adapter.sources.flow import Stretch
 
@@ -10,6 +11,9 @@ _LEAST_STRETCH, _CALM_STRETCH = 9.0, 30.0
 _SHALLOW, _DEEP = 1.0, 3.0
 """In seconds of work: a backlog that chance brings about, and one that is more than workers fetch ahead."""
 _STEADY = 1.25
+_MOST_BEGUN = 64
+_UNFINISHED = 0.7
+"""So much of the time spent on unfinished items is left out. Where times vary, the quick ones finish first."""
 _ITEMS, _MEMORY = 100, 60.0
 """The mean time of an item is over so many of them, and over so many seconds at least."""
 
@@ -44,7 +48,7 @@ class Count:
             return None
         total = self._left / seconds
         growth, chance = backlog - self._first, total * (blur + 0.05 * seconds) + slots
-        lasting = self._shared and (self._least > total * max(_DEEP, blur) or -growth > chance)
+        lasting = self._shared and self._least > total * max(_DEEP, blur)
         busy = (
             (1.0 if self._shared else 0.5) if self._least > total * _SHALLOW and (lasting or growth > chance) else 0.0
         )
@@ -58,16 +62,25 @@ class Count:
 class ItemTime:
     """The time that workers have spent, over the items that they finished in it. It needs no backlog."""
 
-    __slots__ = ("_left", "_shown", "_spent", "silence")
+    __slots__ = ("_begun", "_left", "_shown", "_spent", "silence")
 
     def __init__(self, now: float) -> None:
         self._spent = self._left = 0.0
+        self._begun: deque[tuple[float, float]] = deque()
+        """For the unfinished items, oldest first: how many replicas they keep busy, and for how long they have."""
         self._shown = now
         self.silence = 0.0
         """For how many seconds workers have been busy and finished nothing."""
 
-    def add(self, left: float, busy: float, step: float) -> None:
-        """`busy` replicas worked for `step` seconds."""
+    def add(self, left: float, freed: float, busy: float, step: float) -> None:
+        """`busy` replicas worked for `step` seconds. The items that `left` had kept `freed` of them busy."""
+        begun = self._begun
+        going_on = max(0.0, min(sum(amount for amount, _ in begun) - freed, busy))
+        self._begun = deque([(busy - going_on, step / 2)] if busy > going_on else [])
+        while going_on > 1e-9 and begun and len(self._begun) < _MOST_BEGUN:
+            amount, seconds = begun.pop()
+            self._begun.appendleft((min(amount, going_on), seconds + step))
+            going_on -= amount
         keep = max(_ITEMS / max(self._left, _ITEMS), math.exp(-step / _MEMORY))
         self._spent, self._left = self._spent * keep + busy * step, self._left * keep + left
         self.silence = self.silence + step if busy and not left else 0.0
@@ -75,7 +88,8 @@ class ItemTime:
     @property
     def seconds(self) -> float:
         """Of one replica's time for each item, or 0 before the first."""
-        return self._spent / self._left if self._left >= 1 else 0.0
+        unfinished = sum(amount * seconds for amount, seconds in self._begun)
+        return max(0.0, self._spent - _UNFINISHED * unfinished) / self._left if self._left >= 1 else 0.0
 
     def stretch(self, now: float) -> Stretch | None:
         """It counts as half busy: that is a measurement, but says nothing of a limit that the workers share."""

@@ -25,7 +25,7 @@ def with_spare(rates: Rates, plant: Plant) -> Rates:
 def corrected(wanted: int, replicas: int, queue: QueueMeter, goal: Goal, plant: Plant, rates: Rates) -> int:
     """No replica is added that would find nothing to take, and none goes that is in the middle of a slow item."""
     each = goal.concurrency / plant.throughput
-    coming = 0.0 if goal.jobs else rates.lasting * plant.horizon
+    coming = 0.0 if goal.jobs else min(rates.lasting, rates.mean) * plant.horizon
     useful = math.ceil(queue.busy + (queue.waiting + coming) / goal.concurrency - 1e-9)
     wanted = min(wanted, useful if goal.jobs else max(replicas, useful))
     if each < SLOW:

@@ -1,9 +1,10 @@
 """The annotation that gives an object's triggers a delay objective in place of their thresholds."""
 
 from weir_core.keda.fields import Field, Report
-from weir_core.keda.output import faults_in, without_nulls
+from weir_core.keda.output import faults_in
 from weir_core.keda.triggers import Converted
 from weir_core.resources.signal import Signal
+from weir_core.resources.stored import without_nulls
 from weir_core.resources.targets import Target
 
 _MAX_DELAY = "weir.dev/max-delay"

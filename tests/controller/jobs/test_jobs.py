@@ -73,6 +73,28 @@ def test_an_item_that_comes_during_a_long_job_gets_a_job_of_its_own(team, jobs):
     assert jobs.created() == 2
 
 
+def test_items_that_no_job_takes_miss_their_max_delay_until_they_are_taken(sandbox, team, jobs):
+    with Redis() as redis:
+        key, queue = new_key(), redis.admin()
+        queue.xgroup_create(key, "workers", "0", mkstream=True)
+        ids = [queue.xadd(key, {"job": number}) for number in range(3)]
+        team.secret("login", password=PASSWORD)
+        team.apply("Connection", "q", {"redis": {"addresses": [redis.address("main")], **LOGIN}})
+        signal = {"name": "q", "connectionRef": {"name": "q"}, "redis": {"key": key, "consumerGroup": "workers"}}
+        jobs.scale(signal | {"target": {"maxDelay": "2s"}}, maxReplicas=2)
+
+        jobs.reaches(2)
+        jobs.shows("ObjectiveMet", "AtMaximum")
+        eventually(
+            lambda: "past its maxDelay of 2s" in run(sandbox, "weir", "explain", "job:app", "-n", team.namespace)
+        )
+        queue.xreadgroup("workers", "one", {key: ">"})
+        queue.xack(key, "workers", *ids)
+        jobs.shows("ObjectiveMet", "WithinMaxDelay")
+
+    assert jobs.created() == 2
+
+
 def test_it_stops_at_its_maximum_and_shows_that_everywhere(sandbox, team, jobs):
     team.deploy()
     team.autoscale(promql(200))
