@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _DEFAULT_REPORT = Path("weir-simulate.html")
 _DAY = 86400
+_GROUP = "Your consumers (not with --benchmark)"
 _MOST_DAYS = 31
 _MOST_PARTITIONS = 1000
 
@@ -73,7 +74,7 @@ def _traffic(text: str, default: str = "", **more: Any) -> Any:
 
 
 def _group(text: str, default: str, **more: Any) -> Any:
-    return _option("Your consumers (not with --benchmark)", text, default, **more)
+    return _option(_GROUP, text, default, **more)
 
 
 def _rival(text: str, default: str, **more: Any) -> Any:
@@ -117,6 +118,9 @@ def simulate(
         float | None, _group("Records a second that one replica handles.", "from the trace", parser=_positive)
     ] = None,
     partitions: Annotated[int | None, _group("The topic's; traffic is even over them.", "48", **_COUNT)] = None,
+    queue: Annotated[
+        bool, typer.Option("--queue", help="A queue with no partitions, like RabbitMQ's.", rich_help_panel=_GROUP)
+    ] = False,
     min_replicas: Annotated[int | None, _group("The HPA's minimum.", "1", **_COUNT)] = None,
     max_replicas: Annotated[int | None, _group("The HPA's maximum.", "the partitions", **_COUNT)] = None,
     start_time: Annotated[float | None, _group("Until a new replica joins.", "30s", parser=_duration)] = None,
@@ -136,7 +140,9 @@ def simulate(
         "start_time": start_time,
         "pause": pause,
         "commit_interval": commit_interval,
+        "queue": queue or None,
     }
+    _refuse(queue, "--queue", partitions=partitions, pause=pause, commit_interval=commit_interval)
     _refuse(benchmark, "--benchmark, which has its own settings", **group, per=per, days=days)
     _refuse(prometheus is None, "a file; it needs --prometheus", header=header, start=start, end=end, step=step)
     _refuse(prometheus is not None, "--prometheus", column=column, decimal=decimal, sum=add or None)
@@ -144,7 +150,7 @@ def simulate(
     _refuse(no_report, "--no-report", report=report)
     _require((days or 0) <= _MOST_DAYS, f"--days can be at most {_MOST_DAYS}")
     _require((window or 0) <= 3600, "--window can be at most 1h, as in an HPA")
-    most = min(max_replicas or _MOST_PARTITIONS, partitions or 48)
+    most = (max_replicas or 48) if queue else min(max_replicas or _MOST_PARTITIONS, partitions or 48)
     _require((min_replicas or 1) <= most, f"--min-replicas is over --max-replicas or --partitions ({most})")
     seconds = (days or 7) * _DAY
 

@@ -53,6 +53,7 @@ class Comparison:
                 "maxDelaySeconds": settings.max_delay,
                 "replicaThroughput": settings.throughput,
                 "partitions": settings.partitions,
+                **({"queue": True} if settings.queue else {}),
                 "minReplicas": settings.min_replicas,
                 "maxReplicas": settings.max_replicas,
                 "startTimeSeconds": settings.start_time,
@@ -81,12 +82,18 @@ class Comparison:
     def assumptions(self) -> list[str]:
         settings = self.settings
         start, pause, commits = map(format_duration, (settings.start_time, settings.pause, settings.commit_interval))
+        layout, stops = (
+            f"{settings.partitions:,} partitions",
+            f", a rescale pauses the group for {pause}, and commits come every {commits}",
+        )
+        if settings.queue:
+            layout, stops = "One queue", ""
         return [
             f"Replayed {format_duration(self.seconds)} from {format_time(self.start)}. "
             f"The floor, the work itself, is {self.floor:,.1f} replica-hours.",
-            f"{settings.partitions:,} partitions; {settings.min_replicas} to {settings.max_replicas:,} replicas "
+            f"{layout}; {settings.min_replicas} to {settings.max_replicas:,} replicas "
             f"of {amount(settings.throughput)} records a second; late after {format_duration(settings.max_delay)}.",
-            f"A replica starts in {start}, a rescale pauses the group for {pause}, and commits come every {commits}.",
+            f"A replica starts in {start}{stops}.",
         ]
 
     def to_text(self) -> str:

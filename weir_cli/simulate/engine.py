@@ -36,9 +36,13 @@ class Settings:
     """By default, enough for the first step. From 0, the first record wakes the group."""
     shares: tuple[float, ...] = ()
     """Each partition's share of the records, the largest first. They are even by default."""
+    queue: bool = False
+    """Any replica may take any record. Then the partitions, the pause and the commits play no part."""
 
     def busiest_share(self, ready: int) -> float:
         """Of the records, what the first replica gets from the range assignor."""
+        if self.queue:
+            return 1 / ready
         held = math.ceil(self.partitions / ready)
         return sum(self.shares[:held]) if self.shares else held / self.partitions
 
@@ -113,7 +117,7 @@ def run(rates: Sequence[float], settings: Settings, policy: Policy, speeds: Sequ
             starting.popleft()
             ready += 1
         if ready != members:
-            paused_until = now + (pause if members else max(pause, _FIRST_REBALANCE))
+            paused_until = 0.0 if settings.queue else now + (pause if members else max(pause, _FIRST_REBALANCE))
             members, capacity, committed = ready, settings.capacity(ready), done  # members commit what they give up
         if now >= next_commit:  # seen a step later, so the lag of a group that keeps up is not 0
             committed, next_commit = done, (now // commit_interval + 1) * commit_interval
@@ -122,6 +126,7 @@ def run(rates: Sequence[float], settings: Settings, policy: Policy, speeds: Sequ
         working = now - paused_until
         if working > 0:
             done = min(arrived, done + capacity * speed * (step if working > step else working))
+        committed = done if settings.queue else committed
         counts.append(count)
         handled.append(done)
         metrics = observe(Observation(now, arrived, committed, arrived - committed, count, ready))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from controller.autoscalers.plan.behavior import chosen_behavior
 from metrics_adapter.sizing.sizer import Goal, Sizer
-from metrics_adapter.sources.flow import Flow, Spread, Stretch
+from metrics_adapter.sources.flow import Flow, Spread, Stretch, Tally
 from metrics_adapter.sources.kafka.lag import Row
 from metrics_adapter.sources.kafka.meter import Meter
 from weir_cli.simulate.engine import Observation, Settings
@@ -50,7 +50,12 @@ class MaxDelay:
         if self._proposal:  # it has been through the controller and the API server since the last step
             self.learned, self.writes = Learned.parse_status(self._proposal.to_json()), self.writes + 1
         sizer, now = self._sizer, seen.now
-        sizer.observe(self._sweep(seen), seen.replicas, self._partitions, self.learned, now)
+        if self._settings.queue:
+            scale = self._offsets * self._partitions
+            tally = Tally(int(seen.lag * scale), arrived=int(seen.arrived * scale), workers=seen.ready)
+            sizer.observe_queue(tally, seen.replicas, seen.ready, self.learned, now)
+        else:
+            sizer.observe(self._sweep(seen), seen.replicas, self._partitions, self.learned, now)
         self._proposal = sizer.proposal(self.learned, now)
         sizing = sizer.size(seen.replicas, self.learned, now)
         return (sizing and Metric(sizing.replicas),)

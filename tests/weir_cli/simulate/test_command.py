@@ -62,10 +62,20 @@ def test_flags_give_ones_own_setting(weir):
     assert (found["lagThreshold"]["threshold"], found["notes"]) == (70, [])
 
 
+def test_a_queue_has_no_partitions_to_limit_the_count(weir):
+    line = "- --queue --replica-throughput 50 --max-replicas 100 --no-report"
+    found = json.loads(weir(f"{line} -o json"))
+
+    assert found["maxDelay"]["latePercent"] == 0
+    assert found["maxDelay"]["replicaHours"] < 1.3 * found["floor"]["replicaHours"]
+    assert "One queue; 1 to 100 replicas" in weir(line)
+
+
 @pytest.mark.parametrize(
     ("line", "code", "message"),
     [
         ("- --benchmark --pause 0", 2, "--pause does not go with --benchmark"),
+        ("- --queue --partitions 4", 2, "--partitions does not go with --queue"),
         ("- --step 1m", 2, "it needs --prometheus"),
         ("- --max-delay soon", 2, "not a duration"),
         ("- --replica-throughput nan", 2, "not a number"),
