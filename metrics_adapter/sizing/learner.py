@@ -16,7 +16,7 @@ from metrics_adapter.sizing.goal import Goal
 from metrics_adapter.sizing.sink import TELLING, Run, SinkJudge
 from metrics_adapter.sources.flow import Flow, Stretch
 
-_LONGEST_STARTUP = 300.0
+LONGEST_STARTUP = 300.0
 """Replicas that have not joined after this long, or twice the usual time, are no longer waited for."""
 _LEAVING = 60.0
 _BLIND = 30.0
@@ -91,7 +91,7 @@ class Learner:
     def is_starting(self, flow: Flow, replicas: int, counts: Counts, now: float) -> bool:
         if not flow.members:
             return not self._is_settled(now)
-        patience = max(_LONGEST_STARTUP, 2 * startup_of(self._draft.current))
+        patience = max(LONGEST_STARTUP, 2 * startup_of(self._draft.current))
         return flow.members < min(replicas * self.per_replica, counts.partitions) and now - self.changed_at < patience
 
     def _is_settled(self, time: float) -> bool:
@@ -135,7 +135,7 @@ class Learner:
                 if now - self._seen <= max(_BLIND, (now - self._raised_at) / 4):
                     self._draft.revise_seconds("startup", now - self._raised_at, now)
                 self._raised_at = None
-            elif now - self._raised_at > 2 * _LONGEST_STARTUP:
+            elif now - self._raised_at > 2 * LONGEST_STARTUP:
                 self._raised_at = None
         if self._longest_pause is not None:
             # A silence that began before the change, as at 0 replicas, is not the change's doing.

@@ -6,6 +6,7 @@ from collections import deque
 from metrics_adapter.sizing.draft import USUAL_STARTUP
 from metrics_adapter.sizing.goal import Goal
 from metrics_adapter.sizing.late_acks import LateAcks
+from metrics_adapter.sizing.learner import LONGEST_STARTUP
 from metrics_adapter.sizing.ledger import Ledger, Movement
 from metrics_adapter.sizing.timing import SLOW, Count, ItemTime
 from metrics_adapter.sources.flow import Consumer, Flow, Stretch, Tally
@@ -15,6 +16,7 @@ _ABSENT = 30.0
 _LEAST_ABANDONED, _FIRST_ABANDONED = 60.0, 3600.0
 _LEAST_PATIENCE = 10.0
 _JOINING = 5.0
+_HELD_READS = 3
 _FORGETTING = 5.0
 """Arrivals that cannot be seen are taken to fade, by two thirds in this many times maxDelay and an item's time."""
 
@@ -32,6 +34,7 @@ class QueueMeter:
         self._flow = Flow(assigned=True)
         self._now = self._progressed = self._emptied = -math.inf
         self._workers_each = self._running = 1
+        self._held_each = 1.0
         self._shows_held = self._has_worked = False
         self._unseen = math.inf
         """The arrival rate that is assumed while a queue that shows only its depth is empty."""
@@ -103,11 +106,21 @@ class QueueMeter:
         if self._goal.jobs:
             return replicas, ready
         if not tally.workers:
-            return min(settled, ready), ready
+            return self._holding(tally, min(settled, ready), ready, now), ready
         if 0 < settled == ready == replicas and now - self._flow.rebalanced > startup:
             self._workers_each = max(1, tally.workers // replicas)
         connected = min(replicas, -(-tally.workers // self._workers_each))
         return connected, connected
+
+    def _holding(self, tally: Tally, members: int, ready: int, now: float) -> int:
+        """Under a backlog each worker holds its share, so new replicas have not begun until more is held."""
+        before = self._flow.members or 0
+        if not (tally.waiting and tally.held and before):
+            return members
+        if before == members == ready:
+            self._held_each += (tally.held / members - self._held_each) / _HELD_READS
+        absent = tally.held < self._held_each * (before + members) / 2 and now - self._flow.rebalanced < LONGEST_STARTUP
+        return min(before, members) if absent else members
 
     def _divide(self, tally: Tally, running: int, slots: int, each: float) -> float:
         """Sorts the items into those that wait, are fetched ahead and are begun. Returns how many there are in all."""

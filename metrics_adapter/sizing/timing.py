@@ -49,9 +49,9 @@ class Count:
         total = self._left / seconds
         growth, chance = backlog - self._first, total * (blur + 0.05 * seconds) + slots
         lasting = self._shared and self._least > total * max(_DEEP, blur)
-        busy = (
-            (1.0 if self._shared else 0.5) if self._least > total * _SHALLOW and (lasting or growth > chance) else 0.0
-        )
+        exact = self._shared and not self._rates[1]  # only that may blame something that the workers share
+        behind = self._least > total * _SHALLOW and (lasting or growth > chance)
+        busy = (1.0 if exact else 0.5) if behind else 0.0
         if self._left < 3 * slots + 3 if busy else seconds < _CALM_STRETCH:
             return None
         error = max(blur / seconds, 1 / math.sqrt(self._left) if busy else 0.0)

@@ -162,3 +162,12 @@ def test_a_batch_that_is_counted_before_it_shows_in_the_depth_proves_no_throughp
     batch = [Tally(0, 1, arrived=6600), *(Tally(6000, 1, arrived=6600 + 50 * read) for read in range(1, 12))]
 
     assert read(calm + batch, 1).details["replicaThroughput"] == pytest.approx(10, rel=0.2)
+
+
+@pytest.mark.parametrize("prefetch", [1, 10])
+def test_pods_that_are_ready_long_before_they_work_are_not_taken_for_a_saturated_sink(prefetch):
+    found = rig(step, "counter", startup=90, prefetch=prefetch).run(350)
+
+    assert not found.limits
+    assert found.learned.replica_throughput == pytest.approx(10, rel=0.15)
+    assert found.learned.startup > 45
