@@ -264,8 +264,10 @@ class AutoscalerSpec(Model):
             raise FieldError("busy.signal", f"no signal is named {name}")
         if signal.source not in SOURCES_BY_POD:
             raise FieldError("busy.signal", f"{name} has no value for each pod; name a signal of scrape or prometheus")
-        if not (self.scaling_signals or self.schedules) and (not self.metrics or self.idle or not self.min_replicas):
-            needed = "wake the workload" if self.metrics else "scale on"
+        others, fewest = self.scaling_signals, self.idle.replicas if self.idle else self.min_replicas
+        cannot_wake = self.idle and not others if fewest else all(each.scrape for each in others)
+        if not self.schedules and (cannot_wake or not (others or self.metrics)):
+            needed = "wake the workload" if others or self.metrics else "scale on"
             raise FieldError("signals", f"{name} has no target, so add another signal or a schedule to {needed}")
 
     @property

@@ -18,6 +18,7 @@ from weir_core.gates import COST_BEFORE, MARKED_AT_LABEL
 COST = "controller.kubernetes.io/pod-deletion-cost"
 UNKNOWN = math.inf
 WORK = PROMETHEUS | {"name": "work", "target": None}
+SCRAPED = {"name": "waiting", "scrape": {"preset": "vllm"}, "target": {"averageValue": 4}}
 
 
 def pods_with(*work):
@@ -189,6 +190,7 @@ def test_a_pods_series_are_added_up_and_a_signal_without_the_label_is_a_fault():
         ({"busy": {"signal": "lag"}, "signals": [KAFKA]}, "lag has no value for each pod"),
         ({"signals": [WORK]}, "to scale on"),
         ({"signals": [WORK], "metrics": [CPU], "minReplicas": 0}, "to wake the workload"),
+        ({"signals": [WORK, SCRAPED], "minReplicas": 0}, "to wake the workload"),
         ({"signals": [WORK, KAFKA | {"target": None}]}, "each signal needs a target"),
         ({"scaleTargetRef": {"kind": "Rollout", "name": "a"}}, "only for a Deployment or a StatefulSet"),
         (CONNECTOR, "only for a Deployment or a StatefulSet"),
