@@ -80,7 +80,7 @@ def explain_jobs(scaler: Document, reading: Document | str) -> Document:
     spec, status = scaler.get("spec") or {}, scaler.get("status") or {}
     live = reading if isinstance(reading, dict) else {}
     bounds = {"min": spec.get("minReplicas", 0), "max": spec.get("maxReplicas", 0)}
-    hidden = any(signal.get("hidesInFlight") for signal in live.get("signals") or ())
+    hidden = any(each.get("hidesInFlight") and "maxDelaySeconds" not in each for each in live.get("signals") or ())
     return explain(scaler, reading, None, ()) | {
         "name": READING_PREFIX + scaler["metadata"]["name"],
         "target": "Jobs",

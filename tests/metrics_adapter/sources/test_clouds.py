@@ -45,6 +45,14 @@ async def test_service_bus_takes_no_missing_queue_for_an_empty_one(server, reade
     assert await outcomes(reader, cases.ServiceBusQueue(server), {"queue": "a/../b"}) == ["InvalidQuery"]
 
 
+async def test_service_bus_tells_the_sizer_that_its_count_holds_locked_messages(server, reader):
+    case = cases.ServiceBusQueue(server)
+
+    tally = (await reader.read(case.endpoint(), case.filled(3))).tally
+
+    assert (tally.waiting, tally.mixed, tally.shows_traffic) == (3, True, False)
+
+
 async def test_service_bus_tries_a_connection_string_on_its_own_queue(server, reader):
     case = cases.ServiceBusQueue(server)
     text = case.secrets_for("127.0.0.1", case.port)["text"].strip() + f";EntityPath={case.filled(3)['queue']}"

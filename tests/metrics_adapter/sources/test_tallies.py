@@ -81,9 +81,11 @@ async def test_a_redis_stream_counts_entries_that_were_trimmed_and_who_holds_the
     admin.xdel(key, ids[0])
     admin.xclaim(key, "g", "other", 0, ids[1:2])
 
-    tally = await until(lambda: len((found := latest(probe).tally).holders) == 2 and found)
+    def holdings():
+        tally = getattr(latest(probe), "tally", None)
+        return tally and sorted(items for _, items in tally.holders)
 
-    assert sorted(items for _, items in tally.holders) == [1, 2]
+    await until(lambda: holdings() == [1, 2], 60)
     await shows(probe, waiting=5, held=3, arrived=9)
     assert admin.xinfo_groups(key)[0]["last-delivered-id"] == ids[3]
 
