@@ -76,6 +76,9 @@ class RabbitQuery(Query):
         if self.queue in (".", "..") or len((self.queue or "").encode()) > 255:
             raise FieldError("queue", "must be at most 255 bytes, and neither . nor ..")
 
+    def metered(self) -> "RabbitQuery":
+        return MeteredRabbitQuery.parse(self.to_json())
+
     @property
     def needs_management(self) -> bool:
         return self.queue is None or self.measure not in ("Length", "Ready")
@@ -85,6 +88,10 @@ class RabbitQuery(Query):
         return {"Length": "messages", "Ready": "messages", "RateRatio": "", "DrainTime": "s"}.get(
             self.measure, "messages/s"
         )
+
+
+class MeteredRabbitQuery(RabbitQuery):
+    """The same question for `maxDelay`, which does not wait for the statistics to show a first message."""
 
 
 def _reports(query: RabbitQuery) -> Reports | str:

@@ -17,7 +17,7 @@ from weir_core.logins.oauth import basic_authorization
 from weir_core.net.large_replies import decode
 from weir_core.resources.access import Header, HttpSystem
 from weir_core.resources.values import KeyRef
-from weir_core.sources.rabbitmq import RabbitQuery, RabbitSystem
+from weir_core.sources.rabbitmq import MeteredRabbitQuery, RabbitQuery, RabbitSystem
 
 PAGE_SIZE = 500
 """The most that RabbitMQ allows."""
@@ -51,7 +51,11 @@ class ManagementSource(PolledSource[RabbitQuery]):
                     return (
                         result if whole or isinstance(result, Failure) else replace(result, at_least=True, awake=True)
                     )
-                return measure([await self._get(f"/{quote(query.queue, safe='')}", {}, timeout)], query, started)
+                path = f"/{quote(query.queue, safe='')}"
+                queue = await self._get(path, {}, timeout)
+                if isinstance(query, MeteredRabbitQuery) and (queue.get("messages"), queue.get("consumers")) == (0, 0):
+                    queue |= await self._get(path, {"disable_stats": "true"}, timeout)  # a classic queue's own counts
+                return measure([queue], query, started)
         except (AttributeError, LookupError, TypeError):
             return Failure("BadResponse", "the answer is not that of RabbitMQ's management API; check the URL")
 
