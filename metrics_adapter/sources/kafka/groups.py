@@ -164,15 +164,14 @@ async def read_commits(
 
 
 async def _read_shares(link: Link, groups: Sequence[Group]) -> Mapping[str, ShareOffsets | int]:
-    names, call = [group.name for group in groups], protocol.share_offsets(())
+    call = protocol.share_offsets("")
     if not call.offered(link.versions):
         await link.ask(protocol.api_versions())  # A new connection learns them.
     if not call.offered(link.versions):
-        return dict.fromkeys(names, faults.UNSUPPORTED_VERSION)
-    answers = await _each(link, protocol.SHARE_OFFSETS, protocol.share_offsets, names)
+        return {group.name: faults.UNSUPPORTED_VERSION for group in groups}
     found: dict[str, ShareOffsets | int] = {}
     for group in groups:
-        if isinstance(answer := answers.get(group.name, faults.COORDINATOR_NOT_AVAILABLE), int):
+        if isinstance(answer := await link.ask(protocol.share_offsets(group.name)), int):
             found[group.name] = answer
         else:
             found[group.name] = group.share_offsets = ShareOffsets(answer, group.share_offsets)

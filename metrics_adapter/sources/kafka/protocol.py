@@ -28,8 +28,8 @@ Versions = Mapping[int, tuple[int, int]]
 Commits = dict[str, dict[int, int]]
 """By topic and partition."""
 
-OFFSET_FETCH, FIND_COORDINATOR, SHARE_OFFSETS = 9, 10, 90
-BATCHED_SINCE = {OFFSET_FETCH: 8, FIND_COORDINATOR: 4, SHARE_OFFSETS: 0}
+OFFSET_FETCH, FIND_COORDINATOR = 9, 10
+BATCHED_SINCE = {OFFSET_FETCH: 8, FIND_COORDINATOR: 4}
 LOG_END, LOG_START = -1, -2
 _REMOTE_WAIT_MS = 3000
 """Kafka 3.6 and 3.7 give a read from tiered storage only as long as the fetch offers to wait."""
@@ -298,26 +298,23 @@ def share_groups(groups: Sequence[str]) -> Call[dict[str, Membership]]:
     return Call(*messages, range(2), lambda _: {"group_ids": groups}, read)
 
 
-def share_offsets(groups: Sequence[str]) -> Call[dict[str, Partitions | int]]:
-    """All partitions, or an error code, for each share group. Only version 1, from Kafka 4.2, has the lag."""
+def share_offsets(group: str) -> Call[Partitions | int]:
+    """A share group's partitions, or an error code. Only version 1, from Kafka 4.2, has the lag.
+
+    The request takes a list, but Kafka 4.4 then needs 200 ms for each group, against 2 ms for one that is asked alone.
+    """
 
     def build(version: int) -> dict[str, Any]:
-        entry = DescribeShareGroupOffsetsRequest.AskedGroup
-        return {"groups": [entry(version=version, group_id=group, topics=None) for group in groups]}
+        return {"groups": [DescribeShareGroupOffsetsRequest.AskedGroup(version=version, group_id=group, topics=None)]}
 
-    def of(group: Any) -> Partitions | int:
-        if group.error_code not in (0, faults.GROUP_NOT_FOUND):
-            return int(group.error_code)
-        return {
-            (topic.topic_name, it.partition_index): SharePartition(
-                it.error_code, topic.topic_id, it.start_offset, it.lag
-            )
-            for topic in group.topics
-            for it in topic.partitions
-        }
+    def of(topic: Any, part: Any) -> SharePartition:
+        return SharePartition(part.error_code, topic.topic_id, part.start_offset, part.lag)
 
-    def read(answer: Any) -> dict[str, Partitions | int]:
-        return {group.group_id: of(group) for group in answer.groups}
+    def read(answer: Any) -> Partitions | int:
+        [found] = answer.groups
+        if found.error_code not in (0, faults.GROUP_NOT_FOUND):
+            return int(found.error_code)
+        return {(it.topic_name, part.partition_index): of(it, part) for it in found.topics for part in it.partitions}
 
     return Call(DescribeShareGroupOffsetsRequest, DescribeShareGroupOffsetsResponse, range(1, 2), build, read)
 

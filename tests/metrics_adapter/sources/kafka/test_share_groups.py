@@ -133,10 +133,9 @@ def test_a_broker_that_gives_no_lag_is_refused_and_its_consumer_groups_are_still
     assert not tap.requests[SHARE_OFFSETS]
 
 
-def test_many_share_groups_take_one_request_a_coordinator(weir, tap, left):
-    watches = [weir.watch(None, tap.at, 1, shareGroup=unique("absent"), topics=[left[1]]) for _ in range(40)]
+def test_the_queries_of_one_share_group_share_a_request(weir, tap, left):
+    watches = [weir.watch(None, tap.at, 1, shareGroup=left[0], consumersPerReplica=n) for n in range(1, 41)]
     eventually(lambda: all(watch.results for watch in watches))
     before, seen = tap.requests[SHARE_OFFSETS], sum(len(watch.results) for watch in watches)
-    watches[0].sweeps(2)
-    requests = tap.requests[SHARE_OFFSETS] - before
-    assert 0 < requests < (sum(len(watch.results) for watch in watches) - seen) / 2
+    watches[0].sweeps(3)
+    eventually(lambda: 0 < tap.requests[SHARE_OFFSETS] - before < (sum(len(it.results) for it in watches) - seen) / 2)
