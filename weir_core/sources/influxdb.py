@@ -16,8 +16,10 @@ from weir_core.resources.declaration import (
 from weir_core.resources.values import SecretValue, Value
 from weir_core.sources.rows import RowsQuery
 
-_FLUX_WRITE = re.compile(r"\b(to|wideTo)\s*\(")
-_FLUX_IMPORT = re.compile(r'\bimport\s*(?:\w+\s*)?"([^"]*)"')
+_FLUX_GAP = r"(?:\s|//[^\n]*+)*+"
+_FLUX_WRITE = re.compile(rf"\b(to|wideTo){_FLUX_GAP}\(")
+_FLUX_IMPORT = re.compile(rf'\bimport(?={_FLUX_GAP}\w*+{_FLUX_GAP}"([-\w./\\]*)")')
+"""Only what can spell a path, since the word may also end a text, as in `r.queue == "import"`."""
 _FLUX_PACKAGES = re.compile(
     r"array|date|dict|interpolate|join|math|regexp|strings|timezone|types|influxdata/influxdb/(schema|v1)"
     r"|experimental(/(aggregate|array|table))?"

@@ -51,6 +51,9 @@ def test_every_row_of_every_table_is_read(tables):
     [
         ("Flux", 'from(bucket: "a") |> range(start: -1m) |> to (bucket: "b")'),
         ("Flux", 'import h "http"\nh.post(url: "")'),
+        ("Flux", 'import // a\n h // b\n "http"\nh.post(url: "")'),
+        ("Flux", 'from(bucket: "a") |> range(start: -1m) |> to // a\n(bucket: "b")'),
+        ("Flux", 'import "math"import "\\x68ttp"'),
         ("InfluxQL", "DROP DATABASE shop"),
         ("InfluxQL", "SELECT a FROM b; DROP DATABASE shop"),
         ("InfluxQL", "SELECT a INTO c FROM b"),
@@ -60,6 +63,11 @@ def test_every_row_of_every_table_is_read(tables):
 def test_a_query_that_writes_is_refused(language, query):
     with pytest.raises(InvalidError, match=r"spec\.query"):
         InfluxdbQuery.parse({"language": language, "query": query})
+
+
+def test_a_flux_text_may_end_in_the_word_import():
+    query = 'import "math"\nfrom(bucket: "csv-import") |> filter(fn: (r) => r.queue == "import" and r._field == "a")'
+    assert InfluxdbQuery.parse({"query": query}).query == query
 
 
 async def test_imported_triggers(case, reader):
