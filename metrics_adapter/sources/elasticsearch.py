@@ -66,7 +66,7 @@ class SearchSource(RestSource[ElasticsearchQuery]):
         else:
             path, body = f"{path}/template", {"id": query.template, "params": json_object(query.parameters or "{}")}
         # The documents may be large, and are seldom wanted.
-        asked = {} if query.value_location.startswith("hits.hits") else {"filter_path": "-hits.hits"}
+        asked = {} if parse_path(query.value_location)[:2] == ("hits", "hits") else {"filter_path": "-hits.hits"}
         answer = await self.ask(path, timeout, body=body, parameters=asked, headers=self._login, refusals=_REFUSALS)
         return interpret(answer, query, started)
 

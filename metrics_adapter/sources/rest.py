@@ -20,6 +20,9 @@ from weir_core.resources.access import HttpSystem
 LONGEST_PAUSE = 3600.0
 """A quota is often for an hour."""
 
+WRONG_SHAPE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+"""What comes of indexing into a reply of another shape."""
+
 Refusals = Mapping[int, Failure]
 """What an HTTP status means for one request, where the server says more with it than HTTP does."""
 
@@ -33,7 +36,7 @@ def segment(name: str) -> str:
 
 def number(found: object) -> float:
     """A number in a reply, which some servers write as text. Raises TypeError or ValueError."""
-    if isinstance(found, bool) or not isinstance(found, float | str):
+    if isinstance(found, bool) or not isinstance(found, int | float | str):
         raise TypeError
     return float(found)
 
@@ -72,7 +75,7 @@ class RestSource(PolledSource[QueryT]):
     async def read(self, query: QueryT, timeout: float) -> Result:
         try:
             return await self.measure(query, time.monotonic(), timeout)
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        except WRONG_SHAPE:
             return Failure("BadResponse", f"the answer is not that of {self.api}; check the URL")
 
     async def request(

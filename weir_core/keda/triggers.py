@@ -29,15 +29,14 @@ POLLING_INTERVAL = 30
 _BUILT_IN = ("cpu", "cron", "memory")
 _FIELDS = ("type", "name", "metadata", "metricType", "useCachedMetrics", "authenticationRef")
 _WITHOUT_SOURCE = frozenset(
-    """activemq arangodb artemis-queue aws-dynamodb aws-dynamodb-streams azure-app-insights azure-data-explorer
-    azure-eventhub azure-log-analytics azure-monitor azure-pipelines azure-servicebus beanstalkd cassandra clickhouse
-    couchdb datadog dynatrace elastic-forecast elasticsearch etcd external-mock forgejo-runner gcp-cloudtasks gcp-pubsub
-    gcp-spanner gcp-stackdriver gcp-storage github-runner huawei-cloudeye ibmmq influxdb kubernetes-resource liiklus
-    loki mssql new-relic nsq opensearch openstack-metric openstack-swift predictkube pulsar selenium-grid
-    solace-direct-messaging solace-event-queue solarwinds solr splunk splunk-observability sumologic temporal
+    """arangodb aws-dynamodb aws-dynamodb-streams azure-app-insights azure-data-explorer beanstalkd clickhouse couchdb
+    dynatrace elastic-forecast external-mock forgejo-runner gcp-cloudtasks gcp-spanner gcp-stackdriver gcp-storage
+    kubernetes-resource nsq predictkube solace-direct-messaging solarwinds solr splunk splunk-observability sumologic
     """.split()  # noqa: SIM905
 )
-"""KEDA's other trigger types, which are no misspellings. One that a source declares is never looked for here."""
+"""KEDA's other trigger types, which are no misspellings."""
+_ALWAYS_AVERAGE = ("pulsar",)
+"""The types for which KEDA ignores `metricType`."""
 _PLACEHOLDER = re.compile(r"\$\{[A-Za-z_][\w.]*\}|\$\([A-Z_][A-Z0-9_]*\)|\{\{-? ?[.\w][^{}]{0,80}\}\}")
 _MOST_TRIALS = 200
 _MOST_TRIGGERS = 128
@@ -171,12 +170,16 @@ def _signal(source: Field, name: str, trigger: Trigger, context: Context) -> Con
             options.trusted if options.live else hosts.needs_cluster_connection(system, source, context)
         )
         need = use(source, spec, privileged=trigger.cluster_only or far, live=options.live)
+    target = target_key(source["metricType"])
+    if target == "value" and trigger.type in _ALWAYS_AVERAGE:
+        target = "averageValue"
+        context.report.note(source["metricType"], f"dropped: KEDA takes a {trigger.type} target as an AverageValue too")
     signal, *others = (
         {
             "name": name,
             "connectionRef": need.ref if need else None,
             declared.key: query,
-            "target": {target_key(source["metricType"]): number(threshold)},
+            "target": {target: number(threshold)},
             "activation": number(activation) or None,
         }
         for query, threshold, activation in ((mapped.query, mapped.threshold, mapped.activation), *mapped.others)

@@ -53,8 +53,7 @@ class DatadogQuery(Query):
 def map_trigger(trigger: Trigger) -> Mapped:
     trigger.drop_timeout()
     trigger.drop("hpaMetricName", why="the metric is named after the signal")
-    if trigger.text("type").lower() not in ("", "average"):
-        trigger.lose("type", why="say it as the trigger's metricType: global is Value")
+    trigger.drop("type", why="KEDA does not apply it either; metricType says how the target is meant")
     system, query, activation = (_by_agent if trigger.flag("useClusterAgentProxy") else _by_api)(trigger)
     if trigger.find("metricUnavailableValue"):
         query["emptyValue"] = f"{trigger.number('metricUnavailableValue'):f}"

@@ -17,13 +17,13 @@ class Imported(NamedTuple):
     signal: dict | None = None
 
 
-def import_trigger(kind, metadata, auth=(), assumed=()):
+def import_trigger(kind, metadata, auth=(), assumed=(), **fields):
     """Each of `auth` is a parameter that comes from the key of that name in the Secret `login`.
 
-    Each of `assumed` is like `KEY=VALUE`, for a setting there that Weir needs in place.
+    Each of `assumed` is like `KEY=VALUE`, for a setting there that Weir needs in place. `fields` are the trigger's.
     """
     head = {"apiVersion": "keda.sh/v1alpha1", "metadata": {"name": "app", "namespace": "shop"}}
-    trigger = {"type": kind, "metadata": metadata} | ({"authenticationRef": {"name": "app"}} if auth else {})
+    trigger = {"type": kind, "metadata": metadata, **fields} | ({"authenticationRef": {"name": "app"}} if auth else {})
     documents = [head | {"kind": "ScaledObject", "spec": {"scaleTargetRef": {"name": "app"}, "triggers": [trigger]}}]
     if auth:
         references = [{"parameter": key, "name": "login", "key": key} for key in auth]

@@ -36,10 +36,10 @@ async def test_a_spent_quota_pauses_the_connection(case, reader):
 
 async def test_an_imported_trigger(case, reader):
     settings = {"queryValue": "7", "age": "120", "timeWindowOffset": "30", "queryAggregator": "max"}
-    metadata = case.query([4], [8]) | settings | {"metricUnavailableValue": "0"}
+    metadata = case.query([4], [8]) | settings | {"metricUnavailableValue": "0", "type": "global"}
     found = import_trigger("datadog", metadata, ["apiKey", "appKey", "datadogSite"], ["datadogSite=datadoghq.eu"])
     assert (found.system["url"], found.signal["target"]) == ("https://api.datadoghq.eu", {"averageValue": 7})
-    assert await read_imported(reader, case, found) == 8
+    assert (found.code, await read_imported(reader, case, found)) == (0, 8)
     asked = next(it.query for it in case.api.requests if it.query["query"] == metadata["query"])
     assert int(asked["to"]) - int(asked["from"]) == 120
 

@@ -8,7 +8,7 @@ import pytest
 from yarl import URL
 
 from metrics_adapter.sources.cassandra import frames
-from metrics_adapter.sources.elasticsearch import ElasticsearchDriver, cloud_url
+from metrics_adapter.sources.elasticsearch import ElasticsearchDriver, SearchSource, cloud_url
 from tests.metrics_adapter.sources.cases import endpoint, secret
 from tests.metrics_adapter.sources.imported import import_trigger
 from weir_core.errors import InvalidError, TransientError, WaitingError
@@ -74,6 +74,26 @@ def test_a_search_must_be_a_json_object(text):
         ElasticsearchQuery.parse({"indexes": ["a"], "query": text})
 
 
+@pytest.mark.parametrize(
+    ("location", "expected"),
+    [("aggregations.a.buckets.#", 2), ("aggregations.a.buckets.#(doc_count>1)#|#", 1), ("hits|hits|#", 3)],
+)
+async def test_a_location_may_count_the_items_of_a_list(monkeypatch, location, expected):
+    async def ask(self, path, timeout, *, parameters, **_):
+        return {
+            "timed_out": False,
+            "_shards": {"total": 1.0, "successful": 1.0, "failed": 0.0},
+            "hits": {} if parameters else {"hits": [{}, {}, {}]},
+            "aggregations": {"a": {"buckets": [{"doc_count": 1.0}, {"doc_count": 4.0}]}},
+        }
+
+    monkeypatch.setattr(SearchSource, "ask", ask)
+    source = SearchSource(endpoint("elasticsearch", {"url": "http://127.0.0.1:1"}, {}))
+    query = ElasticsearchQuery(indexes=("a",), query="{}", value_location=location, on_empty="Zero")
+    assert (await source.read(query, 30)).value == expected
+    await source.close()
+
+
 def test_selenium_nodes_with_several_sessions():
     metadata = {"url": "http://grid.shop/graphql", "nodeMaxSessions": "4", "activationThreshold": "2"}
     found = import_trigger("selenium-grid", metadata | {"browserName": "chrome", "enableManagedDownloads": "false"})
@@ -88,6 +108,13 @@ def test_pulsars_older_settings():
     assert found.system["oauth"]["audience"] == "urn:a"
     assert "only audience" in import_trigger("pulsar", metadata | {"EndpointParams": "a=b"}, ["clientSecret"]).report
     assert (found.code, set(found.system["tls"]), found.system["oauth"]["scopes"]) == (0, {"cert", "key"}, ["x"])
+
+
+def test_pulsars_target_is_an_average_whatever_the_trigger_says():
+    metadata = {"adminURL": "https://pulsar.shop", "topic": "a/b/c", "subscription": "d", "authModes": "bearer"}
+    found = import_trigger("pulsar", metadata, ["bearerToken", "ca"], metricType="Value")
+    assert (found.code, found.signal["target"]) == (0, {"averageValue": 10})
+    assert "metricType: " in found.report
 
 
 def test_a_redirect_to_a_peer_keeps_the_scheme_and_the_path():
