@@ -66,7 +66,7 @@ class Session:
         await self._greet(0)
         self._send(_OPEN, [uuid4().hex, host, _MAX_FRAME])
         self._send(_BEGIN, [None, 0, _WINDOW, _WINDOW])
-        self._next_in = (await self._until(_BEGIN))[1]
+        self._next_in = int((await self._until(_BEGIN))[1])
 
     async def ask(self, address: str, requests: Sequence[Mapping[str, str]], body: str | None = None) -> list[Any]:
         """The bodies of the replies, in the order of the requests."""
@@ -101,7 +101,8 @@ class Session:
         self._send(_ATTACH, [node.reply_to, node.handle + 1, True, None, None, source, target])
         while (attached := await self._until(_ATTACH))[0] != node.reply_to:
             pass
-        self._send(_FLOW, [self._next_in, _WINDOW, self._next_out, _WINDOW, node.handle + 1, attached[9], _WINDOW])
+        delivered = int(attached[9] or 0)
+        self._send(_FLOW, [self._next_in, _WINDOW, self._next_out, _WINDOW, node.handle + 1, delivered, _WINDOW])
         return node
 
     async def _greet(self, protocol: int) -> None:
@@ -147,7 +148,7 @@ class Session:
         if len(self._unfinished) > _MAX_FRAME:
             raise ValueError
         if delivery is not None and not settled:
-            self._send(_DISPOSITION, [True, delivery, None, True, Described(_ACCEPTED, [])])
+            self._send(_DISPOSITION, [True, int(delivery), None, True, Described(_ACCEPTED, [])])
         if not more:
             decoder, sections, self._unfinished = Decoder(self._unfinished), dict[int, Any](), b""
             while decoder.rest:
