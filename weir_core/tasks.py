@@ -1,13 +1,25 @@
-"""Background tasks that someone owns."""
+"""Tasks that someone owns, so that none is left running."""
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+ItemT = TypeVar("ItemT")
 
 log = logging.getLogger(__name__)
+
+
+async def in_batches(work: Callable[[ItemT], Awaitable[T]], items: Sequence[ItemT], at_once: int) -> list[T]:
+    """The results in order. An error is raised once the rest of its batch has ended."""
+    found = []
+    for first in range(0, len(items), at_once):
+        for result in await asyncio.gather(*map(work, items[first : first + at_once]), return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+            found.append(result)
+    return found
 
 
 class Tasks:

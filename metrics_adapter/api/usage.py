@@ -1,6 +1,5 @@
 """The resource metrics API, metrics.k8s.io. Imported only by an adapter that has rules."""
 
-import asyncio
 import time
 
 from fastapi import FastAPI, Request, Response
@@ -19,6 +18,7 @@ from metrics_adapter.status import StatusError
 from weir_core.duration import format_duration, format_time
 from weir_core.kube.kinds import Document, Key
 from weir_core.selectors import Selector
+from weir_core.tasks import in_batches
 
 _RUNNING = "status.phase=Running"
 _NAMESPACES_AT_ONCE = 4
@@ -39,11 +39,8 @@ def add_routes(app: FastAPI, rules: Rules) -> None:
             found = await usage_of(rules, resource, each, names) if names else {}
             return [_item(Key(each, one), matching[each][one], usage, common) for one, usage in found.items()]
 
-        namespaces, listed = list(matching), []
-        for start in range(0, len(namespaces), _NAMESPACES_AT_ONCE):
-            some = await asyncio.gather(*map(of_namespace, namespaces[start : start + _NAMESPACES_AT_ONCE]))
-            listed += [item for part in some for item in part]
-        return listed
+        parts = await in_batches(of_namespace, list(matching), _NAMESPACES_AT_ONCE)
+        return [item for part in parts for item in part]
 
     def add(resource: Resource, kind: str, *scopes: str) -> None:
         async def listed(request: Request) -> Response:

@@ -11,7 +11,6 @@ from weir_core.errors import TransientError
 from weir_core.logins.entra import EntraTokens
 from weir_core.logins.http_system import base_url
 from weir_core.net.http import Reply, retry_after
-from weir_core.net.large_replies import decode
 from weir_core.resources.access import BasicAuth, HttpSystem
 from weir_core.resources.values import Value
 from weir_core.sources.azure_pipelines import PipelinesQuery, PipelinesSystem
@@ -79,8 +78,7 @@ class PipelinesSource(RestSource[PipelinesQuery]):
         # Without the header, a refused login is sent to the page for signing in, which comes as HTTP 203.
         headers = {"X-TFS-FedAuthRedirect": "Suppress"}
         refusals = {203: Failure("AuthenticationFailed", "authentication failed; check the token"), 404: missing}
-        reply = await self.request(path, timeout, parameters=parameters, headers=headers, refusals=refusals)
-        return await decode(len(reply.body), reply.json)
+        return await self.ask(path, timeout, parameters=parameters, headers=headers, refusals=refusals)
 
 
 class PipelinesDriver(Driver[PipelinesQuery]):

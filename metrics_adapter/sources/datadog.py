@@ -3,10 +3,10 @@
 import re
 import time
 from itertools import pairwise
-from statistics import fmean
 from typing import Any
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.combine import COMBINE
 from metrics_adapter.sources.rest import LONGEST_PAUSE, RestSource, number
 from metrics_adapter.sources.steps import last_whole_step
 from weir_core.endpoint import Endpoint
@@ -45,7 +45,7 @@ def interpret(document: Any, query: DatadogQuery, started: float, end: float) ->
     found = [sample for each in series if (sample := _latest(each["pointlist"], query, started, end))]
     if not found:
         return _EMPTY
-    value = (fmean if query.aggregate == "Average" else max)([sample.value for sample in found])
+    value = COMBINE[query.aggregate or "Max"]([sample.value for sample in found])
     flowing, at_least = any(each.flowing for each in found), any(each.at_least for each in found)
     return Sample(value, started, flowing=flowing, at_least=at_least)
 

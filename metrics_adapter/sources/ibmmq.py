@@ -1,8 +1,7 @@
 """The depth of IBM MQ's local queues, from the MQSC command DISPLAY QLOCAL."""
 
-from statistics import fmean
-
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.combine import COMBINE
 from metrics_adapter.sources.rest import RestSource, number
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError
@@ -22,8 +21,7 @@ class IbmmqSource(RestSource[IbmmqQuery]):
         by_queue: dict[str, float] = {}
         for name in query.queues:
             by_queue |= await self._depths(name, timeout)
-        depths = list(by_queue.values())
-        value = {"Max": max(depths), "Sum": sum(depths), "Average": fmean(depths)}[query.operation]
+        value = COMBINE[query.operation](by_queue.values())
         return Sample(value, started, hides_in_flight=True)  # the depth falls at MQGET, before its commit
 
     async def _depths(self, name: str, timeout: float) -> dict[str, float]:

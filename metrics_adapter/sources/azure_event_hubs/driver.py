@@ -1,8 +1,8 @@
 """The events after a consumer group's checkpoints."""
 
-import asyncio
 import re
 import time
+from functools import partial
 
 from metrics_adapter.sources.azure_event_hubs import checkpoints
 from metrics_adapter.sources.azure_event_hubs.management import MAX_REQUESTS, session
@@ -11,10 +11,12 @@ from metrics_adapter.sources.azure_storage.driver import LazyAccount
 from metrics_adapter.sources.base import Driver, Failure, Note, Result, Sample
 from metrics_adapter.sources.polling import PolledSource
 from metrics_adapter.sources.reasons import GROUP_NOT_FOUND
+from metrics_adapter.sources.rest import WRONG_SHAPE
 from weir_core.endpoint import Endpoint
 from weir_core.errors import TransientError, WeirError
 from weir_core.net.tls import client_context
 from weir_core.sources.azure_event_hubs import NAME_PATTERN, EventHubsQuery, EventHubsSystem
+from weir_core.tasks import in_batches
 
 _BLOBS_AT_ONCE = 16
 _NO_BLOB = ("BlobNotFound", "ContainerNotFound")
@@ -38,7 +40,7 @@ class EventHubsSource(PolledSource[EventHubsQuery]):
             return Failure("InvalidConnection", "the connection string's EntityPath names another event hub")
         try:
             return await self._measure(query, entity or query.event_hub or "weir-doctor", time.monotonic())
-        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        except WRONG_SHAPE:
             return Failure("BadResponse", "the answer is not that of Event Hubs; check the address")
 
     async def _measure(self, query: EventHubsQuery, hub: str, started: float) -> Result:
@@ -52,24 +54,13 @@ class EventHubsSource(PolledSource[EventHubsQuery]):
             ids = found["partition_ids"]
             if not 0 < len(ids) <= MAX_REQUESTS or not all(re.fullmatch(NAME_PATTERN, each) for each in ids):
                 raise ValueError
-            done = await self._checkpoints(query, hub, ids)  # first, so that none is newer than its partition's end
+            blobs = [checkpoints.blob_name(query, self._namespace.host, hub, each) for each in ids]
+            # First, so that none is newer than its partition's end.
+            done = await in_batches(partial(self._checkpoint, query), blobs, _BLOBS_AT_ONCE)
             requests = [read | {"type": "com.microsoft:partition", "partition": each} for each in ids]
             lag = sum(map(checkpoints.lag, await hubs.ask("$management", requests), done))
         notes = (_NO_CHECKPOINTS,) if lag and set(done) == {None} else ()
         return Sample(lag, started, partitions=len(ids), notes=notes)
-
-    async def _checkpoints(self, query: EventHubsQuery, hub: str, ids: list[str]) -> list[int | None]:
-        found: list[int | None] = []
-        for first in range(0, len(ids), _BLOBS_AT_ONCE):
-            some = ids[first : first + _BLOBS_AT_ONCE]
-            names = (checkpoints.blob_name(query, self._namespace.host, hub, each) for each in some)
-            for each in await asyncio.gather(
-                *(self._checkpoint(query, name) for name in names), return_exceptions=True
-            ):
-                if isinstance(each, BaseException):
-                    raise each
-                found.append(each)
-        return found
 
     async def _checkpoint(self, query: EventHubsQuery, name: str) -> int | None:
         try:

@@ -1,9 +1,8 @@
 """Counts jobs, by way of an owner's repositories and their unfinished runs."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
 from metrics_adapter.sources.github_runner.app import AppTokens
@@ -14,19 +13,19 @@ from weir_core.errors import TransientError
 from weir_core.net.http import Reply
 from weir_core.net.large_replies import decode
 from weir_core.sources.github_runner import GithubRunnerQuery, GithubSystem
+from weir_core.tasks import in_batches
 
 PAGE = 100
 MAX_PAGES = 10
 """GitHub lists no more than 1,000 runs of a status."""
 _AT_ONCE = 6
+"""GitHub limits that too."""
 _MAX_CACHED_ITEMS = 20_000
 _UNFINISHED = ("queued", "in_progress")
 _DEFAULT_LABELS = ("self-hosted", "linux", "x64")
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _UNCHANGED = Failure("NotModified", "the server says that a page is unchanged, which it has not sent before")
 _MISSING = Failure("NotFound", "there is no such owner or repository, or the login may not see it; check ownerKind too")
-
-T = TypeVar("T")
 
 
 class Job(NamedTuple):
@@ -62,17 +61,6 @@ def _jobs(document: Any) -> list[Job | None]:
 def _takes(query: GithubRunnerQuery, job: Job) -> bool:
     own = {*map(str.lower, query.labels), *(_DEFAULT_LABELS if query.default_labels else ())}
     return job.labels <= own if job.labels else query.unlabeled_jobs
-
-
-async def _each(work: Callable[[str], Awaitable[list[T]]], paths: Sequence[str]) -> list[list[T]]:
-    """A few at a time, since GitHub limits that too."""
-    found = []
-    for first in range(0, len(paths), _AT_ONCE):
-        for result in await asyncio.gather(*map(work, paths[first : first + _AT_ONCE]), return_exceptions=True):
-            if isinstance(result, BaseException):
-                raise result
-            found.append(result)
-    return found
 
 
 class GithubRunnerSource(RestSource[GithubRunnerQuery]):
@@ -132,9 +120,9 @@ class GithubRunnerSource(RestSource[GithubRunnerQuery]):
         runs: dict[str, None] = {}  # a run that starts between the two lists is in both
         for status in _UNFINISHED:
             lister = partial(listed, shorten=_runs, may_be_gone=not query.repositories)
-            found = await _each(lister, [f"{base}?status={status}&" for base in bases])
+            found = await in_batches(lister, [f"{base}?status={status}&" for base in bases], _AT_ONCE)
             runs |= {f"{base}/{run}/jobs?": None for base, ids in zip(bases, found, strict=True) for run in ids}
-        lists = await _each(partial(listed, shorten=_jobs, may_be_gone=True), list(runs))
+        lists = await in_batches(partial(listed, shorten=_jobs, may_be_gone=True), list(runs), _AT_ONCE)
         jobs = [job for each in lists for job in each if _takes(query, job)]
         return Sample(float(len(jobs)), started, in_flight=float(sum(job.running for job in jobs)), at_least=cut_short)
 
