@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from statistics import fmean
 
 from metrics_adapter.catalog.scalers import Plan
 from metrics_adapter.readings.verdicts import Verdict
 from metrics_adapter.sources.base import Sample
+from metrics_adapter.sources.combine import COMBINE
 
 
 def combined_wish(
@@ -27,7 +27,7 @@ def combined_wish(
             shares.append(min(share or 1, verdict.partition_limit or math.inf) if counts(verdict) else 0)
     if not shares:
         return 0
-    total = {"Max": max(shares), "Min": min(shares), "Sum": sum(shares), "Average": fmean(shares)}[plan.jobs.combine]
+    total = COMBINE[plan.jobs.combine](shares)
     return max(1, math.ceil(round(total, 9))) if total else 0
 
 
