@@ -43,8 +43,9 @@ class QueueMeter:
 
     @property
     def silence(self) -> float:
-        """For how many seconds workers have surely been busy and finished nothing."""
-        return max(0.0, self._time.silence - 2 * self.stale - self.blur - self._acks.interval)
+        """For how many seconds workers have surely been busy and finished nothing. 0 unless that makes an item slow."""
+        seconds = self._time.silence - 2 * self.stale - self.blur - self._acks.interval
+        return seconds if seconds >= SLOW else 0.0
 
     def older_than(self, seconds: float) -> float:
         """How many of the items that a new replica could take have waited for longer."""

@@ -9,11 +9,15 @@ from metrics_adapter.sizing.rule import Plant
 from metrics_adapter.sizing.timing import SLOW
 
 _SURE_SILENCE, _UNSURE_SILENCE = 3.0, 0.5
+_STALL = 20.0
+"""A shorter silence overturns no measurement."""
 
 
 def throughput_despite(silence: float, throughput: float, concurrency: int, *, sure: bool) -> float:
     """A worker that has finished nothing for a time is no faster than that allows, and may be only halfway."""
-    return min(throughput, concurrency * (_SURE_SILENCE if sure else _UNSURE_SILENCE) / (silence or 1e-9))
+    if not silence or (sure and silence < _STALL):
+        return throughput
+    return min(throughput, concurrency * (_SURE_SILENCE if sure else _UNSURE_SILENCE) / silence)
 
 
 def with_spare(rates: Rates, plant: Plant) -> Rates:

@@ -1,11 +1,11 @@
 """The active messages of Service Bus queues and subscriptions, from the management API's Atom feeds."""
 
 from functools import partial
-from statistics import fmean
 from xml.etree import ElementTree
 
 from metrics_adapter.sources.azure_messaging import Namespace
 from metrics_adapter.sources.base import Driver, Failure, Result, Sample
+from metrics_adapter.sources.combine import COMBINE
 from metrics_adapter.sources.flow import Tally
 from metrics_adapter.sources.rest import RestSource, no_data, segment
 from weir_core.endpoint import Endpoint
@@ -77,8 +77,7 @@ class ServiceBusSource(RestSource[ServiceBusQuery]):
             return Failure("ResponseTooLarge", f"the list has over {MAX_LISTED:,} entries, the limit")
         if not listed:
             return no_data(query.on_empty, started, "no name matches the pattern", _NOT_FOUND.reason)
-        counts = listed.values()
-        return _active({"Sum": sum(counts), "Max": max(counts), "Average": fmean(counts)}[query.operation], started)
+        return _active(COMBINE[query.operation](listed.values()), started)
 
     async def _get(self, path: str, kind: str, timeout: float, paging: dict[str, int]) -> dict[str, float]:
         reply = await self.request(path, timeout, parameters={"api-version": "2021-05", **paging}, refusals=_REFUSALS)

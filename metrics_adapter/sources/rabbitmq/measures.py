@@ -1,10 +1,10 @@
 """What the management API's statistics of some queues come to."""
 
-from collections.abc import Callable, Sequence
-from statistics import fmean
+from collections.abc import Sequence
 from typing import Any
 
 from metrics_adapter.sources.base import Failure, Result, Sample
+from metrics_adapter.sources.combine import COMBINE
 from metrics_adapter.sources.flow import Tally
 from weir_core.errors import TransientError
 from weir_core.sources.rabbitmq import RabbitQuery
@@ -24,7 +24,6 @@ COLUMNS = (
     "message_stats.deliver_get_details.rate",
 )
 
-_COMBINE: dict[str, Callable[[list[float]], float]] = {"Sum": sum, "Max": max, "Average": fmean}
 _NOT_RUNNING = ("down", "crashed", "stopped", "minority")
 _STATISTICS_INTERVAL = 5.0
 """RabbitMQ's default."""
@@ -71,7 +70,7 @@ def measure(queues: Sequence[Any], query: RabbitQuery, started: float) -> Result
         if query.on_empty == "Zero":
             return Sample(0.0, started, empty=True)
         return Failure("EmptyResult", "no queue matches; mend queuePattern, or set onEmpty: Zero if that means no work")
-    combine = _COMBINE[query.combine]
+    combine = COMBINE[query.combine]
     length = combine([_count(queue, "messages") for queue in queues])
     if query.measure in ("Length", "Ready"):
         ready, hides = combine([_count(queue, "messages_ready") for queue in queues]), query.measure == "Ready"

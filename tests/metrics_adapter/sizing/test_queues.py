@@ -171,3 +171,10 @@ def test_pods_that_are_ready_long_before_they_work_are_not_taken_for_a_saturated
     assert not found.limits
     assert found.learned.replica_throughput == pytest.approx(10, rel=0.15)
     assert found.learned.startup > 45
+
+
+def test_workers_that_stall_for_a_few_seconds_are_not_taken_to_be_slow():
+    steady = [Tally(20, 2, arrived=22 + 75 * read) for read in range(12)]
+    stalled = [Tally(20 + 75 * read, 2, arrived=847 + 75 * read) for read in (1, 2, 3)]
+
+    assert read(steady + stalled, learned=known(10)).replicas == 2
