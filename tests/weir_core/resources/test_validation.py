@@ -36,7 +36,10 @@ REFUSED = {
     "a delay and a threshold": (*autoscaler(signals=[LAG | {"target": DELAY | {"value": 1}}]), "signals[0].target"),
     "no target at all": (*autoscaler(signals=[LAG | {"target": {}}]), "signals[0].target"),
     "no delay at all": (*autoscaler(signals=[LAG | {"target": {"maxDelay": "0s"}}]), "signals[0].target.maxDelay"),
-    "a delay without Kafka": (*autoscaler(signals=[promql(1, target=DELAY)]), "spec.signals[0].target.maxDelay"),
+    "a delay without a queue": (
+        *autoscaler(signals=[{"name": "load", "pods": {"selector": {"matchLabels": {"a": "b"}}}, "target": DELAY}]),
+        "spec.signals[0].target.maxDelay",
+    ),
     "reserved name": (*autoscaler(signals=[promql(1, name="status")]), "spec.signals[0].name"),
     "same name twice": (*autoscaler(signals=[promql(1), promql(2)]), "spec.signals"),
     "too many signals": (*autoscaler(signals=[promql(1, name=f"s{n}") for n in range(33)]), "spec.signals"),
