@@ -23,6 +23,12 @@ def running():
         yield get
 
 
+def of_an_earlier_test(record):
+    """gRPC has one poller for the process, so the end of a cancelled call can come after its test's loop has closed."""
+    cause = str(record.exc_info[1]) if record.exc_info else ""
+    return "PollerCompletionQueue" in record.getMessage() and cause == "Event loop is closed"
+
+
 @pytest.fixture
 async def make_reader(caplog):
     """Makes Readers, given a policy. The test fails if its log, at the adapter's most talkative, holds a secret."""
@@ -39,7 +45,7 @@ async def make_reader(caplog):
         await reader.probes.close()
     records = caplog.get_records("call") + caplog.records
     assert CANARY not in "".join(map(logging.Formatter().format, records))
-    assert not [record for record in records if record.levelno >= logging.ERROR]
+    assert not [record for record in records if record.levelno >= logging.ERROR and not of_an_earlier_test(record)]
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """`weir lag`."""
 
 import json
+import re
 import socket
 
 import pytest
@@ -32,7 +33,8 @@ def test_the_table_has_a_line_for_each_partition_and_a_total(kafka, backlog):
     header, *rows, total = [line.split() for line in result.stdout.splitlines()]
     assert header == ["TOPIC", "PARTITION", "COMMITTED", "START", "END", "LAG", "IN/S", "OUT/S", "OLDEST"]
     assert [row[:6] for row in rows] == [[backlog[1], str(index), "0", "0", "10", "10"] for index in range(3)]
-    assert (total[:2], total[-1][-1]) == (["TOTAL", "30"], "s")
+    assert total[:2] == ["TOTAL", "30"]
+    assert re.fullmatch(r"([\d.]+(h|m|s|ms))+", total[-1])
 
 
 def test_the_password_comes_from_a_file_or_a_variable(cluster, backlog, tmp_path):
