@@ -35,10 +35,12 @@ def measure(rig):
         seconds = time.monotonic() - began
         kube, connect = len(rig.writes()) - kube_before, connect_writes() - connect_before
     weir, bare = (after[client] - before[client] for client in ("weir", bare_sweep.CLIENT_ID))
+    # After a restart, a broker coordinates no group until the leaders are rebalanced.
+    coordinators = [n for n in brokers if bare[f"api:{_OFFSET_FETCH}:{n}"]]
 
     def requests_a_sweep(counts):
         # Neither late sweeps nor split ones may flatter the figure.
-        sweeps = min(seconds / layout.SWEEP_SECONDS, *(counts[f"api:{_OFFSET_FETCH}:{n}"] for n in brokers))
+        sweeps = min(seconds / layout.SWEEP_SECONDS, *(counts[f"api:{_OFFSET_FETCH}:{n}"] for n in coordinators))
         return max(counts[f"requests:{broker}"] for broker in brokers) / sweeps
 
     yield Row("Kafka requests a sweep, busiest broker", requests_a_sweep(weir), "", requests_a_sweep(bare), ("<=", 4))
