@@ -102,8 +102,7 @@ class KafkaQuery(Query):
     """The partitions to count in each topic, like `0,3,8-11`; each part must exist in some topic. All by default."""
     offset_reset_policy: Literal["earliest", "latest"] | None = None
     """The consumer's `auto.offset.reset`, or a share group's `share.auto.offset.reset`; a connector's own by default.
-    With `latest` the workload stays awake until every partition has a commit. Left out, it is the same, except
-    that an empty partition needs none."""
+    Unless it is `earliest`, the workload stays awake until every partition has a commit."""
     isolation_level: Literal["read_committed", "read_uncommitted"] | None = None
     """The consumer's isolation level: by default `read_uncommitted`, as in Kafka's own consumer."""
     consumers_per_replica: PositiveCount = 1

@@ -89,10 +89,7 @@ spec:
                     description: 'The consumer''s `auto.offset.reset`, or a share group''s `share.auto.offset.reset`; a connector''s
                       own by default.
 
-                      With `latest` the workload stays awake until every partition has a commit. Left out, it is the same,
-                      except
-
-                      that an empty partition needs none.'
+                      Unless it is `earliest`, the workload stays awake until every partition has a commit.'
                   isolationLevel:
                     enum:
                     - read_committed

@@ -40,7 +40,6 @@ def plain_query(query: KafkaQuery) -> Query:
         query.topic_pattern,
         query.partitions,
         earliest=query.offset_reset_policy == "earliest",
-        latest=query.offset_reset_policy == "latest",
         read_committed=query.isolation_level == "read_committed",
         metered=isinstance(query, MeteredQuery),
         share=query.share_group is not None,

@@ -1,6 +1,6 @@
 """The arithmetic of lag. Pure."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from metrics_adapter.sources.kafka.batches import Scan
@@ -38,18 +38,14 @@ def measure(
     watermarks: Sequence[int],
     scans: Mapping[int, Scan],
     earliest: bool,
-    seen_empty: Container[int] = (),
 ) -> list[Row]:
-    """The rows of one topic. `scans` are by `scan_key`; offsets that none covers count as records.
-
-    All that is in a partition which was `seen_empty` came while the group existed, so it counts without a commit.
-    """
+    """The rows of one topic. `scans` are by `scan_key`; offsets that none covers count as records."""
     rows = []
     for index in partitions:
         committed, start, end = commits.get(index, NO_COMMIT), starts[index], ends[index]
         position = committed
         if committed < start:
-            position = start if earliest or committed != NO_COMMIT or index in seen_empty else end
+            position = start if earliest or committed != NO_COMMIT else end
         lag, scan = 0, None
         if position < end:
             lag, scan = end - position, scans.get(scan_key(index, position))

@@ -33,8 +33,6 @@ class Query(NamedTuple):
     earliest: bool = False
     read_committed: bool = False
     metered: bool = False
-    latest: bool = False
-    """The consumer is known to start at the end. With neither this nor `earliest`, the query does not say."""
     share: bool = False
     """`group` is a share group."""
 

@@ -177,10 +177,7 @@ class Sweep:
                 commits = job.commits.commits(name, log.watermarks)
             ends = log.stable if query.read_committed else log.watermarks
             scans = log.topic.scans[query.read_committed]
-            empty = job.watch.seen_empty.get(name, ())
-            rows[name] = lag.measure(
-                partitions, commits, log.topic.starts, ends, log.watermarks, scans, query.earliest, empty
-            )
+            rows[name] = lag.measure(partitions, commits, log.topic.starts, ends, log.watermarks, scans, query.earliest)
             if query.share:  # What is left may lie before the position, so a scan from there gives only an age.
                 rows[name] = [row._replace(lag=max(0, row.end - row.position)) for row in rows[name]]
         return rows

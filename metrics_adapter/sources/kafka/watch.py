@@ -20,7 +20,7 @@ Rows = dict[str, list[Row]]
 
 _NONE: Set[str] = frozenset()
 _NOTES = {
-    "NoCommit": "the group has no commit on {}; the lag there follows offsetResetPolicy",
+    "NoCommit": "the group has no commit on {}; unless offsetResetPolicy is earliest, that keeps the workload awake",
     "CommitBeforeStart": "records were deleted before the group read them, on {}; they are not counted",
     "CommitPastEnd": "the commit is past the end of {}; reset the group's offsets",
     "UpperBound": "the lag is at most this: some offsets of {} may be gaps, markers or aborted records",
@@ -34,7 +34,6 @@ _PATIENCE_WITH_ARRIVALS, _PATIENCE_WITH_LAG = 10.0, 60.0
 class Watch:
     __slots__ = (
         "_counted",
-        "_group_met",
         "_matched",
         "_meter",
         "_missed_at",
@@ -49,7 +48,6 @@ class Watch:
         "key",
         "last",
         "query",
-        "seen_empty",
         "trend",
     )
 
@@ -71,9 +69,6 @@ class Watch:
         self._counted: Collection[str] = ()
         self.dropped: Set[str] = _NONE
         """Topics that counted before, and that the broker has stopped showing: deleted, or hidden by an ACL."""
-        self.seen_empty: dict[str, set[int]] = {}
-        """The partitions with no commit that were empty at some time after the group was first seen."""
-        self._group_met = False
         self._missed_at = math.inf
         """From when on it is a fault that the group does not exist."""
 
@@ -137,7 +132,6 @@ class Watch:
         if topics != self._seen:
             for topic in set(self._seen).difference(topics):
                 self.trend.forget(topic.name)
-                self.seen_empty.pop(topic.name, None)
                 if self._meter:
                     self._meter.forget(topic.name)
             self._seen = topics
@@ -145,25 +139,18 @@ class Watch:
         movement = self.trend.observe(rows, members, now)
         noted: dict[str, list[str]] = {}
         totals, held, oldest = [], 0, None
-        self._group_met = self._group_met or bool(self.group.exists)
-        # librdkafka commits nothing on an empty partition, so to wait for that would be to stay awake for ever.
-        spare_empty = self._group_met and not (self.query.earliest or self.query.latest)
         for topic, (name, listed) in zip(topics, rows.items(), strict=True):
             total, unscanned = 0, not topic.scanned
             for partition, committed, start, end, waiting, _, count, scan in listed:
                 total += count
                 held += waiting
-                if committed == NO_COMMIT and spare_empty and start == end + waiting:
-                    self.seen_empty.setdefault(name, set()).add(partition)
-                elif not start <= committed <= end + waiting:
+                if not start <= committed <= end + waiting:
                     reason = "CommitPastEnd" if committed > end else "CommitBeforeStart"
                     noted.setdefault("NoCommit" if committed == NO_COMMIT else reason, []).append(f"{name}-{partition}")
                 if count and topic.transactional and not (scan and scan.upto >= end):
                     unscanned = True
                 if scan and scan.oldest and (oldest is None or scan.oldest < oldest):
                     oldest = scan.oldest
-            if name in self.seen_empty:
-                self.seen_empty[name].difference_update(row.partition for row in listed if row.committed != NO_COMMIT)
             totals.append((name, total))
             denied = now < topic.read_denied_until
             if total and (topic.compacted or (unscanned and not denied)):

@@ -64,7 +64,7 @@ def test_a_listed_partition_that_no_topic_has_is_a_failure(weir, backlog):
     assert (failure.reason, "partition 30, since the last is 2" in failure.message) == ("NoPartitions", True)
 
 
-def test_empty_partitions_need_no_commit_and_their_first_records_count(kafka, weir):
+def test_empty_partitions_keep_awake_only_a_consumer_that_might_skip_their_first_records(kafka, weir):
     group, topic, unused = unique("group"), kafka.create_topic(unique("topic"), 3), kafka.create_topic(unique("topic"))
     kafka.produce(topic, 1, partition=0)
     consumer = kafka.consumer(group)
@@ -72,18 +72,16 @@ def test_empty_partitions_need_no_commit_and_their_first_records_count(kafka, we
     assert eventually(lambda: consumer.poll(0.1), interval=0).offset() == 0
     consumer.commit(asynchronous=False)
     assert consumer.committed([TopicPartition(topic, 1)])[0].offset < 0
-    watch, skipping = weir.watch(group), weir.watch(group, offsetResetPolicy="latest")
-    assert (watch.first().value, watch.first().awake, watch.first().notes) == (0, False, ())
-    assert skipping.first().awake, "a consumer that starts at the end would skip what is written at zero"
+    watch, *skipping = (weir.watch(group, offsetResetPolicy=policy) for policy in ("earliest", "latest", None))
+    assert (watch.first().value, watch.first().awake) == (0, False)
+    assert [each.first().awake for each in skipping] == [True, True]
     consumer.close()
     watch.until(lambda sample: sample.details["members"] == 0 and not sample.awake)
 
     kafka.produce(topic, 5, partition=1)
     kafka.produce(unused, 2)
 
-    assert watch.lag(7).awake
-    weir.reset()
-    assert weir.watch(group).first().awake, "an adapter that starts later wakes it too"
+    watch.lag(7)
 
 
 @pytest.mark.parametrize("protocol", ["classic", "consumer"])
